@@ -29,7 +29,7 @@ def use(window, model: Path) -> Iterator[None]:
 
 
 def main() -> None:
-    from workbench.ui import app
+    from workbench.ui.shell import app
 
     qt = app.start_qt()
     from PySide6.QtCore import QTimer

@@ -25,7 +25,7 @@ from benchmarks.sampled import DATA
 from workbench import read_table
 from workbench.core.data.cohort import prepare
 from workbench.core.data.column import GAP
-from workbench.core.data.design import Design
+from workbench.core.data.schema import Schema
 from workbench.core.evaluation.calibration_fit import calibration_slope, log_odds
 from workbench.core.evaluation.metrics import score
 from workbench.core.evaluation.rivals import Rivals
@@ -58,7 +58,7 @@ class MoreRivals(Rivals):
 
 
 def cohort_of(frame):
-    return prepare(frame, Design(target=frame.columns[-1]))
+    return prepare(frame, Schema(target=frame.columns[-1]))
 
 
 def with_hidden_copies(cohort, copies, rng):

@@ -19,9 +19,9 @@ import pyarrow.csv
 import pyreadstat
 import xlsxwriter
 
-from workbench.core.data.design import Design
 from workbench.core.data.notices.review import review
 from workbench.core.data.reading.reader import open_table
+from workbench.core.data.schema import Schema
 
 
 def registry(rows):
@@ -140,8 +140,8 @@ def main():
                     )
                 report(name, rows, timing, note)
                 if name == "csv":
-                    review(timing[0], Design(target="outcome"))  # compiles
-                    report("  its notices", rows, timed(review, timing[0], Design(target="outcome")))
+                    review(timing[0], Schema(target="outcome"))  # compiles
+                    report("  its notices", rows, timed(review, timing[0], Schema(target="outcome")))
 
 
 if __name__ == "__main__":

@@ -14,17 +14,17 @@ import numpy as np
 from scipy.special import softmax
 
 from workbench.core.data.cohort import prepare
-from workbench.core.data.design import Design
 from workbench.core.data.reading.reader import open_table
+from workbench.core.data.schema import Schema
 from workbench.core.errors import Cancelled
 from workbench.core.evaluation.contenders import CONTENDERS, contender
 from workbench.core.evaluation.performance import measure
 from workbench.core.evaluation.predictions import Predictions
-from workbench.core.evaluation.report.report import save_report
 from workbench.core.evaluation.runner import Plan, run_folds
 from workbench.core.evaluation.validation import cross_validate
 from workbench.core.learning.settings import CCBNSettings
 from workbench.core.progress import Progress
+from workbench.core.report.validation.report import save_report
 
 SICK = Path(__file__).resolve().parents[2] / "shared" / "data" / "paper" / "sick.arff"
 
@@ -64,11 +64,11 @@ def cancel_delay(run: Callable[[Progress], object], after: float) -> float:
 def main() -> None:
     print(f"{platform.platform()}, {os.cpu_count()} cores")
     frame = open_table(SICK).frame
-    design = Design(target=frame.columns[-1])
+    schema = Schema(target=frame.columns[-1])
 
     def validate(calibrate: bool = False):
         subject = contender("ccbn", CCBNSettings(calibrate=calibrate))
-        return cross_validate(frame, design, prepare(frame, design), [subject], Plan())
+        return cross_validate(frame, schema, prepare(frame, schema), [subject], Plan())
 
     show("10-fold CV of uncalibrated CCBN on sick, with intervals", validate, "target 1 s")
     show("The same, calibrated", lambda: validate(calibrate=True))
@@ -82,7 +82,7 @@ def main() -> None:
         for name in ("report.html", "report.pdf"):
             show(f"Writing {name} for sick", lambda name=name: save_report(found, Path(folder, name)))
 
-    cohort = prepare(frame, design)
+    cohort = prepare(frame, schema)
     print("Longest wait after Cancel on sick (target 0.3 s):")
     for name in CONTENDERS:
 

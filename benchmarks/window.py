@@ -66,7 +66,7 @@ def write_wide(path: Path, columns: int) -> None:
 
 def run_window(path: Path | None, tick: Callable[..., None]) -> None:
     """The real start-up, with `tick(window)` called every 2 ms."""
-    from workbench.ui import app
+    from workbench.ui.shell import app
 
     qt = app.start_qt()
     from PySide6.QtCore import Qt, QTimer
@@ -101,7 +101,7 @@ def steps(window, table: Path, wide: Path) -> Iterator[Step]:
         yield f"Switch to {mode}", window.menus.actions[mode].trigger
     yield "Open the wide table", lambda: window.opener.open(wide)
     yield "Open the large table", lambda: window.opener.open(table)
-    yield "Choose its outcome", lambda: state.set_design(with_outcome(state.design, "hypertension"), "")
+    yield "Choose its outcome", lambda: state.set_schema(with_outcome(state.schema, "hypertension"), "")
     yield "Select a column", lambda: window.page.select("bmi")
     yield "Scroll to the end", window.page.grid.scrollToBottom
     for delay in (100, 400):

@@ -12,9 +12,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from tests.ui.driver import click, make_window, pick, press, settle, wait_until
-from workbench.ui.theme import theme
+from workbench.ui.shell.window import MainWindow
+from workbench.ui.style.theme import theme
 from workbench.ui.widgets import dialogs
-from workbench.ui.window import MainWindow
 
 IMAGES = Path(__file__).parent / "images"
 PATIENT = {

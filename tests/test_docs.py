@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from workbench.cli.main import COMMANDS, run
-from workbench.core.data.design import Design
 from workbench.core.data.reading.reader import open_table
-from workbench.core.formats.study_file import Study, save_study
+from workbench.core.data.schema import Schema
+from workbench.core.formats.study_file import StudyFile, save_study
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -39,7 +39,7 @@ def folder(samples, tmp_path, monkeypatch):
     """The samples, and the study that the window saves for one of them."""
     shutil.copytree(samples, tmp_path, dirs_exist_ok=True)
     table = tmp_path / "heart-disease.csv"
-    study = Study(str(table), open_table(table).hash, design=Design(target="coronary narrowing"))
+    study = StudyFile(str(table), open_table(table).hash, schema=Schema(target="coronary narrowing"))
     save_study(study, table.with_suffix(".bnstudy"))
     monkeypatch.chdir(tmp_path)
 

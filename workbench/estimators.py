@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from workbench.core.api import DiagnosticModel
 from workbench.core.data.cells import cell_text
 from workbench.core.data.cohort import Cohort, prepare
-from workbench.core.data.design import Design
+from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError, WorkbenchWarning
 from workbench.core.learning.learn import learn
 from workbench.core.learning.settings import CCBNSettings, CommitteeSettings, FBCSettings, make_settings
@@ -47,11 +47,11 @@ class _Learner(ClassifierMixin, BaseEstimator):
         settings = make_settings(self._learner, given)
         frame = _frame(X)
         outcome = _outcome(y, frame)
-        design, columns = Design(target=str(outcome.name)), [frame, outcome]
+        schema, columns = Schema(target=str(outcome.name)), [frame, outcome]
         if groups is not None:
             columns.append(_column(groups, frame, "groups").rename(" group"))
-            design = design.edit(" group", role="group")
-        cohort = prepare(pd.concat(columns, axis=1), design)
+            schema = schema.edit(" group", role="group")
+        cohort = prepare(pd.concat(columns, axis=1), schema)
         learned = learn(Training(cohort), settings)
 
         self.model_, self.trace_ = DiagnosticModel(learned.model), learned.trace

@@ -44,7 +44,7 @@ def entrant(name: str) -> Contender:
 @cache
 def cohort_of(path: Path) -> Cohort:
     source = open_table(path)
-    return prepare(source.frame, structs.replace(source.design, target=source.frame.columns[-1]), source.hash)
+    return prepare(source.frame, structs.replace(source.schema, target=source.frame.columns[-1]), source.hash)
 
 
 class Results:

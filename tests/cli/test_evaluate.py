@@ -11,7 +11,7 @@ from workbench.cli.main import run
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.reader import open_table
 from workbench.core.formats.model_file import model_identity
-from workbench.core.formats.study_file import Study, save_study
+from workbench.core.formats.study_file import StudyFile, save_study
 from workbench.core.learning.settings import CCBNSettings
 
 
@@ -79,11 +79,11 @@ def test_a_validated_model_is_saved_and_then_tested_elsewhere(table, evaluate, t
 def test_a_study_tuned_by_eye_stays_optimistic(table, evaluate):
     tuned, source = CCBNSettings(delta=0.02, calibrate=False), open_table("clinic.csv")
     for untuned in (None, CCBNSettings()):
-        study = Study(
+        study = StudyFile(
             table="clinic.csv",
             table_hash=source.hash,
             reading=ReadOptions(),
-            design=ILL,
+            schema=ILL,
             settings=tuned,
             untuned=untuned,
         )

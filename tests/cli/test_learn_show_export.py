@@ -9,10 +9,10 @@ from tests.support.networks import random_model
 from workbench import load_model, load_network
 from workbench.cli.learner_flags import choose_settings
 from workbench.cli.main import run
-from workbench.core.data.design import Design
 from workbench.core.data.reading.reader import open_table
+from workbench.core.data.schema import Schema
 from workbench.core.formats.model_file import save_model
-from workbench.core.formats.study_file import Study, save_study
+from workbench.core.formats.study_file import StudyFile, save_study
 from workbench.core.learning.settings import CCBNSettings, FBCSettings
 
 
@@ -63,8 +63,8 @@ def test_flags_override_a_study(workbench, tmp_path):
         open_table("t.csv"),
         CCBNSettings(delta=0.02, beam_width=3, calibrate=False, random_state=5),
     )
-    study = Study(
-        table=str(tmp_path / "t.csv"), table_hash=source.hash, design=Design(target="C"), settings=settings
+    study = StudyFile(
+        table=str(tmp_path / "t.csv"), table_hash=source.hash, schema=Schema(target="C"), settings=settings
     )
     save_study(study, "s.bnstudy")
     shown = json.loads(workbench("learn s.bnstudy -o m.bnmodel --beam-width 9 --json").out)["settings"]

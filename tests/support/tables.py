@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.core.data.cohort import prepare
-from workbench.core.data.design import Design
+from workbench.core.data.schema import Schema
 from workbench.core.learning.learn import learn
 from workbench.core.learning.settings import make_settings
 from workbench.core.learning.training import Training
@@ -25,8 +25,8 @@ def linked_table(seed, rows=200, columns=6, most_states=4):
     return pd.DataFrame({name: pd.Categorical(column) for name, column in zip(names, codes, strict=True)})
 
 
-def training_of(frame, design=None):
-    return Training(prepare(frame, design or Design(target=frame.columns[-1])))
+def training_of(frame, schema=None):
+    return Training(prepare(frame, schema or Schema(target=frame.columns[-1])))
 
 
 def coded_of(frame):

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from workbench.ui.window import MainWindow
+from workbench.ui.shell.window import MainWindow
 
 
 def make_window(folder):
@@ -45,7 +45,7 @@ def load_table(window, path, target=None, settings=None):
     from workbench.core.data.reading.reader import open_table
 
     source = open_table(path)
-    window.state.set_source(source, structs.replace(source.design, target=target), settings)
+    window.state.set_source(source, structs.replace(source.schema, target=target), settings)
     settle(window)
 
 

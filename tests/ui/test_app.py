@@ -6,14 +6,14 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 
 from tests.ui.driver import click, settle
-from workbench.ui.crashes import CrashReporter
+from workbench.ui.shell.crashes import CrashReporter
 
 LAUNCH = """
 import sys
-from workbench.ui import app
+from workbench.ui.shell import app
 qt = app.start_qt()
 from PySide6.QtCore import QTimer
-from workbench.ui.window import MainWindow
+from workbench.ui.shell.window import MainWindow
 def begin(window, path):
     heavy = {"numpy", "pandas", "numba", "matplotlib", "scipy", "sklearn"}
     print(window.page_name, *sorted(heavy & set(sys.modules)))

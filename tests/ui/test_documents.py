@@ -21,7 +21,7 @@ probability (fever | flu) { (yes) 0.8, 0.2; (no) 0.1, 0.9; }
 @pytest.fixture
 def study(window, data_page, answers, tmp_path):
     """A saved study, with the window back on Start. Also the identity of the model that it gave."""
-    window.state.set_design(window.state.design.edit("verdict", role="excluded"), "Exclude")
+    window.state.set_schema(window.state.schema.edit("verdict", role="excluded"), "Exclude")
     answers.paths.append(path := tmp_path / "clinic.bnstudy")
     press(window, "Ctrl+S")
     identity = model_identity(window.state.model)
@@ -65,11 +65,11 @@ def test_saving_straight_after_an_exclusion_saves_the_new_model(
     window, state, data_page, answers, tmp_path, live
 ):
     state.set_live(live)
-    state.set_design(state.design.edit("verdict", role="excluded"), "Exclude")
+    state.set_schema(state.schema.edit("verdict", role="excluded"), "Exclude")
     answers.paths.append(path := tmp_path / "ill.bnmodel")
     window.menus.actions["save_model"].trigger()
     if live:
-        state.set_design(state.design.edit("age", role="excluded"), "Exclude")
+        state.set_schema(state.schema.edit("age", role="excluded"), "Exclude")
     settle(window)
     saved = read_model(path)
     assert "verdict" not in saved.index and saved.pooling.calibrated
@@ -205,7 +205,7 @@ def test_a_crashed_study_is_recovered_and_a_live_one_is_left_alone(window, state
     second.recovery.offer(second.banner, second.opener)
     click(second.banner.buttons[0])
     settle(second)
-    assert (second.state.settings.beam_width, second.state.design.target) == (9, "ill")
+    assert (second.state.settings.beam_width, second.state.schema.target) == (9, "ill")
     assert second.isWindowModified() and not left.exists()
     assert second.close()
     second.deleteLater()

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject
 from tests.ui.driver import click, press, settle, wait_until
 from workbench.core.errors import WorkbenchError
 from workbench.core.memory import OUT_OF_MEMORY
-from workbench.ui.jobs import UNEXPECTED
+from workbench.ui.runtime.jobs import UNEXPECTED
 
 
 def endless(progress):

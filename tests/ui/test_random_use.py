@@ -29,7 +29,7 @@ from workbench.core.formats.model_file import save_model
 from workbench.core.learning.learn import learn
 from workbench.core.learning.settings import LEARNERS
 from workbench.core.learning.training import Training
-from workbench.ui.rail import PAGES
+from workbench.ui.shell.rail import PAGES
 from workbench.ui.widgets import dialogs
 from workbench.ui.widgets.plot import Plot
 
@@ -127,14 +127,14 @@ def check_nothing_is_stale(window):
     if state.source is not None and state.model is not None and not state.stale:
         card = state.model.card
         assert (card.learner, card.table_hash) == (state.settings.learner, state.source.hash)
-        assert state.model.outcome.name == state.design.target
+        assert state.model.outcome.name == state.schema.target
         for finding in state.model.findings:
             assert (
-                finding.name not in state.design.columns
-                or state.design.column(finding.name).role != "excluded"
+                finding.name not in state.schema.columns
+                or state.schema.column(finding.name).role != "excluded"
             )
     if state.cohort is not None:
-        assert state.cohort.outcome.name == state.design.target
+        assert state.cohort.outcome.name == state.schema.target
 
 
 @pytest.mark.parametrize("part", range(2))

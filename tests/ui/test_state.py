@@ -78,7 +78,7 @@ def test_a_failure_keeps_the_old_model_and_says_why(window, state, learned, monk
 
 def test_with_live_off_edits_wait_for_learn(window, state, learned):
     state.set_live(False)
-    state.set_design(state.design.edit("verdict", role="excluded"), "Exclude")
+    state.set_schema(state.schema.edit("verdict", role="excluded"), "Exclude")
     settle(window)
     assert state.model is learned and state.stale
     state.learn()

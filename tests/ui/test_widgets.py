@@ -4,8 +4,8 @@ from PySide6.QtGui import QColor, QGuiApplication
 from PySide6.QtTest import QTest
 
 from tests.ui.driver import settle
-from workbench.core.colors import DARK, LIGHT
-from workbench.ui.theme import theme
+from workbench.core.report.colors import DARK, LIGHT
+from workbench.ui.style.theme import theme
 from workbench.ui.widgets.choices import Segmented
 from workbench.ui.widgets.plot import Plot
 from workbench.ui.widgets.table import ResultsTable

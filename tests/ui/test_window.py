@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QWidget
 
 from tests.ui.driver import load_table, settle
 from workbench.core.memory import OUT_OF_MEMORY
-from workbench.ui import compiler
 from workbench.ui.graph.network_pane import NetworkPane
+from workbench.ui.runtime import compiler
+from workbench.ui.shell.window import MainWindow
 from workbench.ui.widgets.plot import Plot
-from workbench.ui.window import MainWindow
 
 
 def test_a_new_page_does_not_hand_the_keys_to_its_first_setting(window, data_page):

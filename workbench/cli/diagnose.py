@@ -62,8 +62,8 @@ def command(
 
 
 def _print(diagnosis: "Diagnosis", tests: int, priced: bool) -> None:
-    from workbench.core.diagnosis import sentences
-    from workbench.core.diagnosis.wording import DISCLAIMER, bits, odds_factor, percent
+    from workbench.core.report.diagnosis import sentences
+    from workbench.core.report.wording import DISCLAIMER, bits, odds_factor, percent
 
     print_table(
         (diagnosis.model.outcome.display_name, "Probability", "Before findings"),

@@ -97,7 +97,7 @@ def _check_outputs(outputs: dict[str, Path | None], *inputs: Path | None) -> Non
     if outputs["predictions"]:
         check_destination(outputs["predictions"])
     if outputs["report"]:
-        from workbench.core.evaluation.report.report import check_report_name
+        from workbench.core.report.validation.report import check_report_name
 
         check_report_name(outputs["report"])
 
@@ -124,7 +124,7 @@ def _validate(
             "--model tests a frozen model, so it takes no learner, settings, folds or cluster."
         )
     with progress_bar("Reading") as progress:
-        source, design, study_settings = load_input(table, target, progress, **flags)
+        source, schema, study_settings = load_input(table, target, progress, **flags)
     _check_outputs(outputs, source.path)  # a study's table is known only now
     tuned = tuned or (study_settings is not None and load_study(table).untuned is not None)
     for name in subgroups:
@@ -134,28 +134,28 @@ def _validate(
         if model_path:
             # A model file names its outcome, so there --target is only the table's column for it.
             model = open_model(
-                model_path, design.target if is_network_file(model_path) else None, print_notices
+                model_path, schema.target if is_network_file(model_path) else None, print_notices
             )
             validation = validate_model(
                 model,
                 source.frame,
-                design,
+                schema,
                 source.hash,
                 progress,
                 threshold=threshold,
                 notices=source.notices,
             )
         else:
-            if design.target is None:
+            if schema.target is None:
                 raise WorkbenchError("Name the outcome column with --target.")
             contenders, seed = _contenders(names, given, study_settings)
             if outputs["output"] and contenders[0].settings is None:
                 raise WorkbenchError(f"{contenders[0].title} cannot be saved. Name a network learner first.")
-            cohort = prepare(source.frame, design, source.hash, progress.mute())
-            known = data_notices(source, design, cohort, progress.mute())
+            cohort = prepare(source.frame, schema, source.hash, progress.mute())
+            known = data_notices(source, schema, cohort, progress.mute())
             plan = Plan(folds, repeats, seed, grouped=not split_groups)
             rest = {"threshold": threshold, "notices": known, "optimistic": tuned, "cluster": cluster}
-            validation = cross_validate(source.frame, design, cohort, contenders, plan, progress, **rest)
+            validation = cross_validate(source.frame, schema, cohort, contenders, plan, progress, **rest)
     print_notices(map(with_flags, validation.notices))
     return validation
 
@@ -181,7 +181,7 @@ def _contenders(
 
 
 def _print(validation: Validation, breakdowns: Sequence[Breakdown]) -> None:
-    from workbench.core.evaluation import tables
+    from workbench.core.report.validation import tables
 
     sample, key = validation.sample, validation.subject.key
     print_line(f"{sample.outcome.name}: {validation.method}, {len(sample.rows):,} rows")
@@ -222,7 +222,7 @@ def _save(
         if output and (model := validation.model(progress.part(0, 0.1, "Learning from all rows"))):
             save_model(validation.certify(model), output)
         if report:
-            from workbench.core.evaluation.report.report import save_report
+            from workbench.core.report.validation.report import save_report
 
             save_report(
                 validation, report, progress, model=model, breakdowns=breakdowns, risk_factors=risk_factors

@@ -14,16 +14,16 @@ from matplotlib.patches import FancyBboxPatch, PathPatch, Polygon
 from matplotlib.path import Path as Curve
 from matplotlib.textpath import text_to_path
 
-from workbench.core.colors import LIGHT
-from workbench.core.data.wording import counted
-from workbench.core.diagnosis.card import method
-from workbench.core.diagnosis.wording import percent
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import replacing
 from workbench.core.formats.networks.naming import printable
 from workbench.core.model.graph import Graph, legible_share, model_graph
 from workbench.core.model.layout import Layout, Point, Route, lay_out, spread
 from workbench.core.model.model import Model
+from workbench.core.phrases import counted
+from workbench.core.report.colors import LIGHT
+from workbench.core.report.model_card import method
+from workbench.core.report.wording import percent
 
 # Lengths are in points.
 _FONT, _LINE, _MARGIN, _LEAST_WIDTH = 10, 12.5, 14, 430

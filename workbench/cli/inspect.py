@@ -15,10 +15,10 @@ from workbench.cli.output import (
 )
 from workbench.cli.reading import load_input, table_options, with_flags
 from workbench.core.data.cells import cell_text
-from workbench.core.data.design import Design
 from workbench.core.data.reading.options import SEPARATORS
-from workbench.core.data.wording import counted, listed
+from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
+from workbench.core.phrases import counted, listed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,9 +40,9 @@ def command(table: str, target: str | None, as_json: bool, **flags: Any) -> None
     from workbench.core.data.notices.review import review
 
     with progress_bar("Reading") as progress:
-        source, design, _ = load_input(table, target, progress.part(0, 0.6), **flags)
-        notices = review(source, design, progress.part(0.6, 0.9))
-        columns = [_describe(series, design) for _, series in source.frame.items()]
+        source, schema, _ = load_input(table, target, progress.part(0, 0.6), **flags)
+        notices = review(source, schema, progress.part(0.6, 0.9))
+        columns = [_describe(series, schema) for _, series in source.frame.items()]
     if unfit := [notice for notice in notices if notice.kind == "outcome"]:
         raise WorkbenchError(unfit[0].message)
     if as_json:
@@ -51,7 +51,7 @@ def command(table: str, target: str | None, as_json: bool, **flags: Any) -> None
             "table": source.name,
             "hash": source.hash,
             "rows": len(source.frame),
-            "target": design.target,
+            "target": schema.target,
         }
         print_json(
             about | {"reading": reading, "sheets": source.sheets, "columns": columns, "notices": notices}
@@ -73,12 +73,12 @@ def command(table: str, target: str | None, as_json: bool, **flags: Any) -> None
     print_notices(map(with_flags, notices))
 
 
-def _describe(series: "pd.Series", design: Design) -> dict[str, Any]:
+def _describe(series: "pd.Series", schema: Schema) -> dict[str, Any]:
     from workbench.core.data.column import is_date, read_column
     from workbench.core.data.identifiers import all_different, looks_like_identifier
 
-    name, settings = str(series.name), design.column(str(series.name))
-    role: str = "outcome" if name == design.target else settings.role
+    name, settings = str(series.name), schema.column(str(series.name))
+    role: str = "outcome" if name == schema.target else settings.role
     about: dict[str, Any] = {"name": name, "title": settings.title, "unit": settings.unit}
     if is_date(series):
         role = "excluded" if role in ("auto", "finding") else role

@@ -41,20 +41,20 @@ def command(
     from workbench.cli.show import describe, facts
     from workbench.core.data.cohort import prepare
     from workbench.core.data.notices.review import review
-    from workbench.core.data.wording import named
     from workbench.core.formats.model_file import save_model
     from workbench.core.learning.learn import learn
     from workbench.core.learning.training import Training
+    from workbench.core.phrases import named
 
     with progress_bar("Reading") as progress:
-        source, design, study = load_input(table, target, progress.part(0, 0.6), **flags)
+        source, schema, study = load_input(table, target, progress.part(0, 0.6), **flags)
         check_output(output, *filter(None, [source.path]))  # a study's table is known only now
         (settings,) = choose_settings(learners, given, study)
-        if design.target is None:
+        if schema.target is None:
             columns = named(list(source.frame.columns), 12)
             raise WorkbenchError(f"Name the outcome with --target. The columns are {columns}.")
-        cohort = prepare(source.frame, design, source.hash, progress.part(0.6, 0.8))
-        notices = review(source, design, progress.part(0.8, 1, "Checking"), cohort)
+        cohort = prepare(source.frame, schema, source.hash, progress.part(0.6, 0.8))
+        notices = review(source, schema, progress.part(0.8, 1, "Checking"), cohort)
     if settings.learner == "committee":  # some of its members cut every number
         notices = [notice for notice in notices if notice.kind != "no_cut"]
     print_notices(map(with_flags, notices))

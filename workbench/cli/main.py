@@ -86,7 +86,7 @@ def _open_window(path: Path | None) -> None:
     screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):
         raise WorkbenchError("There is no display to open the window on. `workbench --help` lists commands.")
-    from workbench.ui.app import run
+    from workbench.ui.shell.app import run
 
     raise click.exceptions.Exit(run(path) or 0)
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
-from workbench.core.data.design import Notice
+from workbench.core.data.notice import Notice
 from workbench.core.progress import SILENT, Progress
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from workbench.cli.clinic_flags import model_options, read_prevalence
 from workbench.cli.flags import FILE
 from workbench.cli.output import json_option, print_json, print_line, print_notices, progress_bar
 from workbench.cli.reading import load_input, reading_options
-from workbench.core.data.wording import counted
 from workbench.core.files import check_output
 from workbench.core.formats.spreadsheet import check_destination
+from workbench.core.phrases import counted
 
 
 @click.command("predict")

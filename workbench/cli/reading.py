@@ -11,14 +11,15 @@ import click
 from msgspec import structs
 
 from workbench.cli.flags import Command, add_options
-from workbench.core.data.design import Design, Notice
+from workbench.core.data.notice import Notice
 from workbench.core.data.reading.options import SEPARATORS, Format, ReadOptions, make_options
-from workbench.core.data.wording import named
+from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import PathLike
 from workbench.core.formats.document import STUDY
-from workbench.core.formats.study_file import TableMoved, fit_design, load_study, open_study_table
+from workbench.core.formats.study_file import TableMoved, fit_schema, load_study, open_study_table
 from workbench.core.learning.settings import Settings
+from workbench.core.phrases import named
 from workbench.core.progress import SILENT, Progress
 
 if TYPE_CHECKING:
@@ -90,69 +91,69 @@ def table_options(command: Command) -> Command:
 
 def load_input(
     path: PathLike, target: str | None = None, progress: Progress = SILENT, **flags: Any
-) -> tuple["Source", Design, Settings | None]:
-    """A table or a study's table, its design, and the study's learner settings. Flags overrule a study."""
+) -> tuple["Source", Schema, Settings | None]:
+    """A table or a study's table, its schema, and the study's learner settings. Flags overrule a study."""
     from workbench.core.data.reading.reader import open_table
 
     given = {name: flags[name] for name in ReadOptions.__struct_fields__ if flags.get(name) is not None}
     if "decimal" in given:
         given["decimal"] = _DECIMALS[given["decimal"]]
     if Path(path).suffix.lower() == STUDY.suffix:
-        source, design, settings = _load_study(path, given, flags, progress)
+        source, schema, settings = _load_study(path, given, flags, progress)
     elif flags.get("moved_table"):
         raise WorkbenchError(
             f"--table goes with a study file ({STUDY.suffix}), which {Path(path).name} is not."
         )
     else:
         source = open_table(path, make_options(**given), progress)
-        design, settings = source.design, None
-    return source, _apply_flags(design, list(source.frame.columns), target, flags), settings
+        schema, settings = source.schema, None
+    return source, _apply_flags(schema, list(source.frame.columns), target, flags), settings
 
 
 def _load_study(
     path: PathLike, given: dict[str, Any], flags: dict[str, Any], progress: Progress
-) -> tuple["Source", Design, Settings | None]:
+) -> tuple["Source", Schema, Settings | None]:
     study = load_study(path)
     study = structs.replace(study, reading=make_options(**structs.asdict(study.reading) | given))
     try:
         source = open_study_table(study, progress, flags.get("moved_table"))
     except TableMoved as error:
         raise TableMoved(f"{error} Say where it is with --table FILE.") from error
-    design, notices = fit_design(study.design, source)
+    schema, notices = fit_schema(study.schema, source)
     if source.hash != study.table_hash:
         changed = f"{source.name} has changed since the study was saved, so the results may differ."
         if not flags.get("accept_changed"):
             raise WorkbenchError(f"{changed} Add --accept-changed to go on.")
         notices.insert(0, Notice("table_changed", changed, serious=True))
-    return dataclasses.replace(source, notices=(*notices, *source.notices)), design, study.settings
+    return dataclasses.replace(source, notices=(*notices, *source.notices)), schema, study.settings
 
 
-def _apply_flags(design: Design, names: list[str], target: str | None, flags: dict[str, Any]) -> Design:
-    if target is not None and (target := _column(target, names)) != design.target:
-        design = structs.replace(design, target=target, positive=None)
+def _apply_flags(schema: Schema, names: list[str], target: str | None, flags: dict[str, Any]) -> Schema:
+    if target is not None and (target := _column(target, names)) != schema.target:
+        schema = structs.replace(schema, target=target, positive=None)
     if flags.get("positive") is not None:
-        design = structs.replace(design, positive=flags["positive"])
+        schema = structs.replace(schema, positive=flags["positive"])
     if flags.get("drop_duplicates"):
-        design = structs.replace(design, drop_duplicates=True)
+        schema = structs.replace(schema, drop_duplicates=True)
     for flag, changes in _EDITS.items():
         for name in _columns(flags.get(flag) or (), names):
-            if flag == "exclude" and name == design.target:
+            if flag == "exclude" and name == schema.target:
                 raise WorkbenchError(f"'{name}' is the outcome, so it cannot be excluded.")
-            design = design.edit(name, **changes)
+            schema = schema.edit(name, **changes)
     if flags.get("group") is not None:
         group = _column(flags["group"], names)
-        if group == design.target:
+        if group == schema.target:
             raise WorkbenchError(f"'{group}' is the outcome, so it cannot be the group.")
-        if design.group is not None:
-            design = design.edit(design.group, role="excluded")
-        design = design.edit(group, role="group")
-    columns = dict(design.columns)
+        if schema.group is not None:
+            schema = schema.edit(schema.group, role="excluded")
+        schema = schema.edit(group, role="group")
+    columns = dict(schema.columns)
     for entry in flags.get("gap_code") or ():
         name, _, code = entry.rpartition("=")
         for each in [_column(name, names)] if name else names:
-            column = columns.get(each) or design.column(each)
+            column = columns.get(each) or schema.column(each)
             columns[each] = structs.replace(column, gap_codes=(*column.gap_codes, code.strip()))
-    return structs.replace(design, columns=columns)
+    return structs.replace(schema, columns=columns)
 
 
 def _columns(entries: Iterable[str], names: list[str]) -> list[str]:
@@ -176,7 +177,7 @@ def with_flags(notice: Notice) -> Notice:
     """The notice, with its remedy spelled as flags where a few will do."""
     if notice.remedy is None:
         return notice
-    flags = ["--drop-duplicates"] if notice.remedy.design.get("drop_duplicates") else []
+    flags = ["--drop-duplicates"] if notice.remedy.schema.get("drop_duplicates") else []
     for flag, wanted in _REMEDY_FLAGS.items():
         if names := [name for name, changes in notice.remedy.changes.items() if changes == wanted]:
             entries = names if any("," in name for name in names) else [",".join(names)]

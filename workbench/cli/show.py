@@ -51,8 +51,8 @@ def command(path: Path, figure: Path | None, whole: bool, target: str | None, as
 
 def facts(model: Model) -> list[tuple[str, object]]:
     """The model card, then the settings and the network's size."""
-    from workbench.core.data.wording import counted
-    from workbench.core.diagnosis.card import model_card
+    from workbench.core.phrases import counted
+    from workbench.core.report.model_card import model_card
 
     given = ((name, value) for name, value in model.card.settings.items() if value not in (None, [], ()))
     settings = ", ".join(f"{name}={value}" for name, value in given)
@@ -96,7 +96,7 @@ def describe(model: Model) -> dict[str, Any]:
 
 
 def _print_nodes(model: Model, graph: Graph) -> None:
-    from workbench.core.data.wording import listed
+    from workbench.core.phrases import listed
 
     parents, members = defaultdict(list), len(model.members)
     for (parent, child), count in Counter(

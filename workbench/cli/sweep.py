@@ -49,18 +49,18 @@ def command(
     from workbench.core.data.cohort import prepare
     from workbench.core.evaluation.runner import Plan
     from workbench.core.evaluation.sweep import MEASURES, run_sweep
-    from workbench.core.evaluation.sweep_tables import sweep_data, sweep_table
     from workbench.core.evaluation.validation import data_notices
+    from workbench.core.report.sweep import sweep_data, sweep_table
 
     if grid and values is not None:
         raise WorkbenchError("--values lists values of δ or of the scale, so it does not go with --grid.")
     given, numbers = take_settings(flags), _numbers(values)
     with progress_bar("Reading") as progress:
-        source, design, study_settings = load_input(table, target, progress, **flags)
-        if design.target is None:
+        source, schema, study_settings = load_input(table, target, progress, **flags)
+        if schema.target is None:
             raise WorkbenchError("Name the outcome column with --target.")
-        cohort = prepare(source.frame, design, source.hash, progress.mute())
-        notices = data_notices(source, design, cohort, progress.mute())
+        cohort = prepare(source.frame, schema, source.hash, progress.mute())
+        notices = data_notices(source, schema, cohort, progress.mute())
     (settings,) = choose_settings([learner] if learner else [], given, study_settings)
     kind: Kind = "search" if grid else "scale" if settings.learner == "fbc" else "delta"
     plan = Plan(folds, repeats, settings.random_state)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from workbench.core.data.design import Notice
+from workbench.core.data.notice import Notice
 from workbench.core.diagnosis.answers import Prevalence
 from workbench.core.diagnosis.batch import Scores, score_table
 from workbench.core.diagnosis.diagnose import diagnose

@@ -5,8 +5,8 @@ import pytest
 from workbench.core.data.coding import POOLED, encode, fit_variable
 from workbench.core.data.cohort import prepare
 from workbench.core.data.column import read_column
-from workbench.core.data.design import ColumnSettings, Design
 from workbench.core.data.identifiers import looks_like_identifier
+from workbench.core.data.schema import ColumnSettings, Schema
 from workbench.core.data.variable import UNKNOWN
 from workbench.core.errors import WorkbenchError
 
@@ -90,7 +90,7 @@ def test_raw_cases_are_coded_as_the_training_rows_were():
 
 def test_rows_and_values_with_no_outcome_are_left_out():
     y = pd.Categorical(["sick", None, "healthy", "healthy"], ["sick", "unused", "healthy"])
-    cohort = prepare(pd.DataFrame({"a": list("xyxy"), "y": y}), Design(target="y"))
+    cohort = prepare(pd.DataFrame({"a": list("xyxy"), "y": y}), Schema(target="y"))
     assert (cohort.outcome.labels, cohort.positive) == (("healthy", "sick"), "sick")
     assert (cohort.rows.tolist(), cohort.y.tolist()) == ([0, 2, 3], [1, 0, 0])
     assert [notice.kind for notice in cohort.notices] == ["no_outcome", "empty_outcome"]
@@ -98,9 +98,9 @@ def test_rows_and_values_with_no_outcome_are_left_out():
 
 def test_duplicates_can_be_dropped():
     frame = pd.DataFrame({"a": list("xxyy"), "y": list("pppq")})
-    assert prepare(frame, Design(target="y", drop_duplicates=True)).rows.tolist() == [0, 2, 3]
+    assert prepare(frame, Schema(target="y", drop_duplicates=True)).rows.tolist() == [0, 2, 3]
 
 
 def test_an_unknown_outcome_is_named():
     with pytest.raises(WorkbenchError, match="no column 'dx'"):
-        prepare(pd.DataFrame({"a": [1], "y": [1]}), Design(target="dx"))
+        prepare(pd.DataFrame({"a": [1], "y": [1]}), Schema(target="dx"))

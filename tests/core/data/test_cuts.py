@@ -7,7 +7,7 @@ import pytest
 from tests.support.by_the_book import entropy
 from workbench.core.data.column import read_column
 from workbench.core.data.cuts import cut_points, round_between, rounded_span
-from workbench.core.data.design import ColumnSettings
+from workbench.core.data.schema import ColumnSettings
 from workbench.core.data.variable import interval_labels
 
 

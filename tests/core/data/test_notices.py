@@ -3,13 +3,13 @@ import pandas as pd
 import pytest
 
 from workbench.core.data.cohort import prepare
-from workbench.core.data.design import Design
 from workbench.core.data.duplicates import repeated_rows
 from workbench.core.data.notices.review import review
 from workbench.core.data.reading.reader import read_pasted
+from workbench.core.data.schema import Schema
 
 ROWS = 400
-OUTCOME = Design(target="ill")
+OUTCOME = Schema(target="ill")
 ILL = np.arange(ROWS) % 2
 
 
@@ -24,8 +24,8 @@ def every(*values):
     return np.resize(np.repeat(np.array(values, object), 2), ROWS)  # in pairs, so unrelated to the outcome
 
 
-def of_kind(kind, source, design=OUTCOME):
-    return [notice for notice in review(source, design) if notice.kind == kind]
+def of_kind(kind, source, schema=OUTCOME):
+    return [notice for notice in review(source, schema) if notice.kind == kind]
 
 
 def test_an_honest_table_has_no_notices():
@@ -56,7 +56,7 @@ def test_each_fault_is_named_and_its_remedy_ends_it(kind):
 
 @pytest.mark.parametrize("kind", FAULTS.keys() - {"no_cut", "leak"})
 def test_notices_come_before_an_outcome_is_chosen(kind):
-    assert of_kind(kind, table(x=FAULTS[kind][0]), Design())
+    assert of_kind(kind, table(x=FAULTS[kind][0]), Schema())
 
 
 @pytest.mark.parametrize(
@@ -84,11 +84,11 @@ def test_a_numeric_or_many_class_leak_is_found_with_its_recodings():
     source = table(
         pattern=[f"p{n}" for n in pattern], is_three=pattern == 3, score=ILL * 5 + every(0.1, 0.7, 1.3)
     )
-    design = OUTCOME
+    schema = OUTCOME
     for notice in of_kind("leak", source):
         assert notice.serious
-        design = notice.remedy.apply(design)
-    assert [column.name for column in prepare(source.frame, design).findings] == ["urea"]
+        schema = notice.remedy.apply(schema)
+    assert [column.name for column in prepare(source.frame, schema).findings] == ["urea"]
 
 
 def test_a_later_event_that_rules_the_outcome_out_is_a_leak():
@@ -138,14 +138,14 @@ def test_a_rare_outcome_can_be_left_out():
 
 
 def test_fewer_intervals_than_asked():
-    design = OUTCOME.edit("x", cut_method="frequency", intervals=4)
+    schema = OUTCOME.edit("x", cut_method="frequency", intervals=4)
     assert (
-        "2 intervals, not 4" in of_kind("fewer_intervals", table(x=every(0, 0, 0, 1, 1)), design)[0].message
+        "2 intervals, not 4" in of_kind("fewer_intervals", table(x=every(0, 0, 0, 1, 1)), schema)[0].message
     )
 
 
 def test_an_unfit_outcome_is_a_notice():
-    assert "measurement" in of_kind("outcome", table(), Design(target="urea"))[0].message
+    assert "measurement" in of_kind("outcome", table(), Schema(target="urea"))[0].message
 
 
 def test_many_of_a_kind_become_one_with_one_remedy():

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from tests.support.clinic import flu_model, naive_model
-from workbench.core.diagnosis import sentences
-from workbench.core.diagnosis.card import model_card
 from workbench.core.diagnosis.diagnose import diagnose
-from workbench.core.diagnosis.summary import summary
-from workbench.core.diagnosis.wording import DISCLAIMER, odds_factor, percent
 from workbench.core.formats.model_file import model_identity
 from workbench.core.model.model import Estimate, ValidationSummary
+from workbench.core.report.diagnosis import sentences
+from workbench.core.report.diagnosis.summary import summary
+from workbench.core.report.model_card import model_card
+from workbench.core.report.wording import DISCLAIMER, odds_factor, percent
 
 
 def test_a_probability_is_never_rounded_to_certainty():

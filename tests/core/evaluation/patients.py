@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from workbench.core.data.cohort import prepare
-from workbench.core.data.design import Design
+from workbench.core.data.schema import Schema
 from workbench.core.evaluation.contenders import contender
 from workbench.core.evaluation.runner import Plan
 from workbench.core.evaluation.validation import cross_validate
 from workbench.core.learning.settings import CCBNSettings
 
-ILL = Design(target="ill")
+ILL = Schema(target="ill")
 QUICK = CCBNSettings(calibrate=False)
 
 
@@ -29,8 +29,8 @@ def patients(rows=240, seed=0):
     )
 
 
-def validate(frame, names=("ccbn",), plan=None, design=ILL, settings=QUICK, **more):
+def validate(frame, names=("ccbn",), plan=None, schema=ILL, settings=QUICK, **more):
     contenders = [contender(name, settings) for name in names]
     return cross_validate(
-        frame, design, prepare(frame, design, "abc123"), contenders, plan or Plan(5), **more
+        frame, schema, prepare(frame, schema, "abc123"), contenders, plan or Plan(5), **more
     )

@@ -6,7 +6,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 
 from tests.core.evaluation.patients import ILL, patients, validate
 from workbench.core.api import DiagnosticModel
-from workbench.core.data.design import Design
+from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.external import validate_model
 
@@ -28,7 +28,7 @@ def overall(validation):
 
 def test_figures_are_those_of_the_models_own_predictions(model):
     others = patients(seed=1)
-    found, p = validate_model(model, others, Design()), DiagnosticModel(model).predict_proba(others)
+    found, p = validate_model(model, others, Schema()), DiagnosticModel(model).predict_proba(others)
     assert overall(found)["auc"].value == pytest.approx(roc_auc_score(others["ill"], p[:, 1]))
     assert overall(found)["log_loss"].value == pytest.approx(log_loss(others["ill"], p))
     assert (found.method, found.optimistic) == ("external validation", False)
@@ -40,7 +40,7 @@ def test_labels_and_columns_are_matched_by_name(model):
         extra=1, diagnosis=pd.Categorical(others["ill"].str.upper(), ["YES", "NO"])
     )
     expected = overall(validate_model(model, others, ILL))
-    assert overall(validate_model(model, shuffled, Design(target="diagnosis"))) == expected
+    assert overall(validate_model(model, shuffled, Schema(target="diagnosis"))) == expected
 
 
 def test_strange_and_missing_outcomes_are_left_out_aloud(model):
@@ -52,7 +52,7 @@ def test_strange_and_missing_outcomes_are_left_out_aloud(model):
     with pytest.raises(WorkbenchError, match="holds 'sick', and the model's outcomes are 'no' and 'yes'"):
         validate_model(model, others.assign(ill="sick"), ILL)
     with pytest.raises(WorkbenchError, match="no column 'ill'"):
-        validate_model(model, others.drop(columns="ill"), Design())
+        validate_model(model, others.drop(columns="ill"), Schema())
 
 
 def test_a_table_of_one_outcome_leaves_figures_undefined(model):
@@ -65,8 +65,8 @@ def test_a_table_of_one_outcome_leaves_figures_undefined(model):
 def test_the_tables_own_gap_codes_count(model):
     others = patients(seed=1)
     coded = others.assign(fever=others["fever"].fillna(999))
-    design = ILL.edit("fever", gap_codes=("999",))
-    assert overall(validate_model(model, coded, design)) == overall(validate_model(model, others, ILL))
+    schema = ILL.edit("fever", gap_codes=("999",))
+    assert overall(validate_model(model, coded, schema)) == overall(validate_model(model, others, ILL))
 
 
 def test_the_training_table_is_known_even_as_a_shuffled_copy(model, clinic):

@@ -6,14 +6,14 @@ from html.parser import HTMLParser
 import pytest
 
 from tests.core.evaluation.patients import ILL, patients, validate
-from workbench.core.data.design import Design
+from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
-from workbench.core.evaluation import tables
 from workbench.core.evaluation.export import save_predictions
 from workbench.core.evaluation.external import validate_model
-from workbench.core.evaluation.report.report import save_report
 from workbench.core.evaluation.runner import Plan
 from workbench.core.evaluation.subgroups import break_down
+from workbench.core.report.validation import tables
+from workbench.core.report.validation.report import save_report
 
 LABELS = {"no": "$5 or $\\nope", "yes": "=1+1"}
 TARGET, FINDING = "<script>x</script>", "<b>cough</b> & co"
@@ -40,7 +40,7 @@ def awkward():
     frame.loc[0, "ill"], frame.loc[1:20, "ill"] = None, "<i>third</i>"
     frame["fever"] = frame["fever"].astype(object).where(frame.index != 5, "ask Mrs Secret")
     frame = frame.rename(columns={"ill": TARGET, "cough": FINDING})
-    return validate(frame, ("ccbn", "naive_bayes"), Plan(3, 2, 77), Design(target=TARGET), optimistic=True)
+    return validate(frame, ("ccbn", "naive_bayes"), Plan(3, 2, 77), Schema(target=TARGET), optimistic=True)
 
 
 def test_html_is_whole_and_holds_text_as_text(awkward, tmp_path):

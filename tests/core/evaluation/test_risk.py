@@ -6,18 +6,18 @@ from scipy import stats
 
 from tests.support.risky import risky_table
 from workbench.core.data.cohort import prepare
-from workbench.core.data.design import Design
-from workbench.core.evaluation import risk_report
-from workbench.core.evaluation.report.blocks import Picture, TextTable
+from workbench.core.data.schema import Schema
 from workbench.core.evaluation.risk import risk_factors
 from workbench.core.evaluation.risk_dropped import adjusted, association
 from workbench.core.learning.settings import CCBNSettings, make_settings
+from workbench.core.report import risk_factors as risk_report
+from workbench.core.report.document.blocks import Picture, TextTable
 
 EVERY_PAIR = CCBNSettings(delta=0, start="naive_bayes", criterion="bic")
 
 
 def cohort_of(frame):
-    return prepare(frame, Design(target="ill"))
+    return prepare(frame, Schema(target="ill"))
 
 
 @pytest.fixture(scope="module")

@@ -83,9 +83,9 @@ def test_rivals_features_are_scikit_learns(clinic):
 
 def test_groups_stay_whole_and_splitting_them_is_flagged():
     frame = pd.concat([patients(40).assign(person=range(40))] * 4, ignore_index=True)
-    design = ILL.edit("person", role="group")
+    schema = ILL.edit("person", role="group")
     kept, split = (
-        validate(frame, ("nearest",), Plan(4, grouped=grouped), design) for grouped in (True, False)
+        validate(frame, ("nearest",), Plan(4, grouped=grouped), schema) for grouped in (True, False)
     )
     assert (
         frame.assign(fold=kept.predictions["nearest"].folds[0]).groupby("person")["fold"].nunique() == 1
@@ -131,7 +131,7 @@ def test_leave_one_out_says_that_its_auc_is_pooled():
 )
 def test_impossible_plans_are_refused(clinic, plan, group, words):
     with pytest.raises(WorkbenchError, match=words):
-        validate(clinic, plan=plan, design=ILL.edit(group, role="group") if group else ILL)
+        validate(clinic, plan=plan, schema=ILL.edit(group, role="group") if group else ILL)
 
 
 def test_folds_arrive_as_they_end_and_can_be_cancelled(clinic):

@@ -9,7 +9,7 @@ from workbench.core.evaluation.subgroups import break_down
 @pytest.fixture(scope="module")
 def found(clinic):
     frame = clinic.assign(ward=["east"] * 238 + ["isolation"] * 2, name=[f"person {n}" for n in range(240)])
-    return validate(frame, design=ILL.edit("ward", role="excluded"), threshold=0.3)
+    return validate(frame, schema=ILL.edit("ward", role="excluded"), threshold=0.3)
 
 
 def test_each_subgroup_is_measured_on_its_own_rows(found, clinic):

@@ -5,20 +5,20 @@ from sklearn.metrics import log_loss
 from tests.support.risky import risky_table
 from workbench import CCBN
 from workbench.core.data.cohort import prepare
-from workbench.core.data.design import Design
+from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.runner import Plan
 from workbench.core.evaluation.sweep import run_sweep
 from workbench.core.evaluation.sweep_range import make_range
-from workbench.core.evaluation.sweep_tables import sweep_data, sweep_table
 from workbench.core.learning.settings import CCBNSettings, FBCSettings, TANSettings
+from workbench.core.report.sweep import sweep_data, sweep_table
 
 BASE, PLAN = CCBNSettings(calibrate=False), Plan(folds=3)
 
 
 @pytest.fixture(scope="module")
 def cohort():
-    return prepare(risky_table(600), Design(target="ill"))
+    return prepare(risky_table(600), Schema(target="ill"))
 
 
 def swept(cohort, kind="delta", values=(0, 0.001, 0.9), **options):

@@ -2,21 +2,21 @@ from pathlib import Path
 
 import pytest
 
-from workbench.core.data.design import Design
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.reader import open_table
+from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
 from workbench.core.formats.study_file import (
-    Study,
+    StudyFile,
     TableMoved,
-    fit_design,
+    fit_schema,
     load_study,
     open_study_table,
     save_study,
 )
 from workbench.core.learning.settings import FBCSettings
 
-DESIGN = Design(target="ill").edit("pulse", gap_codes=("999",), title="<b>Pulse</b>")
+DESIGN = Schema(target="ill").edit("pulse", gap_codes=("999",), title="<b>Pulse</b>")
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def study(tmp_path):
     table.parent.mkdir(parents=True)
     table.write_text("pulse,ill\n60,no\n95,yes\nChecked on Monday\n")
     source = open_table(table)
-    return Study(str(table), source.hash, source.options, DESIGN, FBCSettings(threshold_scale=2))
+    return StudyFile(str(table), source.hash, source.options, DESIGN, FBCSettings(threshold_scale=2))
 
 
 def test_a_study_comes_back_and_moves_with_its_folder(study, tmp_path):
@@ -48,8 +48,8 @@ def test_a_changed_table_loses_no_patient_to_an_old_footer(study):
     Path(study.table).write_text("rate,ill\n60,no\n95,yes\n70,no\n")
     source = open_study_table(study)
     assert source.hash != study.table_hash and len(source.frame) == 3
-    design, (notice,) = fit_design(study.design, source)
-    assert design == Design(target="ill") and "'pulse'" in notice.message
+    schema, (notice,) = fit_schema(study.schema, source)
+    assert schema == Schema(target="ill") and "'pulse'" in notice.message
 
 
 def test_a_study_never_replaces_its_table(study):
@@ -62,7 +62,7 @@ def test_version_1_is_read(tmp_path):
     study = load_study(path)
     assert Path(study.table) == path.parent / "data" / "ward.csv"
     assert study.reading == ReadOptions(separator=";", decimal=",")
-    assert study.design.column("pulse").cuts == (100,) and study.settings.required_arcs == (("ill", "pulse"),)
+    assert study.schema.column("pulse").cuts == (100,) and study.settings.required_arcs == (("ill", "pulse"),)
     (tmp_path / "bad.bnstudy").write_text(path.read_text().replace("0.01", "7"))
     with pytest.raises(WorkbenchError, match=r"damaged.*delta"):
         load_study(tmp_path / "bad.bnstudy")

@@ -23,7 +23,7 @@ def test_recovers_known_weights():
     a, b, noise = rng.normal(size=(3, 20_000))
     y = (rng.logistic(size=len(a)) < 0.6 * a + 0.2 * b).astype(np.uint8)
     fitted = fit_calibration([[trial_of(x, y)] for x in (a, b, noise)], [1, 1, 1], np.full(2, 0.5), SILENT)
-    assert fitted.temper * np.array(fitted.shares) == pytest.approx([0.6, 0.2, 0], abs=0.04)
+    assert fitted.slope * np.array(fitted.shares) == pytest.approx([0.6, 0.2, 0], abs=0.04)
 
 
 def test_a_finding_counted_five_times_is_tempered():
@@ -80,9 +80,9 @@ def test_folds_are_stratified_and_keep_groups_whole(seed):
 
 
 def test_inner_folds_hold_out_whole_patients():
-    from workbench.core.data.design import Design
+    from workbench.core.data.schema import Schema
 
     frame = linked_table(0).assign(patient=np.arange(200) // 4)
-    cohort = training_of(frame, Design(target="y").edit("patient", role="group")).cohort
+    cohort = training_of(frame, Schema(target="y").edit("patient", role="group")).cohort
     for rest, held in inner_folds(cohort, 0):
         assert not set(cohort.groups[rest]) & set(cohort.groups[held])

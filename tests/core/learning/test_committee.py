@@ -5,7 +5,7 @@ from sklearn.metrics import log_loss
 
 from tests.support.tables import learned_of, linked_table, training_of
 from workbench import CCBN, Committee
-from workbench.core.data.design import Design
+from workbench.core.data.schema import Schema
 from workbench.core.learning.learn import learn
 from workbench.core.learning.settings import CommitteeSettings
 from workbench.core.model.inference import engine
@@ -51,6 +51,6 @@ def test_members_are_networks_whose_weights_sum_to_one():
 def test_a_clinical_threshold_is_kept_by_every_member():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"pressure": rng.normal(135, 20, 200)}).assign(y=lambda rows: rows.pressure > 120)
-    design = Design(target="y").edit("pressure", cut_method="manual", cuts=(140.0,))
-    model = learn(training_of(frame, design), CommitteeSettings(members=8)).model
+    schema = Schema(target="y").edit("pressure", cut_method="manual", cuts=(140.0,))
+    model = learn(training_of(frame, schema), CommitteeSettings(members=8)).model
     assert {member.variables[0].cuts for member in model.members} == {model.findings[0].cuts} == {(140,)}

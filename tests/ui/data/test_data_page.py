@@ -69,7 +69,7 @@ def test_names_units_gap_codes_and_typed_cuts_reach_the_model(window, state, dat
     assert "20 gaps (6.7%)" in editor.summary.text()
     type_into(editor.cuts.cuts, "6o")
     assert "'6o' is not a number" in editor.cuts.problem.text()
-    assert state.design.column("pulse").cuts == (60, 90)
+    assert state.schema.column("pulse").cuts == (60, 90)
     type_into(editor.unit, "bpm")
     press(window, "Ctrl+Z")
     assert editor.unit.hasFocus() and editor.unit.text() == "/min"
@@ -79,7 +79,7 @@ def test_half_typed_text_goes_to_the_column_that_it_was_typed_for(window, state,
     editor = select(window, "age")
     QTest.keyClicks(editor.unit, "years")
     data_page.select("pulse")
-    assert (state.design.column("age").unit, state.design.column("pulse").unit, editor.unit.text()) == (
+    assert (state.schema.column("age").unit, state.schema.column("pulse").unit, editor.unit.text()) == (
         "years",
         "",
         "",
@@ -260,4 +260,4 @@ def test_enter_on_a_label_starts_renaming_it(window, state, data_page):
     QTest.keyClick(labels.table, Qt.Key.Key_Return)
     QTest.keyClicks(window.focusWidget(), "quiet\r")
     settle(window)
-    assert state.design.column("cough").merges == {old: "quiet"}
+    assert state.schema.column("cough").merges == {old: "quiet"}

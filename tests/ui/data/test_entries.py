@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from workbench.core.data.cohort import prepare
-from workbench.core.data.design import Design
+from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
 from workbench.ui.pages.data import changes
 from workbench.ui.pages.data.entries import codes_text, parse_codes, parse_cuts
@@ -50,8 +50,8 @@ def test_a_profile_counts_every_row_once(seed):
     values = np.round(rng.lognormal(0, 1 + seed % 2, 500) * 10.0 ** (seed - 2), 4 - seed)
     values[:20] = np.nan
     frame = pd.DataFrame({"x": values, "y": rng.choice(["a", "b", "c"], 500)})
-    design = Design(target="y").edit("x", cut_method="frequency", role="finding")
-    found = profile(frame["x"], design.column("x"), prepare(frame, design))
+    schema = Schema(target="y").edit("x", cut_method="frequency", role="finding")
+    found = profile(frame["x"], schema.column("x"), prepare(frame, schema))
     intervals = pd.cut(frame["x"], [-np.inf, *found.cuts, np.inf], right=False)
     assert found.counts.tolist() == pd.crosstab(intervals, frame["y"]).to_numpy().tolist()
     assert found.bins.sum(axis=1).tolist() == np.histogram(values[20:], found.edges)[0].tolist()

@@ -9,9 +9,9 @@ from PySide6.QtGui import QPainter
 from tests.support.clinic import flu_model, naive_model
 from tests.ui.driver import click, pick, settle
 from workbench.core.diagnosis.diagnose import diagnose
-from workbench.core.diagnosis.wording import DISCLAIMER
 from workbench.core.formats.cases_file import load_cases, save_cases
 from workbench.core.formats.model_file import model_identity
+from workbench.core.report.wording import DISCLAIMER
 from workbench.ui.pages.diagnose.pdf import record_pdf
 
 

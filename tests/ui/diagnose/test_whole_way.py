@@ -2,7 +2,7 @@
 
 from tests.ui.driver import click, press, settle, type_into, wait_until
 from workbench.core.diagnosis.diagnose import diagnose
-from workbench.core.diagnosis.wording import percent
+from workbench.core.report.wording import percent
 
 
 def test_a_sample_is_learned_saved_reopened_and_diagnosed_with(window, state, user, answers, tmp_path):

@@ -94,7 +94,7 @@ def test_a_kept_finding_survives_delta_and_fbc_says_what_it_ignores(window, stat
 
 def test_a_constraint_on_an_excluded_column_can_be_removed(window, state, page):
     page.expert.keep("coin")
-    state.set_design(state.design.edit("coin", role="excluded"), "Exclude")
+    state.set_schema(state.schema.edit("coin", role="excluded"), "Exclude")
     settle(window)
     assert "'coin'" in page.notice.message
     page.side.setCurrentWidget(page.knowledge)

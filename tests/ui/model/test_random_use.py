@@ -10,7 +10,7 @@ from tests.ui.driver import load_table, pick, settle
 from tests.ui.graph.pointer import LEFT, PLAIN, drag
 from workbench.core.learning.settings import CCBNSettings
 from workbench.ui.graph.pane import GraphPane
-from workbench.ui.state import Case
+from workbench.ui.state.state import Case
 from workbench.ui.widgets.choices import Picker
 
 ACTIONS = int(os.environ.get("WORKBENCH_RANDOM_ACTIONS", "200"))
@@ -67,9 +67,9 @@ def test_random_use_raises_nothing_and_never_leaves_a_stale_view_unmarked(window
 
     def columns():
         name = rng.choice(["ill", "fever", "cough"])
-        excluded = state.design.edit(rng.choice(["coin", "age"]), role=rng.choice(["auto", "excluded"]))
+        excluded = state.schema.edit(rng.choice(["coin", "age"]), role=rng.choice(["auto", "excluded"]))
         if state.source is not None:
-            state.set_design(rng.choice([excluded, type(excluded)(target=name)]), "Change columns")
+            state.set_schema(rng.choice([excluded, type(excluded)(target=name)]), "Change columns")
 
     def reopen():
         if rng.random() < 0.3:

@@ -15,7 +15,7 @@ from tests.ui.driver import click, pick, settle, type_into
 from tests.ui.graph.pointer import CORNER, LEFT, PLAIN, click_badge, click_on, drag, spot
 from workbench.core.formats.networks.exchange import read_network
 from workbench.core.learning.settings import CCBNSettings, FBCSettings
-from workbench.ui.state import Case
+from workbench.ui.state.state import Case
 
 
 def open_model(window, model):

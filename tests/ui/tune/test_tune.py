@@ -77,7 +77,7 @@ def test_any_two_runs_are_compared_and_restored(window, state, page):
     first_arcs = state.model.arcs
     state.set_settings(QUICK.change(delta=0.9))
     settle(window)
-    state.set_design(state.design.edit("dose", role="excluded"), "Exclude dose")
+    state.set_schema(state.schema.edit("dose", role="excluded"), "Exclude dose")
     settle(window)
     click(page.tabs.buttons["history"])
     history = page.history
@@ -91,7 +91,7 @@ def test_any_two_runs_are_compared_and_restored(window, state, page):
     settle(window)
     assert state.model.arcs == first_arcs and len(state.history.runs) == 3
     state.undo.undo()
-    assert state.settings.delta == 0.9 and state.design.column("dose").role == "excluded"
+    assert state.settings.delta == 0.9 and state.schema.column("dose").role == "excluded"
     settle(window)
 
 

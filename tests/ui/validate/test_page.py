@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 
 from tests.core.evaluation.patients import QUICK, patients, validate
 from tests.ui.driver import click, load_table, pick, settle, type_into
-from workbench.core.evaluation import tables
+from workbench.core.report.validation import tables
 
 
 @pytest.fixture

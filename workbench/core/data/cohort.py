@@ -11,14 +11,15 @@ from numpy.typing import NDArray
 
 from workbench.core.data.coding import column_states, kept_labels
 from workbench.core.data.column import Column, is_date, read_column
-from workbench.core.data.design import ColumnSettings, Design, Notice, Remedy
 from workbench.core.data.duplicates import repeated_rows
 from workbench.core.data.identifiers import all_different, looks_like_identifier
+from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.notices.columns import stray_text_notices
+from workbench.core.data.schema import ColumnSettings, Schema
 from workbench.core.data.variable import UNKNOWN, Evidence, Variable
-from workbench.core.data.wording import counted, named
 from workbench.core.errors import WorkbenchError
 from workbench.core.parallel import parallel_map
+from workbench.core.phrases import counted, named
 from workbench.core.progress import SILENT, Progress
 
 MAX_OUTCOMES = 200
@@ -66,12 +67,12 @@ class Cohort:
         return np.ascontiguousarray(states.T)
 
 
-def prepare(frame: pd.DataFrame, design: Design, table_hash: str = "", progress: Progress = SILENT) -> Cohort:
+def prepare(frame: pd.DataFrame, schema: Schema, table_hash: str = "", progress: Progress = SILENT) -> Cohort:
     """Clean the columns, set identifiers and dates aside, and leave out the rows with no outcome."""
     series = {str(name): column for name, column in frame.items()}
-    _check_names(frame, design)
-    assert design.target is not None
-    target = _read_outcome(series[design.target], design.column(design.target))
+    _check_names(frame, schema)
+    assert schema.target is not None
+    target = _read_outcome(series[schema.target], schema.column(schema.target))
     rows = np.flatnonzero(~target.gaps)
     outcome, y, notices = _outcome_variable(target)
 
@@ -79,7 +80,7 @@ def prepare(frame: pd.DataFrame, design: Design, table_hash: str = "", progress:
         progress()
         if is_date(series[name]):
             return Notice("date", f"'{name}' holds dates, which are not used as findings.", name)
-        settings = design.column(name)
+        settings = schema.column(name)
         column = (
             None
             if settings.role == "auto" and all_different(series[name])
@@ -91,19 +92,19 @@ def prepare(frame: pd.DataFrame, design: Design, table_hash: str = "", progress:
         return column if len(rows) == len(frame) else column.take(rows)
 
     names = [
-        name for name in series if name != design.target and design.column(name).role in ("auto", "finding")
+        name for name in series if name != schema.target and schema.column(name).role in ("auto", "finding")
     ]
     read_all = parallel_map(read, names, progress, spread=len(frame) > 50_000)
     findings = tuple(item for item in read_all if isinstance(item, Column))
     notices += [item for item in read_all if isinstance(item, Notice)]
     if not findings:
         why = "".join(f" {notice.message}" for notice in notices if notice.kind in ("identifier", "date"))
-        raise WorkbenchError(f"The table has no findings to learn '{design.target}' from.{why}")
+        raise WorkbenchError(f"The table has no findings to learn '{schema.target}' from.{why}")
     notices += [notice for column in findings for notice in _column_notices(column)]
-    groups = None if design.group is None else group_numbers(series[design.group], design)[rows]
-    positive = _positive(outcome, design.positive)
-    cohort = Cohort(findings, outcome, y, groups, rows, positive, table_hash, tuple(notices), design.group)
-    return _without_duplicates(cohort) if design.drop_duplicates else cohort
+    groups = None if schema.group is None else group_numbers(series[schema.group], schema)[rows]
+    positive = _positive(outcome, schema.positive)
+    cohort = Cohort(findings, outcome, y, groups, rows, positive, table_hash, tuple(notices), schema.group)
+    return _without_duplicates(cohort) if schema.drop_duplicates else cohort
 
 
 def _without_duplicates(cohort: Cohort) -> Cohort:
@@ -115,13 +116,13 @@ def _without_duplicates(cohort: Cohort) -> Cohort:
     return replace(cohort.take(~repeats), notices=(*cohort.notices, notice))
 
 
-def _check_names(frame: pd.DataFrame, design: Design) -> None:
+def _check_names(frame: pd.DataFrame, schema: Schema) -> None:
     names = Counter(map(str, frame.columns))
     if repeated := [name for name, count in names.items() if count > 1]:
         raise WorkbenchError(f"The table has more than one column named '{repeated[0]}'.")
-    if design.target is None:
+    if schema.target is None:
         raise WorkbenchError("Choose the outcome column first.")
-    for name in (design.target, design.group):
+    for name in (schema.target, schema.group):
         if name is not None and name not in names:
             raise WorkbenchError(
                 f"The table has no column '{name}'. Its columns are {named(list(names), 12)}."
@@ -198,9 +199,9 @@ def _positive(outcome: Variable, asked: str | None) -> str:
     return outcome.labels[outcome.size - 1 - int(np.argmin(outcome.counts[::-1]))]
 
 
-def group_numbers(series: pd.Series, design: Design) -> NDArray[np.int64]:
+def group_numbers(series: pd.Series, schema: Schema) -> NDArray[np.int64]:
     """A row with no group is a group of its own."""
-    column = read_column(series, design.column(str(series.name)))
+    column = read_column(series, schema.column(str(series.name)))
     groups = column.codes.astype(np.int64)
     groups[column.gaps] = column.distinct + np.arange(np.count_nonzero(column.gaps))
     return groups

@@ -17,7 +17,7 @@ from workbench.core.data.cells import (
     respellings,
     spelling_key,
 )
-from workbench.core.data.design import ColumnSettings
+from workbench.core.data.schema import ColumnSettings
 from workbench.core.data.variable import NOT_RECORDED
 from workbench.core.kernels import kernel
 

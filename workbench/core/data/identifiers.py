@@ -7,7 +7,7 @@ import pandas as pd
 
 from workbench.core.data.cells import cell_text, parse_number
 from workbench.core.data.column import Column
-from workbench.core.data.wording import name_words
+from workbench.core.phrases import name_words
 
 _NUMBER = r"(id|ids|nbr|nr|no|num|number|key|code|name)"
 _PERSON = (

@@ -7,11 +7,11 @@ from numbers import Real
 import numpy as np
 
 from workbench.core.data.cells import cell_text
-from workbench.core.data.wording import named
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Model
 from workbench.core.model.pooling import Floats
+from workbench.core.phrases import named
 
 # The share of each outcome (those left out divide the rest as in training), or of the positive one alone.
 Prevalence = Mapping[str, float] | float

@@ -8,18 +8,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from workbench.core.data.coding import encode
-from workbench.core.data.design import Notice
+from workbench.core.data.notice import Notice
 from workbench.core.data.reading.source import Source
-from workbench.core.data.wording import counted, listed
 from workbench.core.diagnosis.answers import Answers, Prevalence
 from workbench.core.diagnosis.decision import predicted_classes
-from workbench.core.diagnosis.wording import LOCAL_PREVALENCE, percent
 from workbench.core.files import PathLike, check_output
 from workbench.core.formats.spreadsheet import write_spreadsheet
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Model
 from workbench.core.model.pooling import Floats
+from workbench.core.phrases import counted, listed
 from workbench.core.progress import SILENT, Progress
+from workbench.core.report.wording import LOCAL_PREVALENCE, percent
 
 Mask = NDArray[np.bool_]
 

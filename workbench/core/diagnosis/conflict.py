@@ -5,7 +5,6 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from workbench.core.data.wording import listed
 from workbench.core.diagnosis.answers import member_shares
 from workbench.core.diagnosis.findings import Entry
 from workbench.core.diagnosis.influences import Variants
@@ -14,6 +13,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Model
 from workbench.core.model.pooling import Floats
+from workbench.core.phrases import listed
 
 # By Markov's inequality, each of the two checks flags at most one in this many of the model's own patients.
 RARER = 25

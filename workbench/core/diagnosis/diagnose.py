@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from workbench.core.data.design import Notice
+from workbench.core.data.notice import Notice
 from workbench.core.data.variable import Evidence
 from workbench.core.diagnosis.answers import Answers, Prevalence, class_of
 from workbench.core.diagnosis.conflict import refuse_impossible, unusual

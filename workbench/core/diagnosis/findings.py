@@ -10,9 +10,9 @@ import numpy as np
 
 from workbench.core.data.cells import GAP_WORDS, cell_text, comma_is_unclear, parse_number, spelling_key
 from workbench.core.data.variable import NOT_RECORDED, UNKNOWN, Evidence, Variable
-from workbench.core.data.wording import listed, named, quoted
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.model import Model
+from workbench.core.phrases import listed, named, quoted
 
 # A lone "-" or "." is more likely the start of a number than a way of saying "unknown".
 _UNKNOWN_NUMBER = (GAP_WORDS - {"-"}) | {"?"}

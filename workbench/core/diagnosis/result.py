@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.core.data.design import Notice
+from workbench.core.data.notice import Notice
 from workbench.core.data.variable import Evidence
 from workbench.core.diagnosis.disagreement import Disagreement
 from workbench.core.diagnosis.influences import Influence

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 import numpy as np
 
 from workbench.core.data.variable import Variable
-from workbench.core.data.wording import counted, listed
 from workbench.core.diagnosis.answers import member_shares
 from workbench.core.diagnosis.findings import Entry
 from workbench.core.diagnosis.influences import Influence
 from workbench.core.model.model import Member, Model
 from workbench.core.model.network import LEAF, Table, Tree
+from workbench.core.phrases import counted, listed
 
 FEW_ALIKE = 10  # patients with a value, or behind a row of a table
 FEW_WITH_OUTCOME = 20

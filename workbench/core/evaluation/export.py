@@ -10,11 +10,11 @@ from msgspec import structs
 from workbench.core.diagnosis.decision import choose_classes
 from workbench.core.evaluation.performance import Estimates
 from workbench.core.evaluation.subgroups import Breakdown
-from workbench.core.evaluation.tables import verdict
 from workbench.core.evaluation.validation import Validation
 from workbench.core.files import PathLike
 from workbench.core.formats.spreadsheet import write_spreadsheet
 from workbench.core.progress import SILENT, Progress
+from workbench.core.report.validation.tables import verdict
 
 _UNDEFINED = {"value": None, "low": None, "high": None}
 

@@ -10,8 +10,8 @@ from msgspec import structs
 from workbench.core.data.coding import Encoded, encode
 from workbench.core.data.cohort import group_numbers
 from workbench.core.data.column import read_column
-from workbench.core.data.design import Design, Notice
-from workbench.core.data.wording import counted, named
+from workbench.core.data.notice import Notice
+from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.contenders import CONTENDERS, Contender
 from workbench.core.evaluation.predictions import Integers, Predictions
@@ -19,6 +19,7 @@ from workbench.core.evaluation.subgroups import check_column
 from workbench.core.evaluation.validation import Sample, Validation, check_threshold, sample_notices
 from workbench.core.model.inference.engine import Posterior, posterior, prevalence
 from workbench.core.model.model import Model
+from workbench.core.phrases import counted, named
 from workbench.core.progress import SILENT, Progress
 
 _NO_OUTCOME, _STRANGE = -1, -2
@@ -27,7 +28,7 @@ _NO_OUTCOME, _STRANGE = -1, -2
 def validate_model(
     model: Model,
     frame: pd.DataFrame,
-    design: Design,
+    schema: Schema,
     table_hash: str = "",
     progress: Progress = SILENT,
     *,
@@ -36,24 +37,24 @@ def validate_model(
 ) -> Validation:
     """Columns and outcome labels are matched by name. With no threshold given, the model's own is used."""
     check_threshold(threshold)
-    target = design.target or model.outcome.name
-    for name in filter(None, (target, design.group)):
+    target = schema.target or model.outcome.name
+    for name in filter(None, (target, schema.group)):
         check_column(list(frame.columns), name)
-    codes, found = _outcomes(model, frame[target], design)
+    codes, found = _outcomes(model, frame[target], schema)
     rows = np.flatnonzero(codes >= 0)
     y = codes[rows]
 
     # The outcome's column is never evidence, whatever its name.
-    hidden = [name for name in frame.columns if name == target or design.column(name).role == "excluded"]
-    findings = [replace(f, gap_codes=f.gap_codes + design.column(f.name).gap_codes) for f in model.findings]
+    hidden = [name for name in frame.columns if name == target or schema.column(name).role == "excluded"]
+    findings = [replace(f, gap_codes=f.gap_codes + schema.column(f.name).gap_codes) for f in model.findings]
     encoded = encode(frame.drop(columns=hidden).iloc[rows], findings)
     answers = posterior(model, encoded.evidence, progress.part(0, 0.7, "Predicting"))
     found += _evidence_notices(model, encoded, answers)
 
-    positive = _positive(model, design)
+    positive = _positive(model, schema)
     if threshold is None and model.classes[positive] == model.card.positive:
         threshold = model.card.threshold
-    groups = None if design.group is None else group_numbers(frame[design.group], design)[rows]
+    groups = None if schema.group is None else group_numbers(frame[schema.group], schema)[rows]
     predictions = Predictions(
         y, answers.probabilities[None], np.zeros((1, len(y)), np.int32), positive, groups
     )
@@ -61,7 +62,7 @@ def validate_model(
     names = tuple(
         finding.name for finding in model.findings if finding.name in frame and finding.name not in hidden
     )
-    sample = Sample(frame, design, table_hash, rows, outcome, names, design.group)
+    sample = Sample(frame, schema, table_hash, rows, outcome, names, schema.group)
     if seen_before := _is_training_table(model, sample, encoded):
         message = (
             "This is the table that the model was learned from, so the figures flatter it. "
@@ -75,9 +76,9 @@ def validate_model(
     return validation.measured(threshold, progress.part(0.7, 1, "Working out intervals"))
 
 
-def _outcomes(model: Model, series: pd.Series, design: Design) -> tuple[Integers, list[Notice]]:
+def _outcomes(model: Model, series: pd.Series, schema: Schema) -> tuple[Integers, list[Notice]]:
     """Each row's place among the model's outcomes, negative where it has none."""
-    name, settings = str(series.name), design.column(str(series.name))
+    name, settings = str(series.name), schema.column(str(series.name))
     gap_codes = settings.gap_codes + model.outcome.gap_codes
     column = read_column(series, structs.replace(settings, kind="label", gap_codes=gap_codes))
     states = [model.outcome.state_of(label) for label in column.labels]
@@ -104,8 +105,8 @@ def _outcomes(model: Model, series: pd.Series, design: Design) -> tuple[Integers
     return codes, notices
 
 
-def _positive(model: Model, design: Design) -> int:
-    asked = design.positive or model.card.positive
+def _positive(model: Model, schema: Schema) -> int:
+    asked = schema.positive or model.card.positive
     if asked is None:
         return int(prevalence(model).argmin())
     state = model.outcome.state_of(asked)

@@ -9,11 +9,11 @@ from workbench.core.data.cells import cell_text
 from workbench.core.data.column import Column, is_date, read_column
 from workbench.core.data.cuts import quantile_cuts
 from workbench.core.data.variable import NOT_RECORDED, interval_labels
-from workbench.core.data.wording import named
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.performance import Estimates, measure
 from workbench.core.evaluation.predictions import Integers
 from workbench.core.evaluation.validation import Sample, Validation
+from workbench.core.phrases import named
 from workbench.core.progress import SILENT, Progress
 
 MOST_SUBGROUPS = 30
@@ -57,7 +57,7 @@ def break_down(
 
 
 def sample_column(sample: Sample, name: str, **changes: str) -> Column:
-    settings = structs.replace(sample.design.column(name), **changes)
+    settings = structs.replace(sample.schema.column(name), **changes)
     return read_column(sample.frame[name], settings).take(np.asarray(sample.rows, np.intp))
 
 

@@ -9,9 +9,9 @@ from workbench.core.evaluation.contenders import Contender
 from workbench.core.evaluation.metrics import METRICS, fold_scores
 from workbench.core.evaluation.runner import Plan, run_folds
 from workbench.core.evaluation.significance import corrected_t_test, fold_interval
-from workbench.core.evaluation.tables import COMPARED, DASH, figure
 from workbench.core.learning.settings import Settings
 from workbench.core.progress import Progress
+from workbench.core.report.validation.tables import COMPARED, DASH, figure
 
 Row = tuple[str, str, str, str]  # what is compared, the first, the second, and their difference
 

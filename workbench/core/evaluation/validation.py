@@ -8,11 +8,11 @@ import pandas as pd
 from msgspec import structs
 
 from workbench.core.data.cohort import Cohort
-from workbench.core.data.design import Design, Notice
+from workbench.core.data.notice import Notice
 from workbench.core.data.notices.review import review
 from workbench.core.data.reading.source import Source
+from workbench.core.data.schema import Schema
 from workbench.core.data.variable import Variable
-from workbench.core.data.wording import named
 from workbench.core.diagnosis.decision import choose_classes
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.contenders import Contender
@@ -24,6 +24,7 @@ from workbench.core.evaluation.significance import Difference, corrected_t_test
 from workbench.core.learning.learn import learn
 from workbench.core.learning.training import Training
 from workbench.core.model.model import Model, ValidationSummary
+from workbench.core.phrases import named
 from workbench.core.progress import SILENT, Progress
 
 FEW_GROUPS = 20
@@ -35,7 +36,7 @@ class Sample:
     """The rows that were predicted, and the table that they are in."""
 
     frame: pd.DataFrame
-    design: Design
+    schema: Schema
     table_hash: str
     rows: Integers  # positions in the frame
     outcome: Variable  # with the counts of these rows
@@ -144,15 +145,15 @@ def check_threshold(threshold: float | None) -> None:
         raise WorkbenchError(f"The threshold must be a probability between 0 and 1, not {threshold:g}.")
 
 
-def data_notices(source: Source, design: Design, cohort: Cohort, progress: Progress = SILENT) -> list[Notice]:
+def data_notices(source: Source, schema: Schema, cohort: Cohort, progress: Progress = SILENT) -> list[Notice]:
     """What could make the figures mislead, such as leaks and duplicates, and what was left out."""
     kinds = {"duplicates", *(notice.kind for notice in (*source.notices, *cohort.notices))}
-    return [n for n in review(source, design, progress, cohort) if n.serious or n.kind in kinds]
+    return [n for n in review(source, schema, progress, cohort) if n.serious or n.kind in kinds]
 
 
 def cross_validate(
     frame: pd.DataFrame,
-    design: Design,
+    schema: Schema,
     cohort: Cohort,
     contenders: Sequence[Contender],
     plan: Plan,
@@ -163,11 +164,11 @@ def cross_validate(
     optimistic: bool = False,
     cluster: str | None = None,
 ) -> Validation:
-    """`cohort` is the frame as prepared under the design. `notices` are what is known of the table."""
+    """`cohort` is the frame as prepared under the schema. `notices` are what is known of the table."""
     check_threshold(threshold)
     predictions = run_folds(cohort, contenders, plan, progress.part(0, 0.95, "Validating"), cluster=cluster)
     names = tuple(column.name for column in cohort.findings)
-    sample = Sample(frame, design, cohort.table_hash, cohort.rows, cohort.outcome, names, cohort.group_name)
+    sample = Sample(frame, schema, cohort.table_hash, cohort.rows, cohort.outcome, names, cohort.group_name)
     first = predictions[contenders[0].key]
     found = (*notices, *_fold_notices(cohort, first, plan), *sample_notices(sample, first))
     validation = Validation(sample, tuple(contenders), predictions, plan, cohort, None, found, optimistic)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from workbench.core.data.design import Notice
+from workbench.core.data.notice import Notice
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import PathLike
 from workbench.core.formats.model_file import read_model

@@ -4,16 +4,17 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
-from workbench.core.data.design import Design, Notice
+from workbench.core.data.notice import Notice
 from workbench.core.data.reading.options import ReadOptions
-from workbench.core.data.wording import named
+from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import PathLike
 from workbench.core.formats.document import STUDY, damaged, read_document, write_document
 from workbench.core.learning.settings import AnySettings
+from workbench.core.phrases import named
 from workbench.core.progress import SILENT, Progress
 
 if TYPE_CHECKING:
@@ -24,16 +25,16 @@ class TableMoved(WorkbenchError):
     """The study's table is not where the study says."""
 
 
-class Study(Struct, frozen=True, forbid_unknown_fields=True):
+class StudyFile(Struct, frozen=True, forbid_unknown_fields=True):
     table: str  # a path; in the file, relative to the study's folder
     table_hash: str
     reading: ReadOptions = ReadOptions()
-    design: Design = Design()
+    schema: Schema = field(default=Schema(), name="design")
     settings: AnySettings | None = None
     untuned: AnySettings | None = None  # the settings before any were picked by their results on this table
 
 
-def save_study(study: Study, path: PathLike) -> None:
+def save_study(study: StudyFile, path: PathLike) -> None:
     if not study.table:
         raise WorkbenchError("A study points to a table's file. Save the pasted table as a file first.")
     if Path(path).resolve() == Path(study.table).resolve():
@@ -54,9 +55,9 @@ def _relative(path: str, folder: Path) -> str:
         return whole.as_posix()
 
 
-def load_study(path: PathLike) -> Study:
+def load_study(path: PathLike) -> StudyFile:
     """The study, with its paths made absolute."""
-    study = read_document(path, STUDY, Study)
+    study = read_document(path, STUDY, StudyFile)
     if not study.table or "\0" in study.table + (study.reading.dictionary or ""):
         raise damaged(path, "it does not name its table")
     folder = Path(path).resolve().parent
@@ -65,7 +66,9 @@ def load_study(path: PathLike) -> Study:
     return replace(study, table=table, reading=replace(study.reading, dictionary=dictionary))
 
 
-def open_study_table(study: Study, progress: Progress = SILENT, table: PathLike | None = None) -> "Source":
+def open_study_table(
+    study: StudyFile, progress: Progress = SILENT, table: PathLike | None = None
+) -> "Source":
     """The study's table, or `table` in its place. It has changed if its hash is not the study's."""
     from workbench.core.data.reading.reader import open_table
 
@@ -82,15 +85,15 @@ def open_study_table(study: Study, progress: Progress = SILENT, table: PathLike 
     return source
 
 
-def fit_design(design: Design, source: "Source") -> tuple[Design, list[Notice]]:
-    """The design without the columns that are gone, and with what the file says of new ones."""
+def fit_schema(schema: Schema, source: "Source") -> tuple[Schema, list[Notice]]:
+    """The schema without the columns that are gone, and with what the file says of new ones."""
     names = set(source.frame.columns)
-    gone = [name for name in dict.fromkeys([design.target, *design.columns]) if name and name not in names]
-    columns = source.design.columns | {
-        name: column for name, column in design.columns.items() if name in names
+    gone = [name for name in dict.fromkeys([schema.target, *schema.columns]) if name and name not in names]
+    columns = source.schema.columns | {
+        name: column for name, column in schema.columns.items() if name in names
     }
-    fitted = replace(design, columns=columns)
-    if design.target in gone:
+    fitted = replace(schema, columns=columns)
+    if schema.target in gone:
         fitted = replace(fitted, target=None, positive=None)
     message = f"The study has settings for {named(gone)}, which the table no longer has."
     return fitted, [Notice("columns_gone", message, serious=True)] if gone else []

@@ -20,7 +20,7 @@ _KNEES = (8.0, 3.0, 25.0, 1.0)
 _HIDDEN_COPIES = 2
 _MOST_SAMPLED = 50  # cases in one fold; a dense network takes milliseconds for each
 _HIDDEN_WEIGHT = 0.4  # of a patient's copies with half the findings hidden, against the complete case
-_TEMPER_PRIOR, _WEIGHT_PRIOR = 2.0, 0.2  # precisions of the logs, around one and around the given shares
+_SLOPE_PRIOR, _WEIGHT_PRIOR = 2.0, 0.2  # precisions of the logs, around one and around the given shares
 _KNEE_COST = 0.5  # nats that another knee must gain over the first
 _DOUBT = 4.0  # nats of held-out gain at which evidence is half believed
 
@@ -36,13 +36,13 @@ class Trial:
 
 @dataclass(frozen=True)
 class Calibration:
-    temper: float
+    slope: float
     knee: float
     shares: tuple[float, ...]  # of each source of evidence
     loss: float  # held-out log loss, summed over patients
 
     def apply(self, pooling: Pooling) -> Pooling:
-        return structs.replace(pooling, calibrated=True, temper=self.temper, knee=self.knee)
+        return structs.replace(pooling, calibrated=True, slope=self.slope, knee=self.knee)
 
 
 def try_model(model: Model, held: Cohort, seed: int, progress: Progress, *, sparse: bool = False) -> Trial:
@@ -96,8 +96,8 @@ def fit_calibration(
     def objective(logs: Floats, evidence: Floats) -> tuple[float, Floats]:
         weights, level = start * np.exp(logs), logs.mean()
         loss, slope = loss_and_slope(weights, evidence)
-        penalty = _TEMPER_PRIOR * level**2 + _WEIGHT_PRIOR * ((logs - level) ** 2).sum()
-        return loss + penalty / 2, weights * slope + _TEMPER_PRIOR * level / len(logs) + _WEIGHT_PRIOR * (
+        penalty = _SLOPE_PRIOR * level**2 + _WEIGHT_PRIOR * ((logs - level) ** 2).sum()
+        return loss + penalty / 2, weights * slope + _SLOPE_PRIOR * level / len(logs) + _WEIGHT_PRIOR * (
             logs - level
         )
 

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from workbench.core.data.cohort import Cohort, prepare
-from workbench.core.data.design import Design, Notice
+from workbench.core.data.notice import Notice
+from workbench.core.data.schema import Schema
 from workbench.core.data.variable import Variable
-from workbench.core.data.wording import named
 from workbench.core.learning.annealing import learn_annealing
 from workbench.core.learning.baselines import learn_aode, learn_naive_bayes, learn_tan
 from workbench.core.learning.calibration import Calibration, Trial, fit_calibration, try_model
@@ -25,6 +25,7 @@ from workbench.core.learning.trace import Learned, SearchTrace, Structure
 from workbench.core.learning.training import Split, Training
 from workbench.core.model.model import Card, Model
 from workbench.core.parallel import parallel_map
+from workbench.core.phrases import named
 from workbench.core.progress import SILENT, Progress
 
 _LEARNERS: dict[str, Callable[[Coded, Any, Progress], Structure]] = {
@@ -134,6 +135,6 @@ def warm_up(progress: Progress = SILENT) -> None:
     """Compile the kernels that learning uses, or load them from the cache."""
     rows = np.arange(60)
     frame = pd.DataFrame({"a": rows % 2, "b": rows / 2, "c": rows // 7 % 2, "outcome": rows // 30})
-    training = Training(prepare(frame, Design(target="outcome")))
+    training = Training(prepare(frame, Schema(target="outcome")))
     for settings in (CCBNSettings(), FBCSettings(), CommitteeSettings(members=8)):
         learn(training, settings, progress)

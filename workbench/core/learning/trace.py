@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.core.data.design import Notice
+from workbench.core.data.notice import Notice
 from workbench.core.model.model import Member, Model
 from workbench.core.model.pooling import Pooling
 

@@ -10,7 +10,7 @@ from workbench.core.data.coding import column_states, fit_variable
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
 from workbench.core.data.cuts import cut_points, quantile_cuts
-from workbench.core.data.design import Notice
+from workbench.core.data.notice import Notice
 from workbench.core.data.variable import Variable
 from workbench.core.learning.coded import Coded
 from workbench.core.learning.counting import family_counts

@@ -4,7 +4,7 @@ from functools import reduce
 from typing import Annotated, Literal
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -22,7 +22,7 @@ class Pooling(Struct, frozen=True, kw_only=True):
     rule: Literal["evidence", "mixture"] = "evidence"
     weights: tuple[float, ...] = (1.0,)  # they sum to one
     calibrated: bool = False
-    temper: Annotated[float, Meta(ge=0, le=100)] = 1.0  # multiplies the evidence
+    slope: Annotated[float, Meta(ge=0, le=100)] = field(default=1.0, name="temper")  # scales evidence
     knee: Annotated[float, Meta(ge=0.01, le=1e6)] = 1e6  # evidence past this many nats counts ever less
 
     def log_combine(self, log_joint: Floats, log_priors: Floats, prevalence: Floats) -> Floats:
@@ -32,7 +32,7 @@ class Pooling(Struct, frozen=True, kw_only=True):
         """
         if not self.calibrated:
             return log_softmax(self._average(log_joint))
-        return log_softmax(np.log(prevalence) + self.temper * self.evidence(log_joint, log_priors))
+        return log_softmax(np.log(prevalence) + self.slope * self.evidence(log_joint, log_priors))
 
     def evidence(self, log_joint: Floats, log_priors: Floats) -> Floats:
         """(cases, classes): how far the findings move each class, up to a constant. Zero with no findings."""

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from workbench.core.data.design import Design
 from workbench.core.data.reading.options import ReadOptions
-from workbench.ui import work
+from workbench.core.data.schema import Schema
+from workbench.ui.runtime import work
 
 if TYPE_CHECKING:
     from workbench.core.data.reading.source import Source
@@ -26,7 +26,7 @@ class Opened:
     """A table, ready to be put in the state."""
 
     source: Source
-    design: Design
+    schema: Schema
     asked: ReadOptions
     settings: Settings | None = None
     remarks: list[str] = field(default_factory=list)
@@ -42,37 +42,37 @@ def without_flags(message: str) -> str:
     )
 
 
-def table(origin: Origin, asked: ReadOptions, design: Design | None, progress: Progress) -> Opened:
-    """`design` holds the edits to carry over, for the columns that the table still has."""
+def table(origin: Origin, asked: ReadOptions, schema: Schema | None, progress: Progress) -> Opened:
+    """`schema` holds the edits to carry over, for the columns that the table still has."""
     work.load(*work.FOR_TABLES, "workbench.core.data.reading.reader", work.page_module("data"))
     from workbench.core.data.reading.reader import open_table, read_pasted
-    from workbench.core.formats.study_file import fit_design
+    from workbench.core.formats.study_file import fit_schema
 
     source = (
         read_pasted(origin, asked, progress)
         if isinstance(origin, str)
         else open_table(origin, asked, progress)
     )
-    if design is None:
-        return Opened(source, source.design, asked)
-    kept, notices = fit_design(design, source)
+    if schema is None:
+        return Opened(source, source.schema, asked)
+    kept, notices = fit_schema(schema, source)
     return Opened(source, kept, asked, remarks=[notice.message for notice in notices])
 
 
 def study(path: Path, moved_to: Path | None, progress: Progress) -> Opened | str:
     """The study's table; or a sentence, where the table is no longer there."""
     work.load(*work.FOR_TABLES, "workbench.core.data.reading.reader", work.page_module("data"))
-    from workbench.core.formats.study_file import TableMoved, fit_design, load_study, open_study_table
+    from workbench.core.formats.study_file import TableMoved, fit_schema, load_study, open_study_table
 
     saved = load_study(path)
     try:
         source = open_study_table(saved, progress, moved_to)
     except TableMoved as moved:
         return str(moved)
-    design, notices = fit_design(saved.design, source)
+    schema, notices = fit_schema(saved.schema, source)
     remarks = [notice.message for notice in notices]
     changed = source.hash != saved.table_hash
-    return Opened(source, design, saved.reading, saved.settings, remarks, saved.untuned, changed)
+    return Opened(source, schema, saved.reading, saved.settings, remarks, saved.untuned, changed)
 
 
 def model(path: Path) -> Model:

@@ -12,8 +12,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from workbench.core.data.design import Design
 from workbench.core.data.reading.options import ReadOptions
+from workbench.core.data.schema import Schema
 from workbench.core.formats.document import CASES, MODEL, STUDY
 from workbench.core.formats.suffixes import IMPORT_FORMATS
 from workbench.core.progress import Progress
@@ -21,7 +21,7 @@ from workbench.ui.documents import loading
 from workbench.ui.documents.loading import Opened, Origin
 from workbench.ui.documents.recent import Recent
 from workbench.ui.documents.saving import MODELS, STUDIES, Saver
-from workbench.ui.state import State
+from workbench.ui.state.state import State
 from workbench.ui.widgets import dialogs
 from workbench.ui.widgets.notices import NoticeBar
 
@@ -108,11 +108,11 @@ class Opener(QObject):
         else:
             self._banner.say("The clipboard holds no table. Copy the cells with their headings first.")
 
-    def open_sample(self, path: Path, design: Design, settings: Settings | None) -> None:
+    def open_sample(self, path: Path, schema: Schema, settings: Settings | None) -> None:
         def take(opened: Opened) -> None:
             self._take_table(replace(opened, settings=settings), path)
 
-        self._start(path, lambda progress: loading.table(path, ReadOptions(), design, progress), take)
+        self._start(path, lambda progress: loading.table(path, ReadOptions(), schema, progress), take)
 
     def _open_table(self, origin: Origin, asked: ReadOptions) -> None:
         def take(opened: Opened) -> None:
@@ -124,7 +124,7 @@ class Opener(QObject):
     def read_again(self, asked: ReadOptions) -> None:
         """The table on the Data page, with other reading options. The columns' settings are kept."""
         origin = self.unread.origin if self.unread else self._saver.origin
-        source, design = self._state.source, self._state.design
+        source, schema = self._state.source, self._state.schema
         if origin is None:
             return
         if source is None or origin != self._saver.origin:
@@ -132,18 +132,18 @@ class Opener(QObject):
             return
 
         def take(opened: Opened) -> None:
-            if self._state.design != design:  # edited meanwhile
+            if self._state.schema != schema:  # edited meanwhile
                 self.read_again(asked)
                 return
             self._set_unread(None)
-            self._state.set_reading(opened.source, opened.design, asked)
+            self._state.set_reading(opened.source, opened.schema, asked)
             self._banner.say(" ".join(opened.remarks))
 
-        edited = {name: each for name, each in design.columns.items() if each != source.design.column(name)}
-        self._read(origin, asked, structs.replace(design, columns=edited), take)
+        edited = {name: each for name, each in schema.columns.items() if each != source.schema.column(name)}
+        self._read(origin, asked, structs.replace(schema, columns=edited), take)
 
     def _read(
-        self, origin: Origin, asked: ReadOptions, design: Design | None, take: Callable[[Opened], None]
+        self, origin: Origin, asked: ReadOptions, schema: Schema | None, take: Callable[[Opened], None]
     ) -> None:
         def offer_options(problem: str) -> None:
             self._banner.dismiss()
@@ -159,7 +159,7 @@ class Opener(QObject):
             else:
                 self._banner.say(problem, "error", ("Reading options", lambda: offer_options(problem)))
 
-        self._start(origin, lambda progress: loading.table(origin, asked, design, progress), take, failed)
+        self._start(origin, lambda progress: loading.table(origin, asked, schema, progress), take, failed)
 
     def give_up(self) -> None:
         """Leave the table that could not be read, and go back to what was open."""
@@ -173,7 +173,7 @@ class Opener(QObject):
         if not self._saver.may_discard():
             return False
         self.network = None
-        self._state.set_source(opened.source, opened.design, opened.settings, opened.asked)
+        self._state.set_source(opened.source, opened.schema, opened.settings, opened.asked)
         if opened.untuned is not None:
             self._state.history.by_eye.saw_figures(opened.untuned)
         self._saver.begin(study.name if study else opened.source.name, origin, study)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from workbench.core.formats.document import STUDY
 from workbench.ui.documents.opening import Opener
 from workbench.ui.documents.saving import Saver
-from workbench.ui.state import State
+from workbench.ui.state.state import State
 from workbench.ui.widgets.notices import NoticeBar
 
 

@@ -17,12 +17,12 @@ from workbench.core.formats.document import MODEL, STUDY
 from workbench.core.formats.suffixes import EXPORT_FORMATS
 from workbench.core.progress import SILENT, Progress
 from workbench.ui.documents.recent import Recent
-from workbench.ui.state import State, Unsaved
+from workbench.ui.state.state import State, Unsaved
 from workbench.ui.widgets import dialogs
 from workbench.ui.widgets.field import commit_typing
 
 if TYPE_CHECKING:
-    from workbench.core.formats.study_file import Study
+    from workbench.core.formats.study_file import StudyFile
     from workbench.core.model.model import Card, Model
     from workbench.ui.documents.loading import Origin
 
@@ -48,7 +48,7 @@ class Saver(QObject):
         state.unsaved.append(Unsaved("the model", self._card_unsaved, lambda: self.save_model(wait=True)))
         state.status_changed.connect(self._save_waiting)
         state.jobs.changed.connect(self._save_waiting)
-        for signal in (state.design_changed, state.settings_changed):
+        for signal in (state.schema_changed, state.settings_changed):
             signal.connect(self.changed)
 
     def begin(self, name: str, origin: Origin | None = None, study: Path | None = None) -> None:
@@ -68,7 +68,7 @@ class Saver(QObject):
         self.changed.emit()
 
     def _edits(self) -> object:
-        return self._state.asked, self._state.design, self._state.settings
+        return self._state.asked, self._state.schema, self._state.settings
 
     def _card_unsaved(self) -> bool:
         """A study learns its model again, but not the validation or the threshold that were put on it."""
@@ -96,9 +96,9 @@ class Saver(QObject):
 
     # Studies
 
-    def study(self) -> Study | None:
+    def study(self) -> StudyFile | None:
         """None with no table, or with a pasted one that has no file."""
-        from workbench.core.formats.study_file import Study
+        from workbench.core.formats.study_file import StudyFile
 
         state, source = self._state, self._state.source
         if source is None or (source.path is None and self._pasted_to is None):
@@ -109,7 +109,7 @@ class Saver(QObject):
             reading = structs.replace(reading, separator=source.options.separator, encoding="utf-8")
         settings: Any = state.settings
         untuned: Any = state.history.by_eye.untuned() if state.picked_by_eye else None
-        return Study(str(path), digest, reading, state.design, settings, untuned)
+        return StudyFile(str(path), digest, reading, state.schema, settings, untuned)
 
     def save_study(self, *, ask: bool = False, wait: bool = False) -> bool:
         from workbench.core.formats.study_file import save_study

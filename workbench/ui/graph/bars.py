@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.data.variable import Variable
-from workbench.core.diagnosis.wording import percent
+from workbench.core.report.wording import percent
 from workbench.ui.graph.items import CENTRE, LEFT, RIGHT, breakable, font, text_width
 from workbench.ui.graph.look import look, state_color
 

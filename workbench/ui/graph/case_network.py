@@ -19,7 +19,7 @@ from workbench.ui.graph.drawing import Drawing
 from workbench.ui.graph.items import breakable
 from workbench.ui.graph.legend import Entry
 from workbench.ui.graph.network_pane import NetworkPane
-from workbench.ui.jobs import Jobs
+from workbench.ui.runtime.jobs import Jobs
 from workbench.ui.widgets.layout import column, panel, row
 from workbench.ui.widgets.text import Label
 

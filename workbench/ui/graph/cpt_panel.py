@@ -14,7 +14,7 @@ from workbench.ui.graph.bars import WRAP, StateBars
 from workbench.ui.graph.cpt_views import RowDelegate, TableModel, TreeModel, row_height
 from workbench.ui.graph.items import breakable, font
 from workbench.ui.graph.rows import TableRows, TreeRows, cells, member_case, patients
-from workbench.ui.jobs import Jobs
+from workbench.ui.runtime.jobs import Jobs
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import column, panel, row, rule, scrolled
 from workbench.ui.widgets.text import Label, button

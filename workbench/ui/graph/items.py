@@ -9,10 +9,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsItem
 
-from workbench.core.diagnosis.wording import percent
+from workbench.core.report.wording import percent
 from workbench.ui.graph.drawing import NodeSpec
 from workbench.ui.graph.look import look
-from workbench.ui.theme import theme
+from workbench.ui.style.theme import theme
 
 LINE, NOTE_LINE, BAR_LINE = 16.0, 14.0, 15.0
 PAD_X, PAD_Y = 8.0, 5.0

@@ -6,7 +6,7 @@ from functools import cache
 from PySide6.QtGui import QColor
 
 from workbench.core.data.variable import Variable
-from workbench.ui.theme import Colors, theme
+from workbench.ui.style.theme import Colors, theme
 
 
 @dataclass(frozen=True)

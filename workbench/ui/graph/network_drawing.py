@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from workbench.core.data.variable import Variable
-from workbench.core.data.wording import counted
 from workbench.core.model.graph import Graph, Link
+from workbench.core.phrases import counted
 from workbench.ui.graph.drawing import ArcKind, ArcSpec, Drawing, NodeKind, NodeSpec
 from workbench.ui.graph.rows import bits
 

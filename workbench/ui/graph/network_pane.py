@@ -15,8 +15,8 @@ from workbench.ui.graph.network_drawing import MOST_ARCS, Marks, network_drawing
 from workbench.ui.graph.pane import GraphPane
 from workbench.ui.graph.ring import ring_layout
 from workbench.ui.graph.view import Item
-from workbench.ui.jobs import Jobs
-from workbench.ui.theme import theme
+from workbench.ui.runtime.jobs import Jobs
+from workbench.ui.style.theme import theme
 from workbench.ui.widgets.choices import Segmented
 from workbench.ui.widgets.layout import STRETCH, add
 

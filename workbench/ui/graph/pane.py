@@ -14,7 +14,7 @@ from workbench.ui.graph.export import Picture
 from workbench.ui.graph.items import node_size
 from workbench.ui.graph.legend import Entry, Legend
 from workbench.ui.graph.view import GraphView
-from workbench.ui.jobs import Jobs
+from workbench.ui.runtime.jobs import Jobs
 from workbench.ui.widgets import dialogs
 from workbench.ui.widgets.layout import STRETCH, column, row
 from workbench.ui.widgets.notices import NoticeBar

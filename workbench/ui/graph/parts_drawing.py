@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 
-from workbench.core.data.wording import counted
 from workbench.core.model.layout import Layout, Point, Route
 from workbench.core.model.model import Member
 from workbench.core.model.strength import part_strengths
+from workbench.core.phrases import counted
 from workbench.ui.graph.drawing import ArcKind, ArcSpec, Drawing, NodeKind, NodeSpec
 from workbench.ui.graph.items import node_size
 from workbench.ui.graph.rows import bits, patients

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, SignalInstance
 from PySide6.QtGui import QShowEvent, QUndoStack
 from PySide6.QtWidgets import QWidget
 
-from workbench.ui.state import State
+from workbench.ui.state.state import State
 
 
 class _Watch(QObject):

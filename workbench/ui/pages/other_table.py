@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from workbench.core.data.design import Design
 from workbench.core.data.reading.options import ReadOptions
+from workbench.core.data.schema import Schema
 from workbench.core.formats.document import STUDY
 from workbench.core.progress import Progress
-from workbench.ui import work
 from workbench.ui.documents.loading import without_flags
-from workbench.ui.jobs import Jobs
+from workbench.ui.runtime import work
+from workbench.ui.runtime.jobs import Jobs
 from workbench.ui.widgets.layout import column
 from workbench.ui.widgets.notices import NoticeBar
 from workbench.ui.widgets.reading import ReadingOptions
@@ -27,25 +27,25 @@ def _is_study(path: Path) -> bool:
     return path.suffix.lower() == STUDY.suffix
 
 
-def _read(path: Path, asked: ReadOptions, progress: Progress) -> tuple[Source, Design]:
+def _read(path: Path, asked: ReadOptions, progress: Progress) -> tuple[Source, Schema]:
     """A study brings its own reading options and column settings."""
     work.load(*work.FOR_TABLES, "workbench.core.diagnosis.batch")
     from workbench.core.data.reading.reader import open_table
-    from workbench.core.formats.study_file import fit_design, load_study, open_study_table
+    from workbench.core.formats.study_file import fit_schema, load_study, open_study_table
 
     if not _is_study(path):
         source = open_table(path, asked, progress)
-        return source, source.design
+        return source, source.schema
     study = load_study(path)
     source = open_study_table(study, progress)
-    return source, fit_design(study.design, source)[0]
+    return source, fit_schema(study.schema, source)[0]
 
 
 class OtherTable(QWidget):
     """It shows the options, and why the file could not be read. The page places `options.tools`."""
 
     dropped = Signal()  # the last table no longer stands
-    opened = Signal(object, object)  # a Source and its Design
+    opened = Signal(object, object)  # a Source and its Schema
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
@@ -75,7 +75,7 @@ class OtherTable(QWidget):
         if path is None:
             return
 
-        def done(read: tuple[Source, Design]) -> None:
+        def done(read: tuple[Source, Schema]) -> None:
             self.problem.dismiss()
             self.options.show_source(asked, read[0])
             self.options.tools.setVisible(not _is_study(path))

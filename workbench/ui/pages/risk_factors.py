@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QStackedWidget
 
 from workbench.core.progress import Progress
 from workbench.ui.pages.base import Page
-from workbench.ui.state import Recipe, State
-from workbench.ui.theme import theme
+from workbench.ui.state.state import Recipe, State
+from workbench.ui.style.theme import theme
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import STRETCH, EmptyState, column, panel, row, scrolled
 from workbench.ui.widgets.notices import NoticeBar
@@ -82,7 +82,7 @@ class RiskFactorsView(Page):
             from workbench.core.evaluation.risk import risk_factors
 
             import_module(
-                "workbench.core.evaluation.risk_report"
+                "workbench.core.report.risk_factors"
             )  # here, since matplotlib would stall the window
             return risk_factors(cohort, settings, progress, outcome=outcome, on_draft=post)
 
@@ -117,7 +117,7 @@ class RiskFactorsView(Page):
             self.plot.plot(None)
             return
 
-        from workbench.core.evaluation import risk_report
+        from workbench.core.report import risk_factors as risk_report
 
         self.summary.setText(risk_report.summary(risks))
         self.plot.setVisible(bool(risks.factors))
@@ -136,7 +136,7 @@ class RiskFactorsView(Page):
             self._sections[place].setVisible(bool(shown.rows))
 
     def _hover(self, axes: Axes, x: float, y: float) -> str:
-        from workbench.core.evaluation.risk_report import level_risks
+        from workbench.core.report.risk_factors import level_risks
 
         factors = self.risks.factors if self.risks else ()
         return level_risks(factors[round(y)]) if 0 <= round(y) < len(factors) else ""

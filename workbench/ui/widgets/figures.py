@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from workbench.core.colors import Colors
-from workbench.core.figures import dress
 from workbench.core.files import write_bytes
+from workbench.core.report.colors import Colors
+from workbench.core.report.figures import dress
 
 DPI = 96
 REACH = 14  # how near, in points on the screen, the pointer must be to a line's point

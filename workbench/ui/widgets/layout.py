@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.ui.theme import icon
+from workbench.ui.style.theme import icon
 from workbench.ui.widgets.text import Label, button, literal
 
 MARGIN = 12  # round a page, and inside a card

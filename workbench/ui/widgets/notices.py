@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
-from workbench.ui.theme import icon, theme
+from workbench.ui.style.theme import icon, theme
 from workbench.ui.widgets.layout import add, clear, column, row
 from workbench.ui.widgets.text import Label, button, restyle
 

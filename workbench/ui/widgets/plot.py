@@ -12,9 +12,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolTip, QWidget
 
-from workbench.ui import work
-from workbench.ui.jobs import Jobs
-from workbench.ui.theme import theme
+from workbench.ui.runtime import work
+from workbench.ui.runtime.jobs import Jobs
+from workbench.ui.style.theme import theme
 from workbench.ui.widgets import dialogs
 from workbench.ui.widgets.text import tooltip
 

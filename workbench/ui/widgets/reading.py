@@ -11,7 +11,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
 from workbench.core.data.reading.options import SEPARATORS, ReadOptions
-from workbench.ui.theme import icon
+from workbench.ui.style.theme import icon
 from workbench.ui.widgets import dialogs
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import STRETCH, column, panel, row, rule

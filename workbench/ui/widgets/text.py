@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
-from workbench.core.data.wording import counted as counted
+from workbench.core.phrases import counted as counted
 
 
 def literal(text: str) -> str:

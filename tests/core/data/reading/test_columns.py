@@ -4,9 +4,9 @@ import pytest
 
 from tests.core.data.reading.helpers import cells, said
 from workbench.core.data.cohort import prepare
-from workbench.core.data.design import Design
 from workbench.core.data.reading import columns
 from workbench.core.data.reading.reader import read_table
+from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError, WorkbenchWarning
 
 
@@ -116,7 +116,7 @@ def test_none_and_na_are_labels_and_blanks_are_gaps(opened):
 
 def test_na_among_labels_is_a_gap_where_the_file_writes_its_gaps_so(opened):
     source = opened("sex,age\nmale,NA\nNA,50\nfemale,61\n")
-    assert source.design.column("sex").gap_codes == ("NA",)
+    assert source.schema.column("sex").gap_codes == ("NA",)
     with pytest.warns(WorkbenchWarning, match="counts as a gap"):
         assert read_table(source.path)["sex"].isna().tolist() == [False, True, False]
 
@@ -138,7 +138,7 @@ def test_labels_too_many_to_index_stay_labels(opened, monkeypatch):
     monkeypatch.setattr(columns, "_MOST_LABELS", 10)
     codes = [f"{n**3:07}" for n in range(1, 41)]
     source = opened("x,a,y\n" + "".join(f"{code},{n % 3},{n % 2}\n" for n, code in enumerate(codes)))
-    cohort = prepare(source.frame, Design(target="y", columns=source.design.columns))
+    cohort = prepare(source.frame, Schema(target="y", columns=source.schema.columns))
     assert cells(source)["x"] == codes and [finding.name for finding in cohort.findings] == ["a"]
     with pytest.warns(WorkbenchWarning, match="begin with a zero"):
         assert read_table(source.path)["x"].cat.categories.tolist() == codes

@@ -152,7 +152,7 @@ def test_blank_and_repeated_names_are_made_distinct(opened):
 def test_row_names_do_not_shift_the_columns(opened):
     source = opened("age,sex\n1, 61.5,male\n2, 47.0,female\n")
     assert cells(source) == {"row name": [1, 2], "age": [61.5, 47], "sex": ["male", "female"]}
-    assert source.design.column("row name").role == "excluded"
+    assert source.schema.column("row name").role == "excluded"
 
 
 def test_a_long_row_is_refused_by_its_line_or_left_out_on_request(opened):

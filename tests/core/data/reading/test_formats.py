@@ -128,7 +128,7 @@ def test_a_per_cent_is_read_as_it_is_shown(tmp_path):
             sheet.write_column(f"{column}4", [0.07, 0.555, 0], book.add_format({"num_format": form}))
     source = open_table(tmp_path / "t.xlsx")
     assert cells(source) == {"built in": [7, 55.5, 0], "custom": [7, 55.5, 0], "literal": [0.07, 0.555, 0]}
-    assert source.design.column("custom").unit == "%"
+    assert source.schema.column("custom").unit == "%"
 
 
 def test_a_cell_in_the_far_corner_is_refused_before_loading(tmp_path):
@@ -217,7 +217,7 @@ def test_spss_labels_and_gap_codes(tmp_path):
     )
     source = open_table(tmp_path / "t.sav")
     assert cells(source)["type"] == ["a", "A", None, "3"] and cells(source)["pulse"] == [60, None, 72, 95]
-    assert (source.design.column("pulse").title, source.design.column("pulse").gap_codes) == (
+    assert (source.schema.column("pulse").title, source.schema.column("pulse").gap_codes) == (
         "Resting pulse",
         ("999",),
     )
@@ -252,8 +252,8 @@ def test_a_redcap_export_finds_its_dictionary(opened, tmp_path):
     source = opened(EXPORT, "Trial_DATA_2024-01-02.csv")
     assert [column[0] for column in cells(source).values()][2:] == ["Sharp", "No", "Checked", "Complete"]
     assert cells(source)["pain"][1] == "Dull, deep"
-    assert [source.design.column(name).title for name in ("pain", "drug___2")] == ["Pain", "Drugs: Statin"]
-    assert source.design.column("phone").role == "excluded"
+    assert [source.schema.column(name).title for name in ("pain", "drug___2")] == ["Pain", "Drugs: Statin"]
+    assert source.schema.column("phone").role == "excluded"
     assert cells(opened(EXPORT, "Trial_DATA_2024-01-02.csv", dictionary=""))["pain"] == [2, 1]
     assert cells(opened(EXPORT, "Other_DATA.csv"))["pain"] == [2, 1]
     with pytest.raises(WorkbenchError, match="not a REDCap data dictionary"):

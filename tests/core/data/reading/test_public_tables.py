@@ -89,7 +89,7 @@ def test_values(shared_data):
 )
 def test_notices(shared_data, name, target, expected):
     source = open_table(shared_data / name)
-    notices = review(source, replace(source.design, target=target))
+    notices = review(source, replace(source.schema, target=target))
     for kind, words in expected.items():
         assert any(notice.kind == kind and words in notice.message for notice in notices), kind
     assert len(notices) < 25

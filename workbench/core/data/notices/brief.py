@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from workbench.core.data.design import Notice, Remedy
-from workbench.core.data.wording import named
+from workbench.core.data.notice import Notice, Remedy
+from workbench.core.phrases import named
 
 MOST_OF_A_KIND = 3
 

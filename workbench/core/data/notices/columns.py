@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from workbench.core.data.column import Column
-from workbench.core.data.design import Notice, Remedy
-from workbench.core.data.wording import name_words, named
+from workbench.core.data.notice import Notice, Remedy
+from workbench.core.phrases import name_words, named
 
 _CODED = re.compile(
     r"\b(id|code|type|kind|class|category|cat|group|race|ethnicity|region|site|source|status|shape|colou?r)\b"

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from workbench.core.data.cells import cell_text, spelling_key
-from workbench.core.data.design import ColumnSettings, Notice, Remedy
-from workbench.core.data.wording import counted, listed, named
+from workbench.core.data.notice import Notice, Remedy
+from workbench.core.data.schema import ColumnSettings
+from workbench.core.phrases import counted, listed, named
 
 if TYPE_CHECKING:
     from workbench.core.data.column import Column

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
-from workbench.core.data.design import Notice, Remedy
-from workbench.core.data.wording import name_words, named, quoted
+from workbench.core.data.notice import Notice, Remedy
+from workbench.core.phrases import name_words, named, quoted
 
 GIVES_AWAY = 0.8  # shares of the outcome's entropy that one column explains
 STRONG = 0.5

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from workbench.core.data.cohort import Cohort, prepare
 from workbench.core.data.column import Column, read_column
 from workbench.core.data.cuts import cut_points
-from workbench.core.data.design import Design, Notice, Remedy
 from workbench.core.data.duplicates import repeated_rows
+from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.notices.brief import brief
 from workbench.core.data.notices.columns import (
     emptiness_notices,
@@ -19,9 +19,10 @@ from workbench.core.data.notices.columns import (
 from workbench.core.data.notices.gaps import gap_word_notices, suspected_gap_codes
 from workbench.core.data.notices.leaks import leak_notices
 from workbench.core.data.reading.source import Source
-from workbench.core.data.wording import counted, listed, quoted
+from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
 from workbench.core.parallel import parallel_map
+from workbench.core.phrases import counted, listed, quoted
 from workbench.core.progress import SILENT, Progress
 
 SAMPLE = 50_000  # rows enough to show a leak
@@ -31,7 +32,7 @@ _STAND_IN = "\0outcome"
 
 
 def review(
-    source: Source, design: Design, progress: Progress = SILENT, cohort: Cohort | None = None
+    source: Source, schema: Schema, progress: Progress = SILENT, cohort: Cohort | None = None
 ) -> list[Notice]:
     """All notices, the serious first. A missing or unfit outcome raises nothing.
 
@@ -39,17 +40,17 @@ def review(
     """
     progress = progress.part(0, 1, "Checking the columns")
     frame = source.frame
-    notices = [notice for notice in source.notices if _still_holds(notice, design)]
-    if cohort is None and design.target is not None:
+    notices = [notice for notice in source.notices if _still_holds(notice, schema)]
+    if cohort is None and schema.target is not None:
         try:
-            cohort = prepare(frame, design, progress=progress.part(0, 0.5))
+            cohort = prepare(frame, schema, progress=progress.part(0, 0.5))
         except WorkbenchError as error:
-            notices.append(Notice("outcome", str(error), design.target, serious=True))
+            notices.append(Notice("outcome", str(error), schema.target, serious=True))
     if cohort is not None:
-        notices += gap_word_notices(frame[cohort.outcome.name], design.column(cohort.outcome.name))
-        notices += _outcome_notices(cohort, design, progress.part(0.5, 0.75))
+        notices += gap_word_notices(frame[cohort.outcome.name], schema.column(cohort.outcome.name))
+        notices += _outcome_notices(cohort, schema, progress.part(0.5, 0.75))
     else:
-        cohort = _without_outcome(frame, design, progress.part(0, 0.75))
+        cohort = _without_outcome(frame, schema, progress.part(0, 0.75))
     if cohort is not None:
         # Which rows are duplicates depends on the outcome too.
         stand_in = cohort.outcome.name == _STAND_IN
@@ -61,25 +62,25 @@ def review(
             spread=len(cohort) > SAMPLE,
         )
         notices += [notice for some in found for notice in some]
-        if design.group is None:
-            notices += _group_offers(frame, design, cohort)
-        notices += [] if design.drop_duplicates else _duplicate_notices(cohort, progress)
+        if schema.group is None:
+            notices += _group_offers(frame, schema, cohort)
+        notices += [] if schema.drop_duplicates else _duplicate_notices(cohort, progress)
     progress(1)
     return sorted(brief(notices), key=lambda notice: not notice.serious)
 
 
-def _still_holds(notice: Notice, design: Design) -> bool:
+def _still_holds(notice: Notice, schema: Schema) -> bool:
     """A notice from reading goes once its column is excluded, or its remedy is taken."""
-    if notice.column is not None and design.column(notice.column).role == "excluded":
+    if notice.column is not None and schema.column(notice.column).role == "excluded":
         return notice.kind in ("row_names", "odd_dates")
-    return notice.remedy is None or notice.remedy.apply(design) != design
+    return notice.remedy is None or notice.remedy.apply(schema) != schema
 
 
-def _without_outcome(frame: pd.DataFrame, design: Design, progress: Progress) -> Cohort | None:
+def _without_outcome(frame: pd.DataFrame, schema: Schema, progress: Progress) -> Cohort | None:
     """The findings as learning would see them, prepared against a stand-in for the outcome."""
     frame = pd.concat([frame, pd.Series(np.arange(len(frame)) % 2, frame.index, name=_STAND_IN)], axis=1)
     try:
-        return prepare(frame, replace(design, target=_STAND_IN, positive=None), progress=progress)
+        return prepare(frame, replace(schema, target=_STAND_IN, positive=None), progress=progress)
     except WorkbenchError:  # one row, or nothing but identifiers
         return None
 
@@ -98,7 +99,7 @@ def _column_notices(column: Column, series: pd.Series, cohort: Cohort) -> list[N
     return notices
 
 
-def _outcome_notices(cohort: Cohort, design: Design, progress: Progress) -> list[Notice]:
+def _outcome_notices(cohort: Cohort, schema: Schema, progress: Progress) -> list[Notice]:
     sample = cohort
     if len(cohort) > SAMPLE:
         sample = cohort.take(np.sort(np.random.default_rng(0).choice(len(cohort), SAMPLE, replace=False)))
@@ -122,10 +123,10 @@ def _outcome_notices(cohort: Cohort, design: Design, progress: Progress) -> list
         message = f"MDL found no cut in '{name}', so the model will not use it."
         remedy = Remedy("Cut by equal frequency", {name: {"cut_method": "frequency"}})
         notices.append(Notice("no_cut", message, name, remedy))
-    return notices + _rare_outcome_notices(cohort, design)
+    return notices + _rare_outcome_notices(cohort, schema)
 
 
-def _rare_outcome_notices(cohort: Cohort, design: Design) -> list[Notice]:
+def _rare_outcome_notices(cohort: Cohort, schema: Schema) -> list[Notice]:
     outcome = cohort.outcome
     limit = max(RARE_ROWS, min(100, RARE_SHARE * len(cohort)))
     rare = {label: rows for label, rows in zip(outcome.labels, outcome.counts, strict=True) if rows < limit}
@@ -134,27 +135,27 @@ def _rare_outcome_notices(cohort: Cohort, design: Design) -> list[Notice]:
     each = listed([f"{quoted(label)} in {counted(rows, 'row')}" for label, rows in rare.items()])
     message = f"'{outcome.name}' is {each} only. That is too few to learn or to validate well."
     remedy = None
-    if outcome.size - len(rare) >= 2 and design.positive not in rare:
+    if outcome.size - len(rare) >= 2 and schema.positive not in rare:
         merged = [alias for alias, label in outcome.aliases.items() if label in rare]
-        codes = (*design.column(outcome.name).gap_codes, *rare, *merged)
+        codes = (*schema.column(outcome.name).gap_codes, *rare, *merged)
         remedy = Remedy("Leave those rows out", {outcome.name: {"gap_codes": codes}})
     return [Notice("rare_outcome", message, outcome.name, remedy)]
 
 
-def _group_offers(frame: pd.DataFrame, design: Design, cohort: Cohort) -> list[Notice]:
+def _group_offers(frame: pd.DataFrame, schema: Schema, cohort: Cohort) -> list[Notice]:
     """At most one, since a table has one group."""
     identifiers = [
         notice.column for notice in cohort.notices if notice.kind == "identifier" and notice.column
     ]
     # A REDCap export's record id is excluded from the start, and recurs in a longitudinal project.
     first = str(frame.columns[0])
-    if design.column(first).role == "excluded" and first.lower().endswith("id"):
+    if schema.column(first).role == "excluded" and first.lower().endswith("id"):
         identifiers.append(first)
     offers = [
         notice
         for name in identifiers
         if _recurs(frame[name])
-        for notice in group_notices(read_column(frame[name], design.column(name)), True)
+        for notice in group_notices(read_column(frame[name], schema.column(name)), True)
     ]
     offers += [notice for column in cohort.findings for notice in group_notices(column, False)]
     return sorted(offers, key=lambda notice: not notice.serious)[:1]

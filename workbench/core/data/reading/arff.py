@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from workbench.core.data.cells import parse_number
-from workbench.core.data.design import Notice
+from workbench.core.data.notice import Notice
 from workbench.core.data.reading import limits
 from workbench.core.data.reading.content import count_lines, pieces
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.raw import Declared, RawTable
-from workbench.core.data.wording import listed, quoted
 from workbench.core.errors import WorkbenchError
+from workbench.core.phrases import listed, quoted
 from workbench.core.progress import Progress
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""

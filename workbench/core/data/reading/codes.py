@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from workbench.core.data.reading.distinct import PEEK, Cells
 from workbench.core.data.reading.numbers import Numbers
 from workbench.core.data.reading.raw import Mask, mask
-from workbench.core.data.wording import quoted
+from workbench.core.phrases import quoted
 
 
 def why_codes(cells: Cells, numbers: Numbers, is_number: Mask) -> str:

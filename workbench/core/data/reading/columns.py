@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.core.data.cells import GAP_WORDS
-from workbench.core.data.design import Notice, Remedy
+from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.reading.codes import why_codes
 from workbench.core.data.reading.dates import is_date, read_dates
 from workbench.core.data.reading.distinct import PEEK, Cells, clean
@@ -18,7 +18,7 @@ from workbench.core.data.reading.labels import declared_labels, plain_labels
 from workbench.core.data.reading.numbers import Style, read_numbers
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.raw import Declared, Mask, Texts, mask
-from workbench.core.data.wording import counted, name_words, named, quoted
+from workbench.core.phrases import counted, name_words, named, quoted
 
 _GAP_WORDS = pa.array(sorted(GAP_WORDS))
 PLAIN_GAPS = {"NA", "NaN", "nan", "NULL", "#NULL!", "\\N"}  # as programs write gaps: not worth a notice

@@ -7,11 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec.structs import replace
 
-from workbench.core.data.design import ColumnSettings, Design, Notice
+from workbench.core.data.notice import Notice
 from workbench.core.data.reading.columns import PLAIN_GAPS, Typed, type_column
 from workbench.core.data.reading.numbers import Style, shown_decimal, two_ways
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.raw import Declared, RawTable
+from workbench.core.data.schema import ColumnSettings, Schema
 from workbench.core.errors import WorkbenchError
 from workbench.core.parallel import parallel_map
 from workbench.core.progress import Progress
@@ -23,7 +24,7 @@ _ELECTROLYTES = ["K", "CL", "Cl", "CA", "Ca", "MG", "Mg"]  # beside these, NA is
 @dataclass(frozen=True)
 class TypedTable:
     frame: pd.DataFrame
-    design: Design
+    schema: Schema
     options: ReadOptions
     notices: list[Notice]
 
@@ -72,14 +73,14 @@ def type_table(table: RawTable, progress: Progress) -> TypedTable:
     # One block for each type makes a wide frame quick to use, but costs a copy.
     values = {name: column.values for name, column in zip(table.names, columns, strict=True)}
     frame = pd.DataFrame(values, copy=cells < 5_000_000)
-    design = Design(columns={name: column for name, column in settings.items() if column != ColumnSettings()})
+    schema = Schema(columns={name: column for name, column in settings.items() if column != ColumnSettings()})
     orders = {column.day_first for column in columns} - {None}
     options = replace(
         options,
         decimal=style.decimal,
         day_first=orders.pop() if len(orders) == 1 else options.day_first,
     )
-    return TypedTable(frame, design, options, [notice for column in columns for notice in column.notices])
+    return TypedTable(frame, schema, options, [notice for column in columns for notice in column.notices])
 
 
 def _file_decimal(table: RawTable) -> str | None:

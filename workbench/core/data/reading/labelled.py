@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyreadstat
 
-from workbench.core.data.design import Notice
+from workbench.core.data.notice import Notice
 from workbench.core.data.reading import limits
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.raw import Declared, RawTable
-from workbench.core.data.wording import named
 from workbench.core.errors import WorkbenchError
+from workbench.core.phrases import named
 from workbench.core.progress import Progress
 
 _READERS: dict[str | None, tuple[str, Any]] = {

@@ -6,13 +6,13 @@ import numpy as np
 import pyarrow.compute as pc
 from msgspec.structs import replace
 
-from workbench.core.data.design import Notice
+from workbench.core.data.notice import Notice
 from workbench.core.data.reading import limits, shapes
 from workbench.core.data.reading.grid import Grid
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.raw import Declared, RawTable, Rows
-from workbench.core.data.wording import counted, named, quoted
 from workbench.core.errors import WorkbenchError
+from workbench.core.phrases import counted, named, quoted
 
 SAMPLE = 80  # rows at each end by which the layout is judged
 _FEW_SHORT_ROWS = 20  # more come from a program that leaves out empty last cells

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from workbench.core.data.reading.raw import Mask, Texts, mask
-from workbench.core.data.wording import quoted
+from workbench.core.phrases import quoted
 
 _SPACES = " '’\u00a0\u202f\u2009"
 

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from workbench.core.data.design import Notice
+from workbench.core.data.notice import Notice
 from workbench.core.data.reading.options import ReadOptions
-from workbench.core.data.wording import listed
+from workbench.core.phrases import listed
 
 Texts: TypeAlias = pa.Array | pa.ChunkedArray  # of strings
 Mask = NDArray[np.bool_]

@@ -115,7 +115,7 @@ def _open(origin: _Origin, options: ReadOptions, progress: Progress) -> Source:
         typed.options,
         table.sheets,
         notices,
-        typed.design,
+        typed.schema,
         original,
     )
 

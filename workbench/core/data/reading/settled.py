@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from workbench.core.data.design import Notice
+from workbench.core.data.notice import Notice
 from workbench.core.data.notices.brief import brief
 from workbench.core.data.notices.gaps import gap_word_notices
 from workbench.core.data.reading.source import Source
@@ -12,7 +12,7 @@ def settle(source: Source) -> tuple[pd.DataFrame, list[Notice]]:
     """The frame with nothing but floats, categories and dates, and all that there is to say of reading it."""
     frame, notices = source.frame, []
     for name, dtype in frame.dtypes.items():
-        settings = source.design.column(name)
+        settings = source.schema.column(name)
         if isinstance(dtype, pd.CategoricalDtype):
             notices += gap_word_notices(frame[name], settings)
             if gaps := [code for code in settings.gap_codes if code in dtype.categories]:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from workbench.core.data.design import Design, Notice
+from workbench.core.data.notice import Notice
 from workbench.core.data.reading.options import ReadOptions
+from workbench.core.data.schema import Schema
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +20,7 @@ class Source:
     options: ReadOptions  # with the guesses filled in; those that do not apply to the format stay None
     sheets: tuple[str, ...]
     notices: tuple[Notice, ...]
-    design: Design  # the titles, units, gap codes and identifiers that the file declares
+    schema: Schema  # the titles, units, gap codes and identifiers that the file declares
     read_again: Callable[[], pd.DataFrame] = field(repr=False)
 
     def original(self) -> pd.DataFrame:

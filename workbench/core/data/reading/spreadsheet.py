@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from msgspec.structs import replace
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from workbench.core.data.design import Notice
+from workbench.core.data.notice import Notice
 from workbench.core.data.reading import limits, shapes, xlsx
 from workbench.core.data.reading.grid import Grid
 from workbench.core.data.reading.layout import SAMPLE, find_table
@@ -23,8 +23,8 @@ from workbench.core.data.reading.numbers import EITHER, shown_decimal, two_ways
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.percents import percent_cells
 from workbench.core.data.reading.raw import Numbering, RawTable
-from workbench.core.data.wording import named, quoted
 from workbench.core.errors import WorkbenchError
+from workbench.core.phrases import named, quoted
 from workbench.core.progress import Progress
 
 _BATCH_CELLS = 20_000

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.core.data.wording import quoted
 from workbench.core.formats.networks.naming import Spelling, one_line
 from workbench.core.formats.networks.node import (
     NOTE,
@@ -25,6 +24,7 @@ from workbench.core.formats.networks.node import (
     unsupported,
 )
 from workbench.core.formats.networks.scanner import Scanner
+from workbench.core.phrases import quoted
 from workbench.core.progress import Progress
 
 _KEYWORDS = "network|variable|probability|property|type|discrete|default|table"

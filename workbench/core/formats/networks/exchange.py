@@ -5,9 +5,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from types import ModuleType
 
-from workbench.core.data.design import Notice
+from workbench.core.data.notice import Notice
 from workbench.core.data.reading.options import ENCODINGS
-from workbench.core.data.wording import named
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import PathLike, check_output, read_bytes, replacing, write_bytes
 from workbench.core.formats.networks import bif, hugin, structure, xdsl, xmlbif
@@ -18,6 +17,7 @@ from workbench.core.formats.networks.node import FileFault, Node
 from workbench.core.formats.networks.outgoing import make_nodes, place_nodes
 from workbench.core.formats.suffixes import EXPORT_FORMATS, IMPORT_FORMATS
 from workbench.core.model.model import Model
+from workbench.core.phrases import named
 from workbench.core.progress import SILENT, Progress
 
 MOST_BYTES = 1_000_000_000

@@ -9,7 +9,6 @@ import numpy as np
 
 from workbench.core.data.cells import cell_text
 from workbench.core.data.variable import interval_labels
-from workbench.core.data.wording import quoted
 from workbench.core.formats.networks.naming import Spelling, one_line
 from workbench.core.formats.networks.node import (
     NOTE,
@@ -24,6 +23,7 @@ from workbench.core.formats.networks.node import (
     unsupported,
 )
 from workbench.core.formats.networks.scanner import Scanner
+from workbench.core.phrases import quoted
 from workbench.core.progress import Progress
 
 NAMES = Spelling(r"(?!(net|node|potential|data|experience)$)[A-Za-z_]\w*")

@@ -7,15 +7,15 @@ from difflib import get_close_matches
 import numpy as np
 
 from workbench.core.data.cells import parse_number, spelling_key
-from workbench.core.data.design import Notice
+from workbench.core.data.notice import Notice
 from workbench.core.data.variable import Variable
-from workbench.core.data.wording import named, quoted
 from workbench.core.errors import WorkbenchError
 from workbench.core.formats.model_checks import find_cycle
 from workbench.core.formats.networks.naming import read_note
 from workbench.core.formats.networks.node import FileFault, Floats, Node, Nodes, parent_states
 from workbench.core.model.model import Card, Member, Model
 from workbench.core.model.network import Network, Table
+from workbench.core.phrases import named, quoted
 
 # Published tables are rounded: three states of 0.33 pass, and are scaled to sum to 1.
 SUM_TOLERANCE = 0.021

@@ -9,8 +9,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.core.data.wording import quoted
 from workbench.core.formats.model_checks import MOST_PARENTS, MOST_STATES, repeated
+from workbench.core.phrases import quoted
 
 Floats = NDArray[np.float64]
 

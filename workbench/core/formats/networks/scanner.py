@@ -2,8 +2,8 @@
 
 import re
 
-from workbench.core.data.wording import quoted
 from workbench.core.formats.networks.node import FileFault
+from workbench.core.phrases import quoted
 
 _SPACE = re.compile(r"\s*")
 _WORD = re.compile(r"\S{1,60}")

@@ -9,7 +9,6 @@ from graphlib import TopologicalSorter
 
 import numpy as np
 
-from workbench.core.data.wording import quoted
 from workbench.core.formats.networks.naming import WORDS, Spelling
 from workbench.core.formats.networks.node import (
     NOTE,
@@ -24,6 +23,7 @@ from workbench.core.formats.networks.node import (
     unsupported,
 )
 from workbench.core.formats.networks.xml_tree import Element, escape, parse
+from workbench.core.phrases import quoted
 from workbench.core.progress import Progress
 
 NAMES = STATES = Spelling(r"[A-Za-z]\w*")

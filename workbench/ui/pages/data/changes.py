@@ -1,66 +1,66 @@
-"""Edits of a design that touch more than one setting."""
+"""Edits of a schema that touch more than one setting."""
 
 from collections.abc import Mapping, Sequence
 
 from msgspec import structs
 
-from workbench.core.data.design import Design
+from workbench.core.data.schema import Schema
 
 
-def with_outcome(design: Design, name: str) -> Design:
-    if design.column(name).role in ("group", "excluded"):
-        design = design.edit(name, role="auto")
-    return design if name == design.target else structs.replace(design, target=name, positive=None)
+def with_outcome(schema: Schema, name: str) -> Schema:
+    if schema.column(name).role in ("group", "excluded"):
+        schema = schema.edit(name, role="auto")
+    return schema if name == schema.target else structs.replace(schema, target=name, positive=None)
 
 
-def with_role(design: Design, name: str, role: str) -> Design:
+def with_role(schema: Schema, name: str, role: str) -> Schema:
     """A table has one outcome and one group. A column that stops being the group is excluded."""
     if role == "outcome":
-        return with_outcome(design, name)
-    if name == design.target:
-        design = structs.replace(design, target=None, positive=None)
-    if role == "group" and design.group not in (None, name):
-        design = design.edit(str(design.group), role="excluded")
-    return design.edit(name, role=role)
+        return with_outcome(schema, name)
+    if name == schema.target:
+        schema = structs.replace(schema, target=None, positive=None)
+    if role == "group" and schema.group not in (None, name):
+        schema = schema.edit(str(schema.group), role="excluded")
+    return schema.edit(name, role=role)
 
 
-def _read_as(design: Design, name: str, labels: Sequence[str]) -> list[str]:
+def _read_as(schema: Schema, name: str, labels: Sequence[str]) -> list[str]:
     """The labels in the file that these stand for."""
-    merges = design.column(name).merges
+    merges = schema.column(name).merges
     found = []
     for label in labels:
         found += [alias for alias, merged in merges.items() if merged == label] or [label]
     return found
 
 
-def _with_positive(design: Design, name: str, old: Sequence[str], new: str | None) -> Design:
-    follows = name == design.target and design.positive in old
-    return structs.replace(design, positive=new) if follows else design
+def _with_positive(schema: Schema, name: str, old: Sequence[str], new: str | None) -> Schema:
+    follows = name == schema.target and schema.positive in old
+    return structs.replace(schema, positive=new) if follows else schema
 
 
-def merged(design: Design, name: str, labels: Sequence[str], into: str) -> Design:
+def merged(schema: Schema, name: str, labels: Sequence[str], into: str) -> Schema:
     """Count these labels as one. With a single label, that renames it."""
-    column = design.column(name)
+    column = schema.column(name)
     # A label that keeps its name is listed too, so that it is not lost if the merger is renamed.
-    merges = column.merges | dict.fromkeys(_read_as(design, name, labels), into)
+    merges = column.merges | dict.fromkeys(_read_as(schema, name, labels), into)
     order = tuple(dict.fromkeys(into if label in labels else label for label in column.order))
-    return _with_positive(design.edit(name, merges=merges, order=order), name, labels, into)
+    return _with_positive(schema.edit(name, merges=merges, order=order), name, labels, into)
 
 
-def split(design: Design, name: str, labels: Sequence[str]) -> Design:
-    column = design.column(name)
+def split(schema: Schema, name: str, labels: Sequence[str]) -> Schema:
+    column = schema.column(name)
     merges = {alias: label for alias, label in column.merges.items() if label not in labels}
     order = tuple(
         each
         for label in column.order
-        for each in (_read_as(design, name, [label]) if label in labels else [label])
+        for each in (_read_as(schema, name, [label]) if label in labels else [label])
     )
-    return _with_positive(design.edit(name, merges=merges, order=order), name, labels, None)
+    return _with_positive(schema.edit(name, merges=merges, order=order), name, labels, None)
 
 
-def as_gaps(design: Design, name: str, labels: Sequence[str]) -> Design:
-    codes = tuple(dict.fromkeys([*design.column(name).gap_codes, *_read_as(design, name, labels)]))
-    return _with_positive(design.edit(name, gap_codes=codes), name, labels, None)
+def as_gaps(schema: Schema, name: str, labels: Sequence[str]) -> Schema:
+    codes = tuple(dict.fromkeys([*schema.column(name).gap_codes, *_read_as(schema, name, labels)]))
+    return _with_positive(schema.edit(name, gap_codes=codes), name, labels, None)
 
 
 def moved(labels: Sequence[str], chosen: Sequence[str], step: int) -> tuple[str, ...]:
@@ -72,6 +72,6 @@ def moved(labels: Sequence[str], chosen: Sequence[str], step: int) -> tuple[str,
     return tuple(order[::-step])
 
 
-def with_roles(design: Design, roles: Mapping[str, str]) -> Design:
-    edited = {name: structs.replace(design.column(name), role=role) for name, role in roles.items()}
-    return structs.replace(design, columns=design.columns | edited)
+def with_roles(schema: Schema, roles: Mapping[str, str]) -> Schema:
+    edited = {name: structs.replace(schema.column(name), role=role) for name, role in roles.items()}
+    return structs.replace(schema, columns=schema.columns | edited)

@@ -9,10 +9,10 @@ import numpy as np
 from PySide6.QtCore import Signal
 
 from workbench.core.data.cells import cell_text
-from workbench.ui.jobs import Jobs
 from workbench.ui.pages.data.entries import MOST_CUTS
 from workbench.ui.pages.data.profile import Profile
-from workbench.ui.theme import theme
+from workbench.ui.runtime.jobs import Jobs
+from workbench.ui.style.theme import theme
 from workbench.ui.widgets.plot import Marker, Plot
 
 if TYPE_CHECKING:

@@ -14,10 +14,11 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from workbench.core.data.design import Design, Notice
+from workbench.core.data.notice import Notice
+from workbench.core.data.schema import Schema
 from workbench.ui.pages.data import changes
-from workbench.ui.state import State
-from workbench.ui.theme import theme
+from workbench.ui.state.state import State
+from workbench.ui.style.theme import theme
 from workbench.ui.widgets.layout import STRETCH, Card, row
 from workbench.ui.widgets.table import ROOT, Index, Role
 from workbench.ui.widgets.text import Label, button, counted, tooltip
@@ -31,23 +32,23 @@ class Standing(QAbstractListModel):
     def __init__(self, parent: ColumnList) -> None:
         super().__init__(parent)
         self.names: list[str] = []
-        self.design = Design()
+        self.schema = Schema()
         self.set_aside: dict[str, str] = {}  # why, for columns that the user has not excluded
         self.doubtful: set[str] = set()
 
     def used(self, name: str) -> bool:
-        role = self.design.column(name).role
-        return name == self.design.target or (role in ("auto", "finding") and not self.aside(name))
+        role = self.schema.column(name).role
+        return name == self.schema.target or (role in ("auto", "finding") and not self.aside(name))
 
     def aside(self, name: str) -> str:
         why = self.set_aside.get(name, "")
-        return why if why == "date" or self.design.column(name).role == "auto" else ""
+        return why if why == "date" or self.schema.column(name).role == "auto" else ""
 
     def tag(self, name: str) -> tuple[str, str]:
         """A word on the column, and the name of its colour."""
-        if name == self.design.target:
+        if name == self.schema.target:
             return "outcome", "accent"
-        if self.design.column(name).role == "group":
+        if self.schema.column(name).role == "group":
             return "group", "accent"
         return (
             ("check", "warning") if name in self.doubtful and self.used(name) else (self.aside(name), "muted")
@@ -68,7 +69,7 @@ class Standing(QAbstractListModel):
         if role == Role.ForegroundRole and not self.used(name):
             return QColor(theme.colors.faint)
         if role == Role.ToolTipRole:
-            return tooltip(self.design.column(name).title or name)
+            return tooltip(self.schema.column(name).title or name)
         return None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
@@ -163,10 +164,10 @@ class ColumnList(Card):
 
     def refresh(self) -> None:
         standing = self.standing
-        standing.design = self._state.design
+        standing.schema = self._state.schema
         self.view.viewport().update()
         # Any other column is used, and a table may have 20,000.
-        edited = {*standing.design.columns, *standing.set_aside}.intersection(self._all)
+        edited = {*standing.schema.columns, *standing.set_aside}.intersection(self._all)
         unused = sum(not standing.used(name) for name in edited)
         self.tally.setText(f"{len(self._all) - unused:,} of {len(self._all):,} used")
 
@@ -180,12 +181,12 @@ class ColumnList(Card):
             )
 
     def _list(self) -> None:
-        wanted, design = self.search.text().strip().casefold(), self._state.design
+        wanted, schema = self.search.text().strip().casefold(), self._state.schema
         self.standing.beginResetModel()
         self.standing.names = [
             name
             for name in self._all
-            if not wanted or wanted in f"{name}\n{design.column(name).title}".casefold()
+            if not wanted or wanted in f"{name}\n{schema.column(name).title}".casefold()
         ]
         self.standing.endResetModel()
 
@@ -196,21 +197,21 @@ class ColumnList(Card):
 
     def _toggle_selected(self) -> None:
         names = [self.standing.names[index.row()] for index in self.view.selectionModel().selectedIndexes()]
-        findings = [name for name in names if name != self._state.design.target]
+        findings = [name for name in names if name != self._state.schema.target]
         self._use(findings, not any(map(self.standing.used, findings)))
 
     def _use_listed(self, used: bool) -> None:
         """Identifiers and the group are left as they are: using one is a choice to make by name."""
-        design = self._state.design
-        names = [name for name in self.standing.names if design.column(name).role != "group"]
+        schema = self._state.schema
+        names = [name for name in self.standing.names if schema.column(name).role != "group"]
         self._use([name for name in names if not self.standing.aside(name)], used)
 
     def _use(self, names: list[str], used: bool) -> None:
-        design, standing = self._state.design, self.standing
-        names = [name for name in names if name != design.target and standing.used(name) != used]
+        schema, standing = self._state.schema, self.standing
+        names = [name for name in names if name != schema.target and standing.used(name) != used]
         # Back to "auto", an excluded identifier is set aside again, with a notice.
         roles = {
             name: ("finding" if standing.aside(name) else "auto") if used else "excluded" for name in names
         }
         what = names[0] if len(names) == 1 else counted(len(names), "column")
-        self._state.set_design(changes.with_roles(design, roles), f"{'Use' if used else 'Exclude'} {what}")
+        self._state.set_schema(changes.with_roles(schema, roles), f"{'Use' if used else 'Exclude'} {what}")

@@ -8,7 +8,7 @@ from workbench.ui.pages.data.chart import ColumnChart
 from workbench.ui.pages.data.entries import codes_text, cuts_text, parse_codes
 from workbench.ui.pages.data.profile import Profile, profile
 from workbench.ui.pages.data.states import CutsEditor, LabelsEditor, uses_decimal_comma
-from workbench.ui.state import State
+from workbench.ui.state.state import State
 from workbench.ui.widgets.choices import Picker, Segmented
 from workbench.ui.widgets.field import Field
 from workbench.ui.widgets.layout import MARGIN, STRETCH, Card, column, scrolled
@@ -82,10 +82,10 @@ class ColumnEditor(Card):
             self.name = name
             self.summary.setText("")
             self._show_profile(None)
-        design = self._state.design
-        settings = design.column(name)
+        schema = self._state.schema
+        settings = schema.column(name)
         role = {"auto": "excluded" if set_aside else "finding"}.get(settings.role, settings.role)
-        self.role.set_value("outcome" if name == design.target else role)
+        self.role.set_value("outcome" if name == schema.target else role)
         self.heading.setText(name)
         self.display_name.setPlaceholderText(name)
         self.display_name.show_text(settings.title)
@@ -98,7 +98,7 @@ class ColumnEditor(Card):
         if state.source is None or name is None or (state.preparing and self.profile is not None):
             state.jobs.cancel(self)
             return
-        series, settings, cohort = state.source.frame[name], state.design.column(name), state.cohort
+        series, settings, cohort = state.source.frame[name], state.schema.column(name), state.cohort
         state.jobs.start(self, "", lambda _: profile(series, settings, cohort), self._show_profile)
 
     def _show_profile(self, found: Profile | None) -> None:
@@ -125,10 +125,10 @@ class ColumnEditor(Card):
 
     def _set_role(self, role: str) -> None:
         if self.name is not None:
-            design = changes.with_role(self._state.design, self.name, role)
-            self._state.set_design(design, f"Change the role of {self.name}")
+            schema = changes.with_role(self._state.schema, self.name, role)
+            self._state.set_schema(schema, f"Change the role of {self.name}")
 
     def _edit(self, what: str, **edits: object) -> None:
-        design, name = self._state.design, self.name
-        if name is not None and any(getattr(design.column(name), key) != new for key, new in edits.items()):
-            self._state.set_design(design.edit(name, **edits), f"Change the {what} of {name}")
+        schema, name = self._state.schema, self.name
+        if name is not None and any(getattr(schema.column(name), key) != new for key, new in edits.items()):
+            self._state.set_schema(schema.edit(name, **edits), f"Change the {what} of {name}")

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QHeaderView
 
 from workbench.core.data.cells import cell_text
 from workbench.core.formats.spreadsheet import delimited_text
-from workbench.ui.state import State
-from workbench.ui.theme import theme
+from workbench.ui.state.state import State
+from workbench.ui.style.theme import theme
 from workbench.ui.widgets.table import LEFT, RIGHT, ROOT, Index, Role, TableView
 from workbench.ui.widgets.text import tooltip
 

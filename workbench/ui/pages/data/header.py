@@ -4,7 +4,7 @@ from msgspec import structs
 
 from workbench.ui.documents.opening import Opener
 from workbench.ui.pages.data import changes
-from workbench.ui.state import State
+from workbench.ui.state.state import State
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import STRETCH, Card, add, column, panel, row
 from workbench.ui.widgets.reading import ReadingOptions, summary
@@ -40,11 +40,11 @@ class Header(Card):
         add(self.body, top, self.options)
         self.options.asked.connect(opener.read_again)
         self.outcome.chosen.connect(
-            lambda name: state.set_design(changes.with_outcome(state.design, name), f"Predict {name}")
+            lambda name: state.set_schema(changes.with_outcome(state.schema, name), f"Predict {name}")
         )
         self.positive.chosen.connect(
-            lambda label: state.set_design(
-                structs.replace(state.design, positive=label), "Change the positive value"
+            lambda label: state.set_schema(
+                structs.replace(state.schema, positive=label), "Change the positive value"
             )
         )
 
@@ -70,12 +70,12 @@ class Header(Card):
 
     def show_outcome(self) -> None:
         state = self._state
-        self.outcome.set_value(state.design.target)
-        restyle(self.outcome, "status", "set" if state.design.target is None else "")
+        self.outcome.set_value(state.schema.target)
+        restyle(self.outcome, "status", "set" if state.schema.target is None else "")
         if state.preparing:  # leave the rest as it is for that moment, rather than flicker
             return
         cohort = state.cohort
         self.positive.set_choices((label, label) for label in (cohort.outcome.labels if cohort else ()))
         self.positive.set_value(cohort.positive if cohort else None)
         self.positive.setEnabled(cohort is not None)
-        self.onward.setEnabled(cohort is not None or (state.design.target is not None and not state.problem))
+        self.onward.setEnabled(cohort is not None or (state.schema.target is not None and not state.problem))

@@ -13,7 +13,7 @@ from workbench.ui.pages.data.editor import ColumnEditor
 from workbench.ui.pages.data.grid import Grid
 from workbench.ui.pages.data.header import Header
 from workbench.ui.pages.data.review import Review
-from workbench.ui.state import State
+from workbench.ui.state.state import State
 from workbench.ui.widgets.layout import MARGIN, Card, EmptyState, column, panel, splitter
 
 
@@ -47,7 +47,7 @@ class DataPage(Page):
         self.review.check()
         self.watch(self._show_source, state.source_changed)
         self.watch(self._show_reading, state.source_changed, opener.unread_changed)
-        self.watch(self._show_design, state.design_changed)
+        self.watch(self._show_schema, state.schema_changed)
         self.watch(self._show_cohort, state.cohort_changed, state.settings_changed)
 
     def find_text(self) -> None:
@@ -57,7 +57,7 @@ class DataPage(Page):
     def select(self, name: str) -> None:
         if name != self.editor.name and name in self.grid.cells.names:
             self._selected = name
-            self._show_design()
+            self._show_schema()
             self.columns.select(name)
             self.grid.mark(name)
             self.editor.count()
@@ -75,7 +75,7 @@ class DataPage(Page):
         self.grid.set_frame(source.frame)
         self.columns.set_names(names)
         if names:
-            wanted = self._selected, self.state.design.target, names[0]
+            wanted = self._selected, self.state.schema.target, names[0]
             self.select(next(str(name) for name in wanted if name in names))
 
     def _show_reading(self) -> None:
@@ -92,7 +92,7 @@ class DataPage(Page):
                 "No table is open", "Open one to learn from.", "Open a table…", self._opener.ask_table
             )
 
-    def _show_design(self) -> None:
+    def _show_schema(self) -> None:
         self.columns.refresh()
         self.grid.viewport().update()
         if self._selected in self.grid.cells.names:
@@ -109,4 +109,4 @@ class DataPage(Page):
         for first, second in pairwise([self.columns.use_none, *remedies]):
             self.setTabOrder(first, second)
         self.warned.emit(sum(notice.serious for notice in self.review.notices))
-        self._show_design()
+        self._show_schema()

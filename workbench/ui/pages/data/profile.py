@@ -10,7 +10,7 @@ from workbench.core.data.coding import kept_labels
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column, is_date, read_column
 from workbench.core.data.cuts import cut_points
-from workbench.core.data.design import ColumnSettings
+from workbench.core.data.schema import ColumnSettings
 from workbench.core.data.variable import interval_labels
 
 BINS = 40

@@ -6,13 +6,14 @@ from PySide6.QtCore import Qt, Signal
 
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import is_date, read_column
-from workbench.core.data.design import Design, Notice, Remedy
 from workbench.core.data.identifiers import looks_like_identifier
+from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.notices.review import review
 from workbench.core.data.reading.source import Source
+from workbench.core.data.schema import Schema
 from workbench.core.progress import Progress
 from workbench.ui.documents.loading import without_flags
-from workbench.ui.state import State
+from workbench.ui.state.state import State
 from workbench.ui.widgets.layout import STRETCH, Card, add, column, row, scrolled
 from workbench.ui.widgets.notices import Action, NoticeList
 from workbench.ui.widgets.text import Label, counted
@@ -23,9 +24,9 @@ FLATTERING = ("possible_leak", "group", "duplicates")  # only a few notices are 
 Examined = tuple[list[Notice], dict[str, str]]
 
 
-def _examine(source: Source, design: Design, cohort: Cohort | None, progress: Progress) -> Examined:
+def _examine(source: Source, schema: Schema, cohort: Cohort | None, progress: Progress) -> Examined:
     """The notices, and the columns that are set aside unasked, as an "identifier" or a "date"."""
-    notices = review(source, design, progress, cohort)
+    notices = review(source, schema, progress, cohort)
     notices.sort(key=lambda notice: (not notice.serious, notice.kind not in FLATTERING))
     if cohort is not None:
         aside = (each for each in cohort.notices if each.kind in ("identifier", "date"))
@@ -37,7 +38,7 @@ def _examine(source: Source, design: Design, cohort: Cohort | None, progress: Pr
             progress()
             if is_date(cells):
                 found[str(name)] = "date"
-            elif looks_like_identifier(read_column(cells, design.column(str(name)))):
+            elif looks_like_identifier(read_column(cells, schema.column(str(name)))):
                 found[str(name)] = "identifier"
     return notices, found
 
@@ -73,8 +74,8 @@ class Review(Card):
 
     def check(self) -> None:
         state = self._state
-        source, design, cohort = state.source, state.design, state.cohort
-        unprepared = cohort is None and design.target is not None and not state.problem
+        source, schema, cohort = state.source, state.schema, state.cohort
+        unprepared = cohort is None and schema.target is not None and not state.problem
         self.tally.setText("Not checked" if unprepared and not state.preparing else "Checking…")
         if source is None or unprepared:
             state.jobs.cancel(self)
@@ -82,7 +83,7 @@ class Review(Card):
         state.jobs.start(
             self,
             "",  # so that cancelling a search does not also drop the check for leaks
-            lambda progress: _examine(source, design, cohort, progress),
+            lambda progress: _examine(source, schema, cohort, progress),
             self._show,
             failed=lambda problem: self._show(([Notice("failed", problem, serious=True)], {})),
         )
@@ -118,7 +119,7 @@ class Review(Card):
         actions: list[Action] = []
         if notice.column is not None:
             actions.append(("Show", partial(self.column_wanted.emit, notice.column)))
-        if notice.kind == "outcome" and self._state.design.positive is not None:
+        if notice.kind == "outcome" and self._state.schema.positive is not None:
             actions.append(("Reset the positive value", self._reset_positive))
         if notice.remedy is not None:
             actions.append((notice.remedy.label, partial(self._apply, notice.remedy)))
@@ -128,4 +129,4 @@ class Review(Card):
         self._apply(Remedy("Reset the positive value", {}, {"positive": None}))
 
     def _apply(self, remedy: Remedy) -> None:
-        self._state.set_design(remedy.apply(self._state.design), remedy.label)
+        self._state.set_schema(remedy.apply(self._state.schema), remedy.label)

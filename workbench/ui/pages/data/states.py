@@ -8,8 +8,8 @@ from workbench.core.errors import WorkbenchError
 from workbench.ui.pages.data import changes
 from workbench.ui.pages.data.entries import cuts_text, parse_cuts
 from workbench.ui.pages.data.profile import Profile
-from workbench.ui.state import State
-from workbench.ui.theme import icon
+from workbench.ui.state.state import State
+from workbench.ui.style.theme import icon
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.field import Field
 from workbench.ui.widgets.layout import STRETCH, column, panel, row
@@ -68,7 +68,7 @@ class CutsEditor(QWidget):
         self.cuts.committed.connect(self._set_typed)
 
     def show_profile(self, profile: Profile) -> None:
-        self._profile, settings = profile, self._state.design.column(profile.name)
+        self._profile, settings = profile, self._state.schema.column(profile.name)
         self.method.set_value(settings.cut_method)
         self.intervals.setVisible(settings.cut_method in ("frequency", "width"))
         if self.intervals.value() != settings.intervals:
@@ -105,9 +105,9 @@ class CutsEditor(QWidget):
 
     def _edit(self, **edits: object) -> None:
         if self._profile is not None:
-            name, design = self._profile.name, self._state.design
-            if any(getattr(design.column(name), key) != value for key, value in edits.items()):
-                self._state.set_design(design.edit(name, **edits), f"Cut {name}")
+            name, schema = self._profile.name, self._state.schema
+            if any(getattr(schema.column(name), key) != value for key, value in edits.items()):
+                self._state.set_schema(schema.edit(name, **edits), f"Cut {name}")
 
 
 class LabelsEditor(QWidget):
@@ -151,12 +151,12 @@ class LabelsEditor(QWidget):
         self._enable()
 
     def _enable(self) -> None:
-        chosen, design = self.chosen, self._state.design
+        chosen, schema = self.chosen, self._state.schema
         self.merge.setEnabled(len(chosen) > 1)
-        self.split.setEnabled(any(label in design.column(self._name).merges.values() for label in chosen))
+        self.split.setEnabled(any(label in schema.column(self._name).merges.values() for label in chosen))
         self.gap.setEnabled(bool(chosen))
         for arrow in (self.up, self.down):  # a model's outcomes are always in sorted order
-            arrow.setEnabled(bool(chosen) and self._name != design.target)
+            arrow.setEnabled(bool(chosen) and self._name != schema.target)
         self._renaming.setVisible(len(chosen) == 1)
         self.rename.show_text(chosen[0] if len(chosen) == 1 else "")
 
@@ -181,21 +181,21 @@ class LabelsEditor(QWidget):
     def _merge_into(self, label: str) -> None:
         labels = list(dict.fromkeys([*self.chosen, *({label} & set(self._labels))]))
         self._next_chosen = [label]
-        design = changes.merged(self._state.design, self._name, labels, label)
-        self._state.set_design(
-            design, f"{'Merge labels' if len(labels) > 1 else 'Rename a label'} of {self._name}"
+        schema = changes.merged(self._state.schema, self._name, labels, label)
+        self._state.set_schema(
+            schema, f"{'Merge labels' if len(labels) > 1 else 'Rename a label'} of {self._name}"
         )
 
     def _split(self) -> None:
-        design = changes.split(self._state.design, self._name, self.chosen)
-        self._state.set_design(design, f"Split a label of {self._name}")
+        schema = changes.split(self._state.schema, self._name, self.chosen)
+        self._state.set_schema(schema, f"Split a label of {self._name}")
 
     def _as_gaps(self) -> None:
-        design = changes.as_gaps(self._state.design, self._name, self.chosen)
-        self._state.set_design(design, f"Change the gap codes of {self._name}")
+        schema = changes.as_gaps(self._state.schema, self._name, self.chosen)
+        self._state.set_schema(schema, f"Change the gap codes of {self._name}")
 
     def _move(self, step: int) -> None:
-        # The table may not yet show the last move, so start from the design's order where it has one.
-        saved = [label for label in self._state.design.column(self._name).order if label in self._labels]
+        # The table may not yet show the last move, so start from the schema's order where it has one.
+        saved = [label for label in self._state.schema.column(self._name).order if label in self._labels]
         order = changes.moved(list(dict.fromkeys([*saved, *self._labels])), self.chosen, step)
-        self._state.set_design(self._state.design.edit(self._name, order=order), f"Reorder {self._name}")
+        self._state.set_schema(self._state.schema.edit(self._name, order=order), f"Reorder {self._name}")

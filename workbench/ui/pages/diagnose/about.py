@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFormLayout, QHeaderView, QWidget
 
-from workbench.core.diagnosis.card import model_card, population
+from workbench.core.report.model_card import model_card, population
 from workbench.ui.pages.diagnose.session import Session
 from workbench.ui.widgets.layout import MARGIN, STRETCH, column, row, scrolled
 from workbench.ui.widgets.table import ResultsTable

@@ -2,10 +2,10 @@
 
 from PySide6.QtCore import Signal
 
-from workbench.core.data.wording import listed
-from workbench.core.diagnosis import sentences
 from workbench.core.diagnosis.result import Diagnosis
-from workbench.core.diagnosis.wording import percent
+from workbench.core.phrases import listed
+from workbench.core.report.diagnosis import sentences
+from workbench.core.report.wording import percent
 from workbench.ui.pages.diagnose.chart import HEADING, ROW, Chart
 from workbench.ui.pages.diagnose.charts import outcome_rows
 from workbench.ui.pages.diagnose.rows import OutcomeHeading

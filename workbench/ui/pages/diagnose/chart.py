@@ -25,9 +25,9 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.ui.graph.export import Picture
-from workbench.ui.jobs import Jobs
 from workbench.ui.pages.diagnose.rows import CHEVRON, Ink, Row
-from workbench.ui.theme import Colors, theme
+from workbench.ui.runtime.jobs import Jobs
+from workbench.ui.style.theme import Colors, theme
 from workbench.ui.widgets import dialogs
 from workbench.ui.widgets.table import ROOT, Index, Role, copy_rows
 from workbench.ui.widgets.text import tooltip

@@ -3,11 +3,11 @@
 from collections.abc import Container
 
 from workbench.core.data.cells import cell_text
-from workbench.core.data.wording import counted
-from workbench.core.diagnosis import sentences
 from workbench.core.diagnosis.next_tests import NextTest
 from workbench.core.diagnosis.result import Diagnosis
-from workbench.core.diagnosis.wording import percent, percent_range
+from workbench.core.phrases import counted
+from workbench.core.report.diagnosis import sentences
+from workbench.core.report.wording import percent, percent_range
 from workbench.ui.pages.diagnose.rows import OutcomeRow, ReasonRow, ResultRow, Row, TestRow
 
 # A slight effect looks slight, and a decisive one does not flatten the rest.

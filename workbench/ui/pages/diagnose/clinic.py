@@ -11,10 +11,10 @@ from workbench.core.data.cells import cell_text
 from workbench.core.diagnosis.answers import Answers
 from workbench.core.diagnosis.findings import read_number
 from workbench.core.diagnosis.next_tests import read_costs
-from workbench.core.diagnosis.wording import percent
 from workbench.core.errors import WorkbenchError
+from workbench.core.report.wording import percent
 from workbench.ui.pages.diagnose.session import Session
-from workbench.ui.theme import theme
+from workbench.ui.style.theme import theme
 from workbench.ui.widgets.layout import MARGIN, STRETCH, Item, column, row
 from workbench.ui.widgets.notices import NoticeBar
 from workbench.ui.widgets.table import LEFT, RIGHT, ROOT, Index, Role, TableView

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from workbench.core.data.cells import spelling_key
 from workbench.core.data.variable import Variable
-from workbench.core.diagnosis.card import population
+from workbench.core.report.model_card import population
 from workbench.ui.widgets.choices import Picker, Segmented
 from workbench.ui.widgets.text import ElidedLabel, Label, restyle, tooltip
 

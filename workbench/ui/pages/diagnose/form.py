@@ -8,7 +8,7 @@ from workbench.core.data.cells import spelling_key
 from workbench.ui.pages.diagnose.field_list import FOLD, FieldList
 from workbench.ui.pages.diagnose.fields import PatientEdit
 from workbench.ui.pages.diagnose.session import Session
-from workbench.ui.theme import icon
+from workbench.ui.style.theme import icon
 from workbench.ui.widgets.choices import Segmented
 from workbench.ui.widgets.layout import Card, row
 from workbench.ui.widgets.text import Label

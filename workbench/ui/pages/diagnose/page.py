@@ -8,10 +8,10 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QPushButton, QStackedLayout, QTabWidget, QWidget
 
-from workbench.core.diagnosis.summary import summary
-from workbench.core.diagnosis.wording import DISCLAIMER
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import write_bytes
+from workbench.core.report.diagnosis.summary import summary
+from workbench.core.report.wording import DISCLAIMER
 from workbench.ui.pages.base import Page
 from workbench.ui.pages.diagnose.about import ModelCard
 from workbench.ui.pages.diagnose.answer import AnswerCard
@@ -24,7 +24,7 @@ from workbench.ui.pages.diagnose.reasons import Reasons
 from workbench.ui.pages.diagnose.records import Records
 from workbench.ui.pages.diagnose.scoring import Scoring
 from workbench.ui.pages.diagnose.session import Patient, Session
-from workbench.ui.state import State
+from workbench.ui.state.state import State
 from workbench.ui.widgets import dialogs
 from workbench.ui.widgets.layout import MARGIN, STRETCH, Card, EmptyState, column, panel, row, splitter
 from workbench.ui.widgets.notices import NoticeBar
@@ -197,7 +197,7 @@ class DiagnosePage(Page):
             self.empty.say("No model is open", text, "Open a model…", lambda: state.command("open_model"))
         else:
             text = state.problem or "Choose the outcome and learn a model, then come back here."
-            page = "model" if state.design.target else "data"
+            page = "model" if state.schema.target else "data"
             self.empty.say("No model yet", text, f"Go to {page.title()}", lambda: state.go_to(page))
         if not state.stale:
             self.stale.dismiss()

@@ -6,15 +6,16 @@ from datetime import datetime
 from PySide6.QtCore import QBuffer, QLocale, QMarginsF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QPageSize, QPainter, QPdfWriter
 
-from workbench.core.data.wording import counted
-from workbench.core.diagnosis import card, sentences
 from workbench.core.diagnosis.result import Diagnosis
-from workbench.core.diagnosis.summary import time_text
-from workbench.core.diagnosis.wording import DISCLAIMER, percent
+from workbench.core.phrases import counted
+from workbench.core.report import model_card as card
+from workbench.core.report.diagnosis import sentences
+from workbench.core.report.diagnosis.summary import time_text
+from workbench.core.report.wording import DISCLAIMER, percent
 from workbench.ui.pages.diagnose.chart import paint_rows
 from workbench.ui.pages.diagnose.charts import next_rows, outcome_rows, reason_rows
 from workbench.ui.pages.diagnose.rows import OutcomeHeading, ReasonHeading, Row, TestHeading
-from workbench.ui.theme import LIGHT
+from workbench.ui.style.theme import LIGHT
 
 DPI, MARGIN, ROW = 96, 56, 19
 # Outcomes, reasons and tests to show: the first of these that fits the sheet.

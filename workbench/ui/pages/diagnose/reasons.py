@@ -5,7 +5,7 @@ from itertools import accumulate
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from workbench.core.diagnosis import sentences
+from workbench.core.report.diagnosis import sentences
 from workbench.ui.pages.diagnose.chart import INSET, Chart
 from workbench.ui.pages.diagnose.charts import next_rows, reason_rows
 from workbench.ui.pages.diagnose.rows import ReasonHeading, TestHeading

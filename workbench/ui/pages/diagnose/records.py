@@ -6,16 +6,16 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.core.data.wording import counted, named
-from workbench.core.diagnosis import sentences
-from workbench.core.diagnosis.summary import time_text
-from workbench.core.diagnosis.wording import percent
 from workbench.core.errors import WorkbenchError
 from workbench.core.formats.cases_file import Casebook, SavedCase, load_cases, save_cases
 from workbench.core.formats.document import CASES
 from workbench.core.formats.model_file import model_identity
+from workbench.core.phrases import counted, named
+from workbench.core.report.diagnosis import sentences
+from workbench.core.report.diagnosis.summary import time_text
+from workbench.core.report.wording import percent
 from workbench.ui.pages.diagnose.session import Patient, Session
-from workbench.ui.state import Unsaved
+from workbench.ui.state.state import Unsaved
 from workbench.ui.widgets import dialogs
 from workbench.ui.widgets.layout import MARGIN, STRETCH, column, row
 from workbench.ui.widgets.notices import NoticeBar

@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
 from workbench.core.diagnosis.influences import Part
-from workbench.core.diagnosis.wording import bits, odds_factor, percent
-from workbench.ui.theme import Colors
+from workbench.core.report.wording import bits, odds_factor, percent
+from workbench.ui.style.theme import Colors
 
 Align = Qt.AlignmentFlag
 LEFT, RIGHT, CENTRE = Align.AlignLeft, Align.AlignRight, Align.AlignHCenter

@@ -9,8 +9,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.data.cells import cell_text
-from workbench.core.data.wording import counted
-from workbench.core.diagnosis.wording import percent
+from workbench.core.phrases import counted
+from workbench.core.report.wording import percent
 from workbench.ui.documents.loading import without_flags
 from workbench.ui.pages.diagnose.session import Session
 from workbench.ui.pages.other_table import OtherTable

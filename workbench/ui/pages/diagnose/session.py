@@ -15,8 +15,8 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.formats.model_file import model_identity
 from workbench.core.model.model import Model
 from workbench.core.progress import Progress
-from workbench.ui.edits import Edit
-from workbench.ui.state import Case, State
+from workbench.ui.state.edits import Edit
+from workbench.ui.state.state import Case, State
 
 SLOW_MS = 200  # an answer that takes longer is not left on show while the next is worked out
 PAUSE_MS = 700  # "6" on the way to "67" is not yet out of range

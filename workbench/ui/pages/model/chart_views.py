@@ -4,10 +4,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.learning.trace import MultinetTrace
-from workbench.ui.jobs import Jobs
 from workbench.ui.pages.model import charts
 from workbench.ui.pages.model.charts import Chart
 from workbench.ui.pages.model.shown import Shown
+from workbench.ui.runtime.jobs import Jobs
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import STRETCH, column, row
 from workbench.ui.widgets.plot import Plot

@@ -16,7 +16,7 @@ from workbench.ui.graph.look import mix
 from workbench.ui.graph.network_drawing import link_strength, link_title
 from workbench.ui.graph.rows import bits
 from workbench.ui.pages.model.delta import plain
-from workbench.ui.theme import theme
+from workbench.ui.style.theme import theme
 from workbench.ui.widgets.text import counted
 
 if TYPE_CHECKING:

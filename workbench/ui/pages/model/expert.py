@@ -8,7 +8,7 @@ from workbench.core.learning.constraints import check_constraints
 from workbench.core.learning.settings import Settings
 from workbench.ui.pages.model import knowledge
 from workbench.ui.pages.model.knowledge import Pair, Statement
-from workbench.ui.state import State
+from workbench.ui.state.state import State
 from workbench.ui.widgets.text import literal
 
 
@@ -74,7 +74,7 @@ class Expert(QObject):
             menu.addAction("Forbid this arc", lambda: self.forbid(subject))
             menu.addAction("Reverse this arc", lambda: self.reverse(subject))
             return
-        if subject != self.state.design.target:
+        if subject != self.state.schema.target:
             keep = menu.addAction(
                 "Keep whatever δ says", lambda: self.keep(subject, subject not in settings.kept)
             )

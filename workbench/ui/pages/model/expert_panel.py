@@ -96,7 +96,7 @@ class ExpertPanel(QWidget):
                 picker.set_value(value if value in titles else list(titles)[min(first, len(titles) - 1)])
         self.tier.set_choices(self.expert.tier_choices())
         self.tier.set_value(knowledge.tier_of(state.settings, self.finding.value))
-        self.keep.setEnabled(self.finding.value not in (*state.settings.kept, state.design.target))
+        self.keep.setEnabled(self.finding.value not in (*state.settings.kept, state.schema.target))
         self.editor.setEnabled(bool(titles))
         statements = knowledge.statements(settings) if settings else []
         lines = [self._words(statement) for statement in statements]

@@ -11,7 +11,7 @@ from workbench.core.learning.settings import LEARNERS, Option, options
 from workbench.core.learning.trace import SearchTrace
 from workbench.ui.pages.model.delta import DeltaControl
 from workbench.ui.pages.model.fields import Field
-from workbench.ui.state import State
+from workbench.ui.state.state import State
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import STRETCH, Card, Collapsible, add, clear, column, row, rule, scrolled
 from workbench.ui.widgets.text import Label, button, tooltip
@@ -65,7 +65,7 @@ class SettingsForm(Card):
         self.live.setChecked(state.live)
         # With Live on, the status bar's Cancel serves, and this button does not flicker as δ moves.
         self.learn.setText("Cancel" if state.learning and not state.live else "Learn")
-        self.learn.setEnabled(state.design.target is not None)
+        self.learn.setEnabled(state.schema.target is not None)
 
     def _learn_or_cancel(self) -> None:
         if self.state.learning and not self.state.live:

@@ -80,7 +80,7 @@ class Inspector(QWidget):
     def refresh_edits(self) -> None:
         settings = self.state.settings
         self.keep.setChecked(self.name in settings.kept)
-        self.keep.setVisible(self.name != self.state.design.target)
+        self.keep.setVisible(self.name != self.state.schema.target)
         self.tier.set_choices(self.expert.tier_choices())
         self.tier.set_value(knowledge.tier_of(settings, self.name))
         self.require.setEnabled(self.arc not in settings.required_arcs)

@@ -12,8 +12,8 @@ from workbench.ui.graph.parts_drawing import LEADING, key_part, part_key, parts_
 from workbench.ui.graph.rows import TreeRows, member_case
 from workbench.ui.graph.tree_drawing import tree_drawing
 from workbench.ui.graph.view import Item
-from workbench.ui.jobs import Jobs
 from workbench.ui.pages.model.shown import Shown
+from workbench.ui.runtime.jobs import Jobs
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import add, panel, row
 from workbench.ui.widgets.text import Label, tooltip

@@ -12,9 +12,9 @@ from workbench.ui.graph.drawing import ArcSpec, Drawing
 from workbench.ui.graph.legend import Entry
 from workbench.ui.graph.network_drawing import Marks, changes
 from workbench.ui.graph.network_pane import NetworkPane
-from workbench.ui.jobs import Jobs
 from workbench.ui.pages.model import knowledge
 from workbench.ui.pages.model.shown import Shown
+from workbench.ui.runtime.jobs import Jobs
 from workbench.ui.widgets.layout import panel, row
 from workbench.ui.widgets.text import Label
 

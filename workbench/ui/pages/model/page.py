@@ -15,7 +15,7 @@ from workbench.ui.pages.model.inspector import Inspector
 from workbench.ui.pages.model.knowledge import Pair
 from workbench.ui.pages.model.shown import Shown, prepare
 from workbench.ui.pages.model.views import Views
-from workbench.ui.state import State
+from workbench.ui.state.state import State
 from workbench.ui.widgets.layout import MARGIN, Card, EmptyState, column, panel, splitter
 from workbench.ui.widgets.notices import NoticeBar
 from workbench.ui.widgets.text import counted
@@ -187,7 +187,7 @@ class ModelPage(Page):
         elif state.source is None:
             text = "Open a table to learn a model from it."
             self.empty.say("No model yet", text, "Open a table…", lambda: state.command("open_table"))
-        elif state.design.target is None:
+        elif state.schema.target is None:
             text = "Say which column the model should predict."
             self.empty.say("Choose the outcome", text, "Go to Data", lambda: state.go_to("data"))
         elif state.problem and state.cohort is None:

@@ -12,7 +12,7 @@ from workbench.core.model.graph import Graph, Link, member_graph, model_graph
 from workbench.core.model.model import Member, Model
 from workbench.core.progress import Progress
 from workbench.ui.pages.model.knowledge import card_settings
-from workbench.ui.state import Fit
+from workbench.ui.state.state import Fit
 
 MOST_PAIRS = 3000  # of a skeleton, which at δ = 0 holds every pair
 
@@ -73,9 +73,9 @@ def _before(fit: Fit, number: int | None, last: Shown | None) -> Shown | None:
     if last.fit.recipe == fit.recipe:  # the same structure, now calibrated
         return last.before
     old, new = last.fit.recipe, fit.recipe
-    alike = (old.reading, old.design.target, old.settings.learner) == (
+    alike = (old.reading, old.schema.target, old.settings.learner) == (
         new.reading,
-        new.design.target,
+        new.schema.target,
         new.settings.learner,
     )
     # Without its rows, which a change of columns would otherwise keep alive.

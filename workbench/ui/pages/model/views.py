@@ -5,12 +5,12 @@ from PySide6.QtWidgets import QTabWidget
 
 from workbench.core.data.variable import Evidence
 from workbench.ui.graph.cpt_panel import member_title
-from workbench.ui.jobs import Jobs
 from workbench.ui.pages.model.chart_views import DependenciesView, SearchView
 from workbench.ui.pages.model.knowledge import Pair
 from workbench.ui.pages.model.multinet import PartsView, TreeView
 from workbench.ui.pages.model.networks import NetworkView, SkeletonView
 from workbench.ui.pages.model.shown import Shown
+from workbench.ui.runtime.jobs import Jobs
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import panel, row
 from workbench.ui.widgets.text import Label

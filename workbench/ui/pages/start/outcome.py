@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem
 
 from workbench.ui.documents.opening import Opener
 from workbench.ui.pages.base import Page
-from workbench.ui.state import State
+from workbench.ui.state.state import State
 from workbench.ui.widgets.layout import STRETCH, Card, row
 from workbench.ui.widgets.text import Label, button, counted
 

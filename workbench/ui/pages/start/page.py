@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QLayout, QPushButton, QSizePo
 from workbench.ui.documents.opening import Opener
 from workbench.ui.pages.base import Page
 from workbench.ui.pages.start.samples import SAMPLES
-from workbench.ui.state import State
-from workbench.ui.theme import icon, theme
+from workbench.ui.state.state import State
+from workbench.ui.style.theme import icon, theme
 from workbench.ui.widgets.layout import MARGIN, STRETCH, clear, column, panel, row, scrolled
 from workbench.ui.widgets.text import ElidedLabel, Label, button, tooltip
 
@@ -106,7 +106,7 @@ class StartPage(Page):
                 ElidedLabel(sample.about, "muted"),
                 Label(sample.size, "hint"),
             )
-            opens = partial(self._opener.open_sample, sample.path, sample.design, sample.settings)
+            opens = partial(self._opener.open_sample, sample.path, sample.schema, sample.settings)
             self.samples[sample.title] = Tile(sample.title, column(*words, gap=2, margin=MARGIN), opens)
             grid.addWidget(self.samples[sample.title], *divmod(place, 3))
         return grid

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from workbench.core.data.design import ColumnSettings, Design
+from workbench.core.data.schema import ColumnSettings, Schema
 from workbench.core.learning.settings import FBCSettings, Settings
-from workbench.ui.resources import resource
+from workbench.ui.style.resources import resource
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Sample:
     file: str
     about: str
     size: str
-    design: Design
+    schema: Schema
     settings: Settings | None = None
 
     @property
@@ -74,35 +74,35 @@ SAMPLES = (
         "hypertension.csv",
         "Risk factors from a US health survey",
         "4,996 adults · 32 findings",
-        Design(target="hypertension", columns=_HYPERTENSION),
+        Schema(target="hypertension", columns=_HYPERTENSION),
     ),
     Sample(
         "Heart disease",
         "heart-disease.csv",
         "Symptoms and tests before angiography",
         "303 patients · 13 findings",
-        Design(target="coronary narrowing", columns=_HEART),
+        Schema(target="coronary narrowing", columns=_HEART),
     ),
     Sample(
         "Thyroid function",
         "thyroid.csv",
         "Blood tests, with three outcomes",
         "215 patients · 5 findings",
-        Design(target="thyroid function", columns={"T3 resin uptake": _named(unit="%")}),
+        Schema(target="thyroid function", columns={"T3 resin uptake": _named(unit="%")}),
     ),
     Sample(
         "Breast cytology",
         "breast-cancer.csv",
         "Cell nuclei in needle aspirates",
         "569 masses · 30 findings",
-        Design(target="diagnosis"),
+        Schema(target="diagnosis"),
     ),
     Sample(
         "FBC example",
         "fbc-example.csv",
         "A teaching table for CPT-trees",
         "1,000 cases · 3 findings",
-        Design(target="C"),
+        Schema(target="C"),
         FBCSettings(),
     ),
 )

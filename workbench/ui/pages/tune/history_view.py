@@ -7,9 +7,9 @@ from PySide6.QtCore import QItemSelectionModel, Signal
 from PySide6.QtWidgets import QAbstractItemView, QStackedWidget, QWidget
 
 from workbench.core.progress import Progress
-from workbench.ui.history import Run
 from workbench.ui.pages.tune.recipes import DASH, Row, arc_rows, describe, recipe_rows
-from workbench.ui.state import State
+from workbench.ui.state.history import Run
+from workbench.ui.state.state import State
 from workbench.ui.widgets.layout import STRETCH, EmptyState, column, panel, row, splitter
 from workbench.ui.widgets.notices import NoticeBar
 from workbench.ui.widgets.table import ResultsTable
@@ -71,7 +71,7 @@ class HistoryView(QWidget):
 
             recipes = [run.recipe for run in pair]
             runs = [
-                (prepare(source.frame, each.design, "", progress.mute()), each.settings) for each in recipes
+                (prepare(source.frame, each.schema, "", progress.mute()), each.settings) for each in recipes
             ]
             return score_rows(runs, Plan(folds, repeats, recipes[0].settings.random_state), progress)
 
@@ -95,7 +95,7 @@ class HistoryView(QWidget):
                 f"{run.number} (in use)" if run.recipe == recipe else str(run.number),
                 f"{run.time:%H:%M:%S}",
                 describe(run.recipe.settings)
-                + ("" if run.recipe.design == recipe.design else "; other columns"),
+                + ("" if run.recipe.schema == recipe.schema else "; other columns"),
                 f"{len(run.arcs):,}",
                 DASH if run.score is None else f"{run.score:,.1f}",
             )

@@ -11,7 +11,7 @@ from workbench.ui.pages.base import Page
 from workbench.ui.pages.tune.history_view import HistoryView
 from workbench.ui.pages.tune.recipes import listing
 from workbench.ui.pages.tune.sweep_view import KINDS, SweepView
-from workbench.ui.state import State
+from workbench.ui.state.state import State
 from workbench.ui.widgets.choices import Segmented
 from workbench.ui.widgets.folds import FoldsAndRepeats
 from workbench.ui.widgets.layout import MARGIN, STRETCH, Card, EmptyState, column, panel, row, scrolled

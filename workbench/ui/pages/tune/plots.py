@@ -11,10 +11,10 @@ from matplotlib.patches import Rectangle
 
 from workbench.core.evaluation.sweep import MEASURES, Sweep
 from workbench.core.evaluation.sweep_range import Point
-from workbench.core.evaluation.sweep_tables import measure_text
-from workbench.core.evaluation.tables import figure as figure_text
 from workbench.core.model.model import Estimate
-from workbench.ui.theme import theme
+from workbench.core.report.sweep import measure_text
+from workbench.core.report.validation.tables import figure as figure_text
+from workbench.ui.style.theme import theme
 
 REACH = 24  # pixels from a point within which the pointer means it
 

@@ -2,9 +2,9 @@
 
 from msgspec import structs
 
-from workbench.core.data.design import ColumnSettings, Design
+from workbench.core.data.schema import ColumnSettings, Schema
 from workbench.core.learning.settings import CONSTRAINTS, Settings, options
-from workbench.ui.history import Run
+from workbench.ui.state.history import Run
 
 DASH = "–"
 MOST_ARCS = 200
@@ -38,7 +38,7 @@ def listing(settings: Settings) -> str:
 
 def recipe_rows(first: Run, second: Run) -> list[Row]:
     """Only what differs."""
-    one, other = (_recipe_texts(run.recipe.design, run.recipe.settings) for run in (first, second))
+    one, other = (_recipe_texts(run.recipe.schema, run.recipe.settings) for run in (first, second))
     return [
         (title, one.get(title, DASH), other.get(title, DASH), "")
         for title in one | other
@@ -48,7 +48,7 @@ def recipe_rows(first: Run, second: Run) -> list[Row]:
 
 def arc_rows(first: Run, second: Run) -> list[Row]:
     """The number of arcs, then those that differ, the outcome's first."""
-    one, other, outcome = set(first.arcs), set(second.arcs), second.recipe.design.target
+    one, other, outcome = set(first.arcs), set(second.arcs), second.recipe.schema.target
     rows: list[Row] = []
     for parent, child in sorted(one ^ other, key=lambda arc: (outcome not in arc, arc)):
         name, in_first = f"{parent} → {child}", (parent, child) in one
@@ -61,11 +61,11 @@ def arc_rows(first: Run, second: Run) -> list[Row]:
     return [total, *rows[:MOST_ARCS], *rest]
 
 
-def _recipe_texts(design: Design, settings: Settings) -> dict[str, str]:
-    texts = {"Learner": settings.title, **setting_texts(settings), "Outcome": design.target or DASH}
-    texts["Positive outcome"] = design.positive or DASH
+def _recipe_texts(schema: Schema, settings: Settings) -> dict[str, str]:
+    texts = {"Learner": settings.title, **setting_texts(settings), "Outcome": schema.target or DASH}
+    texts["Positive outcome"] = schema.positive or DASH
     usual = structs.asdict(ColumnSettings())
-    for name, column in design.columns.items():
+    for name, column in schema.columns.items():
         for field, value in structs.asdict(column).items():
             if value != usual[field]:
                 texts[f"{name}: {field.replace('_', ' ')}"] = (

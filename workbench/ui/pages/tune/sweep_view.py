@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from workbench.core.evaluation.sweep_range import Kind, Point, make_range
 from workbench.core.progress import Progress
-from workbench.ui.state import Recipe, State
+from workbench.ui.state.state import Recipe, State
 from workbench.ui.widgets.choices import Segmented
 from workbench.ui.widgets.layout import EmptyState, column, panel, row
 from workbench.ui.widgets.notices import NoticeBar
@@ -135,7 +135,7 @@ class SweepView(QWidget):
                 )
             return
 
-        from workbench.core.evaluation.sweep_tables import sweep_table
+        from workbench.core.report.sweep import sweep_table
         from workbench.ui.pages.tune.plots import panels_of
 
         points = sweep.range.points
@@ -168,7 +168,7 @@ class SweepView(QWidget):
         """The settings that it sweeps may change freely."""
         assert self._recipe is not None
         then, now, swept = self._recipe, self.state.recipe, sweep.range.points[0].changes
-        if then.design != now.design or then.settings.learner != now.settings.learner:
+        if then.schema != now.schema or then.settings.learner != now.settings.learner:
             return True
         return then.settings.change(**swept) != now.settings.change(**swept)
 

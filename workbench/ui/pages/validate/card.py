@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from workbench.ui.state import State
+from workbench.ui.state.state import State
 
 if TYPE_CHECKING:
     from workbench.core.model.model import Model

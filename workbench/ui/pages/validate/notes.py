@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.core.data.design import Notice
+from workbench.core.data.notice import Notice
 from workbench.ui.widgets.layout import STRETCH, column, scrolled
 from workbench.ui.widgets.notices import NoticeList
 from workbench.ui.widgets.text import button, counted

@@ -16,15 +16,15 @@ from workbench.ui.pages.validate.card import put_on_card, validated_model, why_n
 from workbench.ui.pages.validate.notes import Notes
 from workbench.ui.pages.validate.results import ResultTabs
 from workbench.ui.pages.validate.setup import SetupPanel
-from workbench.ui.state import State
+from workbench.ui.state.state import State
 from workbench.ui.widgets import dialogs
 from workbench.ui.widgets.layout import MARGIN, STRETCH, Card, column, panel, row, splitter
 from workbench.ui.widgets.notices import Action, NoticeBar, NoticeList
 from workbench.ui.widgets.text import ElidedLabel, counted, tooltip
 
 if TYPE_CHECKING:
-    from workbench.core.data.design import Design
     from workbench.core.data.reading.source import Source
+    from workbench.core.data.schema import Schema
     from workbench.ui.pages.validate.work import Result
 
 REPORTS: dialogs.Kinds = {"HTML report": (".html",), "PDF report": (".pdf",)}
@@ -67,7 +67,7 @@ class ValidatePage(Page):
         self.tabs.changed.connect(self._refresh)
         self.tabs.save_wanted.connect(self.save_threshold)
         state.source_changed.connect(self._clear)
-        signals = state.design_changed, state.settings_changed, state.cohort_changed, state.model_changed
+        signals = state.schema_changed, state.settings_changed, state.cohort_changed, state.model_changed
         self.watch(self.setup.refresh, *signals, state.card_changed, state.status_changed)
         self._clear()
 
@@ -96,7 +96,7 @@ class ValidatePage(Page):
     def validate_nested(self) -> None:
         """The settings are adopted too, so that the model is the one that the figures are for."""
         self.state.set_settings(self.state.history.by_eye.nested(), "Choose δ in each fold")
-        self.setup.design.set_value("folds")
+        self.setup.schema.set_value("folds")
         self.setup.refresh()
         self.validate()
 
@@ -134,8 +134,8 @@ class ValidatePage(Page):
         self.problem.dismiss()
         self.setup.drop_external()
 
-    def _opened(self, source: Source, design: Design) -> None:
-        self.setup.set_external(source, design)
+    def _opened(self, source: Source, schema: Schema) -> None:
+        self.setup.set_external(source, schema)
         if self.setup.target.value is not None:
             self._validate_model()
         elif self.state.model:
@@ -146,10 +146,10 @@ class ValidatePage(Page):
 
     def _validate_model(self) -> None:
         if self.state.model is not None and self.setup.external is not None:
-            model, source, design = self.state.model, self.setup.external[0], self.setup.external_design()
+            model, source, schema = self.state.model, self.setup.external[0], self.setup.external_schema()
             self._start(
                 "Validating",
-                lambda progress: _work().validate_model(model, source, design, progress),
+                lambda progress: _work().validate_model(model, source, schema, progress),
                 self._validated,
             )
 
@@ -165,7 +165,7 @@ class ValidatePage(Page):
         self.tabs.set_result(result)
         self._show_notices()
         put_on_card(self.state, result)
-        if result.recipe and result.recipe.design.target == self.state.design.target:
+        if result.recipe and result.recipe.schema.target == self.state.schema.target:
             self.state.history.by_eye.saw_figures(result.recipe.settings)
 
     def save_threshold(self) -> None:
@@ -257,7 +257,7 @@ class ValidatePage(Page):
         save.setToolTip(tooltip(why_not or "Diagnose and batch scoring will predict by this threshold."))
 
     def _say_caveats(self, result: Result, ready: bool) -> None:
-        from workbench.core.evaluation.tables import OPTIMISTIC
+        from workbench.core.report.validation.tables import OPTIMISTIC
 
         state, validation = self.state, result.validation
         if result.recipe is None:
@@ -283,7 +283,7 @@ class ValidatePage(Page):
                 return "There is no model yet", "Learn or open a model, then test it on another table."
             text = f"Choose a table of other patients that has a column for '{state.model.outcome.name}'."
             return "Test the model on a table", text, "Choose a table…", self.choose_external
-        if state.design.target is None:
+        if state.schema.target is None:
             return "Choose the outcome first", "", "Go to Data", lambda: state.go_to("data")
         if state.cohort is None:
             return (

@@ -7,11 +7,11 @@ from matplotlib.figure import Figure
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QSlider, QWidget
 
-from workbench.core.evaluation import plots, tables
 from workbench.core.evaluation.metrics import METRICS
-from workbench.ui.jobs import Jobs
+from workbench.core.report.validation import plots, tables
 from workbench.ui.pages.validate.work import Result
-from workbench.ui.theme import theme
+from workbench.ui.runtime.jobs import Jobs
+from workbench.ui.style.theme import theme
 from workbench.ui.widgets.choices import Segmented
 from workbench.ui.widgets.layout import STRETCH, column, row, scrolled
 from workbench.ui.widgets.plot import Marker, Plot

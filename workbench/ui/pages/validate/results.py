@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.ui.pages.risk_factors import RiskFactorsView
-from workbench.ui.state import State
+from workbench.ui.state.state import State
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import GAP, EmptyState, column, panel, row
 from workbench.ui.widgets.text import Label

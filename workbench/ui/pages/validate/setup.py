@@ -8,10 +8,10 @@ from msgspec import structs
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox
 
-from workbench.core.data.design import Design
+from workbench.core.data.schema import Schema
 from workbench.core.evaluation.contenders import CONTENDERS, RIVALS
 from workbench.core.learning.settings import LEARNERS
-from workbench.ui.state import State
+from workbench.ui.state.state import State
 from workbench.ui.widgets.choices import Picker, Segmented
 from workbench.ui.widgets.folds import FoldsAndRepeats
 from workbench.ui.widgets.layout import STRETCH, Card, Item, add, column, panel, row, rule, scrolled
@@ -34,9 +34,9 @@ class SetupPanel(Card):
     def __init__(self, state: State) -> None:
         super().__init__()
         self.state = state
-        self.external: tuple[Source, Design] | None = None
-        self.design = Segmented("Design", [("folds", "Folds"), ("external", "External file")])
-        self.design.chosen.connect(self.refresh)
+        self.external: tuple[Source, Schema] | None = None
+        self.schema = Segmented("Schema", [("folds", "Folds"), ("external", "External file")])
+        self.schema.chosen.connect(self.refresh)
         self._only_external = Label("External validation", "heading")
 
         plan = FoldsAndRepeats(1000)
@@ -85,12 +85,12 @@ class SetupPanel(Card):
         self.report = button("Save report…", tip="A self-contained HTML or PDF report, with no patient rows.")
         self.export = button("Export predictions…", tip="Each row's held-out probabilities, as CSV or Excel.")
         parts = (self._folds_part, 1), (self._external_part, 1)
-        add(self.body, self.design, self._only_external, *parts, self.run, rule(), self.report, self.export)
+        add(self.body, self.schema, self._only_external, *parts, self.run, rule(), self.report, self.export)
         self.setMinimumWidth(215)
 
     @property
     def is_external(self) -> bool:
-        return self.design.value == "external"
+        return self.schema.value == "external"
 
     @property
     def chosen_rivals(self) -> list[str]:
@@ -100,23 +100,23 @@ class SetupPanel(Card):
             if box.isChecked() and name != self.state.settings.learner
         ]
 
-    def external_design(self) -> Design:
+    def external_schema(self) -> Schema:
         assert self.external is not None
-        design = structs.replace(self.external[1], target=self.target.value, positive=None)
-        if design.group is not None:
-            design = design.edit(design.group, role="excluded")
-        return design.edit(self.group.value, role="group") if self.group.value else design
+        schema = structs.replace(self.external[1], target=self.target.value, positive=None)
+        if schema.group is not None:
+            schema = schema.edit(schema.group, role="excluded")
+        return schema.edit(self.group.value, role="group") if self.group.value else schema
 
-    def set_external(self, source: Source, design: Design) -> None:
-        self.external = source, design
+    def set_external(self, source: Source, schema: Schema) -> None:
+        self.external = source, schema
         names = [str(name) for name in source.frame.columns]
         self.file.setText(f"{source.name}, {counted(len(source.frame), 'row')}")
         self.target.set_choices((name, name) for name in names)
         self.group.set_choices([(None, "None: one row each"), *((name, name) for name in names)])
         outcome = self.state.model.outcome.name if self.state.model else None
-        self.target.set_value(outcome if outcome in names else design.target)
+        self.target.set_value(outcome if outcome in names else schema.target)
         self.group.set_value(
-            next((name for name in (design.group, self.state.design.group) if name in names), None)
+            next((name for name in (schema.group, self.state.schema.group) if name in names), None)
         )
         self.refresh()
 
@@ -128,18 +128,18 @@ class SetupPanel(Card):
         """For another table or model."""
         self.external = None
         self.grouped.setChecked(True)
-        self.design.set_value("folds" if self.state.source else "external")
+        self.schema.set_value("folds" if self.state.source else "external")
 
     def refresh(self) -> None:
         state = self.state
-        self.design.setVisible(state.source is not None)
+        self.schema.setVisible(state.source is not None)
         self._only_external.setVisible(state.source is None)
         self._folds_part.setVisible(not self.is_external)
         self._external_part.setVisible(self.is_external)
         self._file_part.setVisible(self.external is not None)
-        self.grouped.setVisible(state.design.group is not None)
+        self.grouped.setVisible(state.schema.group is not None)
         self.grouped.setToolTip(
-            tooltip(f"Rows with the same '{state.design.group}' are never split between folds.")
+            tooltip(f"Rows with the same '{state.schema.group}' are never split between folds.")
         )
         for name, box in self.rivals.items():
             box.setVisible(name != state.settings.learner)

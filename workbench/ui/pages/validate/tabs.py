@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.core.evaluation import plots, tables
 from workbench.core.evaluation.performance import Estimates
-from workbench.core.evaluation.report.blocks import TextTable
 from workbench.core.evaluation.subgroups import Breakdown, break_down
-from workbench.ui.jobs import Jobs
+from workbench.core.report.document.blocks import TextTable
+from workbench.core.report.validation import plots, tables
 from workbench.ui.pages.validate.work import Result
-from workbench.ui.theme import theme
+from workbench.ui.runtime.jobs import Jobs
+from workbench.ui.style.theme import theme
 from workbench.ui.widgets.choices import Picker, Segmented
 from workbench.ui.widgets.layout import GAP, STRETCH, EmptyState, Item, column, panel, row, scrolled
 from workbench.ui.widgets.notices import NoticeBar
@@ -129,7 +129,7 @@ class SubgroupsTab(QWidget):
         sample, earlier = result.validation.sample, self._result
         self._result = result
         if earlier is None or earlier.validation.sample is not sample:
-            target, chosen = sample.design.target or sample.outcome.name, self.column.value
+            target, chosen = sample.schema.target or sample.outcome.name, self.column.value
             self.column.set_choices((str(name), str(name)) for name in sample.frame.columns if name != target)
             self.column.set_value(chosen)
         self._measure()

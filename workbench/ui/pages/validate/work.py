@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench.core.data.cohort import Cohort
-from workbench.core.data.design import Design
 from workbench.core.data.reading.source import Source
+from workbench.core.data.schema import Schema
 from workbench.core.evaluation import external, validation
 from workbench.core.evaluation.contenders import contender
 from workbench.core.evaluation.curves import Curves
-from workbench.core.evaluation.report.report import save_report
 from workbench.core.evaluation.runner import Plan
 from workbench.core.evaluation.subgroups import break_down
 from workbench.core.model.model import Model
 from workbench.core.progress import Progress
-from workbench.ui.state import Recipe
+from workbench.core.report.validation.report import save_report
+from workbench.ui.state.state import Recipe
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +46,11 @@ def cross_validate(
 ) -> Result:
     """`decision` is the outcome and the threshold that the model has saved."""
     contenders = [contender(name, recipe.settings) for name in (recipe.settings.learner, *rivals)]
-    notices = validation.data_notices(source, recipe.design, cohort, progress.mute())
+    notices = validation.data_notices(source, recipe.schema, cohort, progress.mute())
     positive, threshold = decision
     found = validation.cross_validate(
         source.frame,
-        recipe.design,
+        recipe.schema,
         replace(cohort, positive=positive or cohort.positive),
         contenders,
         plan,
@@ -62,9 +62,9 @@ def cross_validate(
     return replace(_first(found, source), recipe=recipe)
 
 
-def validate_model(model: Model, source: Source, design: Design, progress: Progress) -> Result:
+def validate_model(model: Model, source: Source, schema: Schema, progress: Progress) -> Result:
     return _first(
-        external.validate_model(model, source.frame, design, source.hash, progress, notices=source.notices),
+        external.validate_model(model, source.frame, schema, source.hash, progress, notices=source.notices),
         source,
     )
 

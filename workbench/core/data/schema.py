@@ -1,0 +1,43 @@
+"""The outcome of a table, and the role, type and cuts of each column."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, structs
+
+Role = Literal["auto", "finding", "group", "excluded"]
+CutMethod = Literal["mdl", "frequency", "width", "manual"]
+
+
+class ColumnSettings(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    role: Role = "auto"  # a finding, unless the column looks like an identifier
+    kind: Literal["auto", "number", "label"] = "auto"
+    title: str = ""
+    unit: str = ""
+    gap_codes: tuple[str, ...] = ()
+    merges: dict[str, str] = {}
+    order: tuple[str, ...] = ()  # labels that come first, in this order
+    cut_method: CutMethod = "mdl"
+    intervals: Annotated[int, Meta(ge=2, le=50)] = 4  # for equal frequency and equal width
+    cuts: Annotated[tuple[float, ...], Meta(max_length=49)] = ()  # for manual
+
+
+class Schema(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The outcome, and the settings of every column that departs from the defaults."""
+
+    target: str | None = None
+    positive: str | None = None  # the outcome value that sensitivity and thresholds refer to
+    columns: dict[str, ColumnSettings] = {}
+    drop_duplicates: bool = False  # learn from only the first of rows that agree in every used column
+
+    def column(self, name: str) -> ColumnSettings:
+        return self.columns.get(name) or ColumnSettings()
+
+    def edit(self, name: str, **changes: Any) -> "Schema":
+        """A copy in which one column's settings are changed."""
+        edited = structs.replace(self.column(name), **changes)
+        return structs.replace(self, columns={**self.columns, name: edited})
+
+    @property
+    def group(self) -> str | None:
+        groups = (name for name, column in self.columns.items() if column.role == "group")
+        return next((name for name in groups if name != self.target), None)

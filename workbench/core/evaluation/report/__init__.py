@@ -1,1 +1,0 @@
-"""The validation report: its content, and its two formats."""

@@ -1,0 +1,1 @@
+"""One document model, with a writer for each format."""

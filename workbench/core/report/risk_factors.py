@@ -1,0 +1,174 @@
+"""Risk factors as tables and a forest plot, the same on the page and in the report."""
+
+import math
+from functools import partial
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator, FuncFormatter
+
+from workbench.core.data.cohort import Cohort
+from workbench.core.evaluation.risk import Factor, RiskFactors, risk_factors
+from workbench.core.evaluation.risk_dropped import Dropped
+from workbench.core.learning.settings import Settings
+from workbench.core.progress import SILENT, Progress
+from workbench.core.report.colors import LIGHT, Colors
+from workbench.core.report.document.blocks import Block, Heading, Paragraph, Picture, TextTable
+from workbench.core.report.validation.tables import DASH
+from workbench.core.report.wording import percent
+
+MOST_DRAWN = 15
+MOST_REPORTED = 100
+WIDEST = math.log(1000)  # odds ratios beyond this say only "very large"
+CAUTION = "These are associations in this table, not causes."
+_SHAPES = {"flat": "hardly any effect", "uneven": "rises and falls", "depends": "depends on other findings"}
+
+
+def odds_ratio(log_odds: float) -> str:
+    if abs(log_odds) > WIDEST:
+        return ">1,000" if log_odds > 0 else "<0.001"
+    value = math.exp(log_odds)
+    return f"{value:.{3 if value < 0.095 else 2 if value < 9.95 else 0}f}"
+
+
+def direction(factor: Factor) -> str:
+    if factor.shape != "steady":
+        return _SHAPES[factor.shape]
+    value = "higher" if factor.finding.is_number else factor.exposed.label
+    return f"{value} {'raises' if factor.effect > 0 else 'lowers'}"
+
+
+def contrast(factor: Factor) -> str:
+    unit = f" {factor.finding.unit}" if factor.finding.unit and factor.finding.is_number else ""
+    return f"{factor.exposed.label} vs {factor.baseline.label}{unit}{', alone' if factor.alone else ''}"
+
+
+def level_risks(factor: Factor) -> str:
+    """The whole profile, of which the table shows two levels."""
+    lines = [f"{level.label}: {percent(level.risk)}" for level in factor.levels]
+    return "\n".join([f"{factor.finding.display_name}, odds ratio {odds_ratio(factor.effect)}", *lines])
+
+
+def reason(dropped: Dropped) -> str:
+    if dropped.verdict == "weak":
+        return "adds a little to the kept findings, but too little for the model"
+    if dropped.verdict == "irrelevant":
+        return "no association with the outcome was found"
+    if dropped.covered_by:
+        return f"says little beyond {dropped.covered_by.display_name}"
+    return "says little beyond the kept findings"
+
+
+def kept_table(risks: RiskFactors, most: int | None = None) -> TextTable:
+    rows = []
+    for factor in risks.factors[:most]:
+        steady, ratio = factor.stability, odds_ratio(factor.effect)
+        rows.append(
+            (
+                factor.finding.display_name,
+                direction(factor),
+                contrast(factor),
+                f"{percent(factor.exposed.risk)} vs {percent(factor.baseline.risk)}",
+                f"{ratio} ({odds_ratio(steady.low)} to {odds_ratio(steady.high)})" if steady else ratio,
+                _share(risks, factor.finding.name),
+                f"{steady.same_direction:.0%}" if steady and steady.same_direction is not None else DASH,
+            )
+        )
+    note = (
+        f"Risks and odds ratios are for '{risks.outcome}' in the uncalibrated model, with the finding set "
+        "to each value and the others left as recorded."
+    )
+    if any(factor.alone for factor in risks.factors[:most]):
+        note += " “Alone” is with nothing else known, for a finding that the others leave nothing to add."
+    if risks.resamples:
+        note += f" The 95% range and the last two columns come from {risks.resamples} random halves."
+    header = ("Finding", "Direction", "Compared", "Risk", "Odds ratio", "Kept", "Same way")
+    return TextTable(
+        f"Kept findings ({len(risks.factors):,})", header, rows, note + _rest(len(risks.factors), most), 3
+    )
+
+
+def dropped_table(risks: RiskFactors, most: int | None = None) -> TextTable:
+    rows = [
+        (
+            each.finding.display_name,
+            each.verdict,
+            reason(each),
+            _p(each.p_alone),
+            _p(each.p_given_kept),
+            _share(risks, each.finding.name),
+        )
+        for each in risks.dropped[:most]
+    ]
+    note = (
+        "χ² tests of each finding against the outcome, alone and among patients to whom the model gives "
+        "a like risk, adjusted for a false discovery rate of 5%."
+    )
+    header = ("Finding", "Verdict", "Why", "p alone", "p given the kept", "Kept")
+    title = f"Dropped findings ({len(risks.dropped):,})"
+    return TextTable(title, header, rows, note + _rest(len(risks.dropped), most), 3)
+
+
+def draw_forest(figure: Figure, risks: RiskFactors, colors: Colors) -> None:
+    """The strongest factors' odds ratios, with their ranges over the halves."""
+    factors, axes = risks.factors[:MOST_DRAWN], figure.add_subplot()
+    for place, factor in enumerate(factors):
+        color = colors.towards if factor.effect > 0 else colors.against
+        if factor.shape in ("flat", "depends"):
+            color = colors.muted
+        if steady := factor.stability:
+            axes.hlines(
+                place, *np.clip([steady.low, steady.high], -WIDEST, WIDEST), color=color, linewidth=1.6
+            )
+        axes.plot(np.clip(factor.effect, -WIDEST, WIDEST), place, "o", color=color, markersize=6)
+    names = [f"{_short(each.finding.display_name, 28)}: {_short(contrast(each), 38)}" for each in factors]
+    axes.set_yticks(range(len(factors)), names)
+    axes.set_ylim(len(factors) - 0.4, -0.6)
+    axes.axvline(0, color=colors.faint, linewidth=1)
+    low, high = axes.get_xlim()
+    low, high = min(low, -0.25), max(high, 0.25)
+    axes.set_xlim(low, high)
+    marks = (
+        (1.25, 1.5, 2, 3, 5) if high - low < 3 else (2, 5, 10, 20, 50) if high - low < 6 else (10, 100, 1000)
+    )
+    axes.xaxis.set_major_locator(FixedLocator([*-np.log(marks[::-1]), 0, *np.log(marks)]))
+    axes.xaxis.set_major_formatter(
+        FuncFormatter(lambda x, _: f"{float(f'{math.exp(x):.3g}' if x > 0 else f'{math.exp(x):.2g}'):g}")
+    )
+    axes.set_xlabel(f"Odds ratio for '{_short(risks.outcome, 30)}'")
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x", linewidth=0.6)
+
+
+def blocks(cohort: Cohort, settings: Settings, progress: Progress = SILENT) -> list[Block]:
+    """The report's section."""
+    risks = risk_factors(cohort, settings, progress)
+    found: list[Block] = [Heading("Risk factors"), Paragraph(summary(risks))]
+    if risks.factors:
+        size = (7.0, 0.9 + 0.25 * min(len(risks.factors), MOST_DRAWN))
+        caption = "The strongest kept findings, with their 95% ranges over random halves of the rows."
+        found += [Picture(caption, partial(draw_forest, risks=risks, colors=LIGHT), size)]
+        found += [kept_table(risks, MOST_REPORTED)]
+    return [*found, dropped_table(risks, MOST_REPORTED)] if risks.dropped else found
+
+
+def summary(risks: RiskFactors) -> str:
+    kept, every = len(risks.factors), len(risks.factors) + len(risks.dropped)
+    return f"{risks.learner} keeps {kept:,} of {every:,} findings in the outcome's Markov blanket. {CAUTION}"
+
+
+def _share(risks: RiskFactors, name: str) -> str:
+    return DASH if risks.kept_share is None else f"{risks.kept_share[name]:.0%}"
+
+
+def _p(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def _rest(count: int, most: int | None) -> str:
+    return f" The other {count - most:,} are not listed." if most is not None and count > most else ""
+
+
+def _short(text: str, longest: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= longest else text[: longest - 1] + "…"

@@ -1,0 +1,1 @@
+"""A validation's tables, plots and report."""

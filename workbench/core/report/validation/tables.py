@@ -1,0 +1,143 @@
+"""A validation's figures as text, the same on the page, in the report and at the command line."""
+
+import numpy as np
+
+from workbench.core.evaluation.metrics import METRICS
+from workbench.core.evaluation.significance import Difference
+from workbench.core.evaluation.subgroups import LEAST_ROWS, Breakdown
+from workbench.core.evaluation.validation import Validation
+from workbench.core.model.model import Estimate
+from workbench.core.report.document.blocks import TextTable
+
+DASH = "–"
+COMPARED = ("error", "auc", "log_loss")
+METRIC_SETS = {
+    "Predictions": ("sensitivity", "specificity", "ppv", "npv"),
+    "Scores": ("error", "auc", "brier", "log_loss"),
+    "Calibration": ("calibration_slope", "calibration_intercept"),
+}
+_WEIGHTED = "Sensitivity to AUC, and calibration, take each outcome against the rest, weighted by its rows."
+OPTIMISTIC = "Optimistic: these settings were picked while looking at results on the same rows."
+
+
+def number(value: float) -> str:
+    return f"{round(value, 3) + 0.0:.{3 if abs(value) < 100 else 0}f}"
+
+
+def interval(estimate: Estimate | Difference | None) -> str:
+    return DASH if estimate is None else f"{number(estimate.low)} to {number(estimate.high)}"
+
+
+def figure(estimate: Estimate | Difference | None) -> str:
+    return DASH if estimate is None else f"{number(estimate.value)} ({interval(estimate)})"
+
+
+def count(rows: float) -> str:
+    """A mean over repeats need not be whole."""
+    return f"{rows:,.1f}".removesuffix(".0")
+
+
+def decision_rule(validation: Validation) -> str:
+    if validation.threshold is None:
+        return "The most probable outcome is predicted."
+    rest = ", and else the most probable of the rest" if validation.sample.outcome.size > 2 else ""
+    return (
+        f"'{validation.positive_label}' is predicted from a probability of {validation.threshold:g} up{rest}."
+    )
+
+
+def metrics_table(validation: Validation, key: str, outcome: int | None = None) -> TextTable:
+    """Overall, or for one outcome against the rest."""
+    performance = validation.performance[key]
+    estimates = performance.overall if outcome is None else performance.by_class[outcome]
+    rows = [
+        (metric.title, number(found.value) if (found := estimates[name]) else DASH, interval(found))
+        for name, metric in METRICS.items()
+    ]
+    if validation.sample.outcome.size > 2 and outcome is None:
+        note = _WEIGHTED
+    else:
+        note = f"The positive outcome is '{validation.positive_label}'."
+    title = next(entry.title for entry in validation.contenders if entry.key == key)
+    return TextTable(title, ("Metric", "Value", "95% interval"), rows, f"{note} {decision_rule(validation)}")
+
+
+def outcomes_table(validation: Validation, key: str, names: tuple[str, ...]) -> TextTable:
+    performance, outcome = validation.performance[key], validation.sample.outcome
+    rows = [
+        (outcome.labels[place], f"{outcome.counts[place]:,}", *(figure(estimates[name]) for name in names))
+        for place, estimates in performance.by_class.items()
+    ]
+    header = ("Outcome", "Rows", *(METRICS[name].title for name in names))
+    return TextTable("Each outcome against the rest", header, rows)
+
+
+def confusion_table(validation: Validation, key: str, outcome: int | None = None) -> TextTable:
+    """Every outcome, or one against the rest."""
+    matrix, labels = validation.performance[key].confusion, list(validation.sample.outcome.labels)
+    if outcome is not None:
+        sides = np.array([np.arange(len(labels)) == outcome, np.arange(len(labels)) != outcome], float)
+        matrix = sides @ matrix @ sides.T
+        labels = [labels[outcome], labels[1 - outcome] if len(labels) == 2 else "the rest"]
+    rows = [(label, *map(count, cells)) for label, cells in zip(labels, matrix.tolist(), strict=True)]
+    note = "Counts are means over the repeats." if validation.plan and validation.plan.repeats > 1 else ""
+    return TextTable("Confusion matrix", ("True ↓  Predicted →", *labels), rows, note)
+
+
+def comparison_table(validation: Validation) -> TextTable:
+    rows = []
+    for entry in validation.contenders:
+        overall, arcs = validation.performance[entry.key].overall, validation.predictions[entry.key].arcs
+        size = DASH if np.isnan(arcs).any() else f"{arcs.mean():,.0f}"
+        rows.append((entry.title, *(figure(overall[name]) for name in COMPARED), size))
+    header = ("Learner", *(METRICS[name].title for name in COMPARED), "Arcs")
+    return TextTable("On the same folds, with 95% intervals", header, rows)
+
+
+def verdict(name: str, difference: Difference | None) -> str:
+    """How the subject fares: "win", "draw" or "loss"."""
+    if difference is None or not difference.significant:
+        return "draw"
+    return "win" if (difference.value > 0) == METRICS[name].higher_is_better else "loss"
+
+
+def tests_table(validation: Validation) -> TextTable:
+    def cell(name: str, difference: Difference | None) -> str:
+        if difference is None:
+            return DASH
+        p = "p < 0.001" if difference.p < 0.001 else f"p = {difference.p:.3f}"
+        return f"{verdict(name, difference)}: {round(difference.value, 3) + 0.0:+.3f}, {p}"
+
+    subject, rows = validation.subject.title, []
+    for entry in validation.contenders[1:]:
+        differences = validation.differences(entry.key)
+        rows.append((entry.title, *(cell(name, differences[name]) for name in COMPARED)))
+    note = (
+        f"{subject} minus the other, as a mean over folds. A win or a loss has p under 0.05 in a "
+        "two-tailed corrected resampled t-test, with no allowance for the number of tests."
+    )
+    if validation.threshold is not None:
+        note += f" Every learner's error is at the threshold of {validation.threshold:g}."
+    header = (f"{subject} against", *(METRICS[name].title for name in COMPARED))
+    return TextTable("Corrected resampled t-tests", header, rows, note, labels=len(header))
+
+
+def main_metrics(validation: Validation) -> tuple[str, ...]:
+    """What subgroups are shown by. Over several outcomes, errors in calibration's intercept cancel out."""
+    if validation.sample.outcome.size == 2:
+        return "sensitivity", "specificity", "auc", "calibration_intercept"
+    return *COMPARED, "calibration_slope"
+
+
+def subgroups_table(validation: Validation, breakdown: Breakdown, names: tuple[str, ...]) -> TextTable:
+    two = validation.sample.outcome.size == 2
+    header = [breakdown.column, "Rows", *[f"'{validation.positive_label}'"] * two]
+    header += [METRICS[name].title for name in names]
+    rows = [
+        [group.label, f"{group.rows:,}", *[f"{group.cases:,}"] * two]
+        + [figure(group.estimates[name]) for name in names]
+        for group in breakdown.subgroups
+    ]
+    notes = [] if two else ["Figures are for all outcomes together."]
+    notes += [f"Subgroups of fewer than {LEAST_ROWS} rows are left out."] if breakdown.left_out else []
+    return TextTable(f"By {breakdown.column}", header, rows, " ".join(notes))

@@ -1,0 +1,1 @@
+"""Background jobs, loading ahead and garbage collection."""

@@ -1,0 +1,78 @@
+"""Background work. The imports are inside the functions, so that they load off the window's thread."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from workbench.ui.runtime import compiler
+
+if TYPE_CHECKING:
+    from workbench.core.data.reading.reader import Source
+    from workbench.core.data.schema import Schema
+    from workbench.core.learning.settings import Settings
+    from workbench.core.learning.trace import Learned
+    from workbench.core.learning.training import Training
+    from workbench.core.progress import Progress
+
+FOR_MODELS = ("numpy", "numba")
+FOR_TABLES = (*FOR_MODELS, "pandas")
+
+_importing = threading.Lock()
+_loaded: set[str] = set()
+
+
+def load(*modules: str) -> None:
+    """Import one at a time: two threads in one large package can each meet the other's half unfinished."""
+    for module in modules:
+        if module not in _loaded:
+            with _importing:
+                import_module(module)
+                if module == "numba":
+                    compiler.watch()
+                _loaded.add(module)
+
+
+def page_module(page: str) -> str:
+    return f"workbench.ui.pages.{page}.page"
+
+
+def load_ahead(pages: tuple[str, ...], progress: Progress) -> None:
+    """Import what the next clicks will need, while the user picks a file."""
+    reader, plots = "workbench.core.data.reading.reader", "workbench.ui.widgets.figures"
+    for module in (*FOR_TABLES, reader, *map(page_module, pages), plots):
+        progress()
+        load(module)
+
+
+def warm_up(progress: Progress) -> None:
+    """Compile the kernels, or load them from the cache."""
+    load("workbench.core.learning.learn")
+    from workbench.core.learning import learn
+    from workbench.core.model.inference import engine
+
+    learn.warm_up(progress)
+    progress()
+    engine.warm_up()
+
+
+def prepare(source: Source, schema: Schema, progress: Progress) -> Training:
+    from workbench.core.data import cohort
+    from workbench.core.learning.training import Training
+
+    return Training(cohort.prepare(source.frame, schema, source.hash, progress))
+
+
+def learn(
+    training: Training, settings: Settings, progress: Progress, post: Callable[[Learned], None]
+) -> Learned:
+    """Posts the structure as soon as it is found, if calibration is still to come."""
+    from workbench.core.learning.learn import calibrate, learn_structure
+
+    if not settings.calibrate:
+        return learn_structure(training, settings, progress)
+    learned = learn_structure(training, settings, progress.part(0, 0.3))
+    post(learned)
+    return calibrate(training, learned, settings, progress.part(0.3, 1, "Calibrating"))

@@ -1,0 +1,78 @@
+"""The status bar: what is open, and what is running."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from workbench.ui.runtime import compiler
+from workbench.ui.state.state import State
+from workbench.ui.widgets.layout import panel, row
+from workbench.ui.widgets.text import ElidedLabel, Label, button, counted
+
+STEPS = 1000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self.setSizeGripEnabled(False)
+        self.summary = ElidedLabel(role="muted")
+        self.summary.setContentsMargins(8, 0, 0, 0)
+        self.stage = Label(role="muted")
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setFixedWidth(140)
+        self.bar.setAccessibleName("Progress")
+        self.cancel = button("Cancel", state.jobs.cancel_shown, "link", "Stop the work in progress (Esc)")
+        self._work = panel(row(self.stage, self.bar, self.cancel))
+        self.addWidget(self.summary, 1)
+        self.warnings = button("", lambda: state.go_to("data"), "link", "Until then, the model may mislead")
+        self.warnings.setProperty("status", "warning")
+        self.warnings.hide()
+        self.addPermanentWidget(self._work)
+        self.addPermanentWidget(self.warnings)
+        self.setFixedHeight(self._work.sizeHint().height() + 6)
+        self._work.hide()
+        # Work that ends within one tick never flashes a bar.
+        self._ticker = QTimer(self, interval=100)
+        self._ticker.timeout.connect(self._show_work)
+        state.jobs.changed.connect(self._follow_jobs)
+        for signal in (state.source_changed, state.cohort_changed, state.model_changed):
+            signal.connect(self._summarise)
+
+    def show_warnings(self, count: int) -> None:
+        """A leak makes a model look better, so the warning follows the user to every page."""
+        self.warnings.setText(f"⚠ {counted(count, 'warning')} about the data")
+        self.warnings.setVisible(count > 0)
+
+    def _summarise(self) -> None:
+        source, cohort, model = self._state.source, self._state.cohort, self._state.model
+        parts = []
+        if source is not None and cohort is not None:
+            parts = [source.name, counted(len(cohort), "row"), counted(len(cohort.findings), "finding")]
+            parts.append(f"outcome: {cohort.outcome.display_name}")
+        elif source is not None:
+            rows, columns = source.frame.shape
+            parts = [source.name, counted(rows, "row"), counted(columns, "column")]
+        elif model is not None:
+            parts = [f"Model for {model.outcome.display_name}", counted(len(model.findings), "finding")]
+            parts += [f"learned from {counted(model.card.rows, 'row')}"] if model.card.rows else []
+        self.summary.setText("   ·   ".join(parts))
+
+    def _follow_jobs(self) -> None:
+        if not self._state.jobs.shown:
+            self._ticker.stop()
+            self._work.hide()
+        elif not self._ticker.isActive():
+            self._ticker.start()
+
+    def _show_work(self) -> None:
+        if not (jobs := self._state.jobs.shown):
+            return
+        job = jobs[-1]
+        stage = job.stage or job.title
+        others = f" (and {len(jobs) - 1} more)" if len(jobs) > 1 else ""
+        others += " (slow the first time only, while the program compiles itself)" * compiler.is_compiling()
+        self.stage.setText(f"{stage[:1].upper()}{stage[1:80]}…{others}")
+        self.bar.setRange(0, 0 if job.share is None else STEPS)
+        self.bar.setValue(int((job.share or 0) * STEPS))
+        self._work.show()

@@ -1,0 +1,1 @@
+"""What the window holds, as small subjects that pages subscribe to."""

@@ -1,0 +1,1 @@
+"""The theme, the icons and the other bundled files."""
