@@ -4,7 +4,7 @@ import pytest
 
 from tests.core.data.reading.helpers import cells, said
 from workbench.core.data.cohort import prepare
-from workbench.core.data.reading import columns
+from workbench.core.data.reading.column_types import type_column as columns
 from workbench.core.data.reading.reader import read_table
 from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError, WorkbenchWarning

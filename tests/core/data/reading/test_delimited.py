@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.core.data.reading.helpers import cells, said
-from workbench.core.data.reading import content, limits, reader
+from workbench.core.data.reading import limits, reader
+from workbench.core.data.reading.formats import content
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.reader import open_table, read_pasted, read_table
 from workbench.core.errors import Cancelled, WorkbenchError

@@ -14,12 +14,13 @@ import pyarrow as pa
 from msgspec.structs import replace
 
 from workbench.core.data.notices.brief import brief
-from workbench.core.data.reading import limits, redcap
-from workbench.core.data.reading.arff import read_arff
-from workbench.core.data.reading.content import as_utf8, guess_format, unpack
-from workbench.core.data.reading.delimited import read_delimited
-from workbench.core.data.reading.frames import type_table
-from workbench.core.data.reading.layout import distinct_names
+from workbench.core.data.reading import limits
+from workbench.core.data.reading.column_types.type_table import type_table
+from workbench.core.data.reading.formats import redcap
+from workbench.core.data.reading.formats.arff import read_arff
+from workbench.core.data.reading.formats.content import as_utf8, guess_format, unpack
+from workbench.core.data.reading.formats.delimited import read_delimited
+from workbench.core.data.reading.layout.find_table import distinct_names
 from workbench.core.data.reading.options import ReadOptions, make_options
 from workbench.core.data.reading.raw import RawTable
 from workbench.core.data.reading.source import Source
@@ -38,7 +39,7 @@ def read_table(path: PathLike, **options: Any) -> pd.DataFrame:
     `options` override the guesses: see `ReadOptions`. What the reader guessed, left out or changed is
     issued as a `WorkbenchWarning`.
     """
-    from workbench.core.data.reading.settled import settle
+    from workbench.core.data.reading.plain_frame import settle
 
     frame, notices = settle(open_table(path, make_options(**options)))
     for notice in notices:
@@ -140,10 +141,10 @@ def _format_reader(options: ReadOptions) -> Callable[[bytes, ReadOptions, Progre
         return read_delimited if options.format == "text" else read_arff
     # These two bring libraries of their own, which most tables never need.
     if options.format == "spreadsheet":
-        from workbench.core.data.reading.spreadsheet import read_spreadsheet
+        from workbench.core.data.reading.formats.workbook import read_spreadsheet
 
         return read_spreadsheet
-    from workbench.core.data.reading.labelled import read_labelled
+    from workbench.core.data.reading.formats.spss_stata_sas import read_labelled
 
     return read_labelled
 

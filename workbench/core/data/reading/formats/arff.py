@@ -9,7 +9,7 @@ import pyarrow as pa
 from workbench.core.data.cells import parse_number
 from workbench.core.data.notice import Notice
 from workbench.core.data.reading import limits
-from workbench.core.data.reading.content import count_lines, pieces
+from workbench.core.data.reading.formats.content import count_lines, pieces
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.raw import Declared, RawTable
 from workbench.core.errors import WorkbenchError

@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 
 from workbench.core.data.cells import GAP_WORDS
 from workbench.core.data.notice import Notice, Remedy
-from workbench.core.data.reading.codes import why_codes
-from workbench.core.data.reading.dates import is_date, read_dates
-from workbench.core.data.reading.distinct import PEEK, Cells, clean
-from workbench.core.data.reading.labels import declared_labels, plain_labels
-from workbench.core.data.reading.numbers import Style, read_numbers
+from workbench.core.data.reading.column_types.codes import why_codes
+from workbench.core.data.reading.column_types.dates import is_date, read_dates
+from workbench.core.data.reading.column_types.distinct import PEEK, Cells, clean
+from workbench.core.data.reading.column_types.labels import declared_labels, plain_labels
+from workbench.core.data.reading.column_types.numbers import Style, read_numbers
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.raw import Declared, Mask, Texts, mask
 from workbench.core.phrases import counted, name_words, named, quoted

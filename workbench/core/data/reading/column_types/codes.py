@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.core.data.reading.distinct import PEEK, Cells
-from workbench.core.data.reading.numbers import Numbers
+from workbench.core.data.reading.column_types.distinct import PEEK, Cells
+from workbench.core.data.reading.column_types.numbers import Numbers
 from workbench.core.data.reading.raw import Mask, mask
 from workbench.core.phrases import quoted
 

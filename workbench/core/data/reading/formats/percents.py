@@ -5,8 +5,9 @@ from collections import defaultdict
 from xml.parsers import expat
 from zipfile import ZipFile
 
-from workbench.core.data.reading import limits, xlsx
-from workbench.core.data.reading.content import PIECE
+from workbench.core.data.reading import limits
+from workbench.core.data.reading.formats import xlsx
+from workbench.core.data.reading.formats.content import PIECE
 from workbench.core.errors import WorkbenchError
 from workbench.core.progress import Progress
 

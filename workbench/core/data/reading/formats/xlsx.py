@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from workbench.core.data.reading import limits
-from workbench.core.data.reading.content import PIECE
+from workbench.core.data.reading.formats.content import PIECE
 from workbench.core.progress import Progress
 
 _EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.core.data.cells import GAP_MARKS
-from workbench.core.data.reading.labels import Codes
+from workbench.core.data.reading.column_types.labels import Codes
 from workbench.core.data.reading.raw import Mask, Texts
 
 PEEK = 500  # texts enough to show what kind a column holds

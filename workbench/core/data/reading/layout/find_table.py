@@ -7,8 +7,9 @@ import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from workbench.core.data.notice import Notice
-from workbench.core.data.reading import limits, shapes
-from workbench.core.data.reading.grid import Grid
+from workbench.core.data.reading import limits
+from workbench.core.data.reading.layout import row_kinds
+from workbench.core.data.reading.layout.cell_grid import Grid
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.raw import Declared, RawTable, Rows
 from workbench.core.errors import WorkbenchError
@@ -42,7 +43,7 @@ def find_table(grid: Grid, options: ReadOptions) -> RawTable:
             if grid.ragged.get(row, 0) <= width:
                 break
             head[at] = [" ".join(head[at]), *[""] * (width - 1)]  # a title with separators in it
-        titles = shapes.count_titles(head, after_blank[rows[:SAMPLE]].tolist())
+        titles = row_kinds.count_titles(head, after_blank[rows[:SAMPLE]].tolist())
         leave_out("title_rows", rows[:titles], "notes above the table", " Use --skip-rows to change that.")
         rows, head = rows[titles:], head[titles:]
     options = replace(options, skip_rows=int(rows[0]))
@@ -50,7 +51,7 @@ def find_table(grid: Grid, options: ReadOptions) -> RawTable:
     # R writes no name above its row names, so the header is one cell short.
     row_names = grid.ragged.get(int(rows[0])) == width - 1 and _are_row_names(grid, rows[1:SAMPLE], head[1:])
     first = ["", *head[0][:-1]] if row_names else head[0]
-    header = shapes.is_header(first, head[1:]) if options.header is None else options.header
+    header = row_kinds.is_header(first, head[1:]) if options.header is None else options.header
     names, units = [""] * width, [""] * width
     if header:
         if grid.ragged.get(int(rows[0]), 0) > width:
@@ -59,12 +60,12 @@ def find_table(grid: Grid, options: ReadOptions) -> RawTable:
                 f"but the rows have {width} cells. If it is a title, skip it (--skip-rows)."
             )
         names, rows = first, rows[1:]
-        if len(head) > 1 and shapes.is_units(head[1], head[2:]):
+        if len(head) > 1 and row_kinds.is_units(head[1], head[2:]):
             leave_out("units_row", rows[:1], "the columns' units", "")
             units, rows = head[1], rows[1:]
         repeats = grid.rows_equal_to(head[0])
         repeats = repeats[repeats > (options.skip_rows or 0)]
-        if len(repeats) and width > 1 and shapes.is_header(first, head[1:]):
+        if len(repeats) and width > 1 and row_kinds.is_header(first, head[1:]):
             leave_out("repeated_header", repeats, "a repeat of the header", "")
             rows = rows[~np.isin(rows, repeats)]
     elif options.header is None:
@@ -76,7 +77,7 @@ def find_table(grid: Grid, options: ReadOptions) -> RawTable:
 
     footers = options.footer_rows
     if footers is None:
-        footers = shapes.count_footers(grid.cells(rows[-SAMPLE:]), after_blank[rows[-SAMPLE:]].tolist())
+        footers = row_kinds.count_footers(grid.cells(rows[-SAMPLE:]), after_blank[rows[-SAMPLE:]].tolist())
         what = "notes or totals below the table"
         leave_out("footer_rows", rows[len(rows) - footers :], what, " Use --footer-rows to change that.")
     rows = rows[: max(0, len(rows) - footers)]
@@ -134,7 +135,7 @@ def _without_ragged(grid: Grid, rows: Rows, skip: bool, notices: list[Notice]) -
             "or leave such rows out (--skip-ragged)."
         )
     if len(ragged) <= _FEW_SHORT_ROWS:
-        profile = shapes.Profile.of(grid.cells(rows[~is_ragged][:SAMPLE]))
+        profile = row_kinds.Profile.of(grid.cells(rows[~is_ragged][:SAMPLE]))
         if moved := [row for row in ragged if profile.has_moved(grid.cells(np.array([row]))[0])]:
             raise WorkbenchError(
                 f"there are too few cells on {place(moved)}: {grid.ragged[moved[0]]}, where the "

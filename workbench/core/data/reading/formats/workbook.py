@@ -16,12 +16,14 @@ from msgspec.structs import replace
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from workbench.core.data.notice import Notice
-from workbench.core.data.reading import limits, shapes, xlsx
-from workbench.core.data.reading.grid import Grid
-from workbench.core.data.reading.layout import SAMPLE, find_table
-from workbench.core.data.reading.numbers import EITHER, shown_decimal, two_ways
+from workbench.core.data.reading import limits
+from workbench.core.data.reading.column_types.numbers import EITHER, shown_decimal, two_ways
+from workbench.core.data.reading.formats import xlsx
+from workbench.core.data.reading.formats.percents import percent_cells
+from workbench.core.data.reading.layout import row_kinds
+from workbench.core.data.reading.layout.cell_grid import Grid
+from workbench.core.data.reading.layout.find_table import SAMPLE, find_table
 from workbench.core.data.reading.options import ReadOptions
-from workbench.core.data.reading.percents import percent_cells
 from workbench.core.data.reading.raw import Numbering, RawTable
 from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import named, quoted
@@ -102,9 +104,9 @@ def _patients(table: RawTable) -> int:
     """The table's rows, or none if it looks like a cover page or a codebook."""
     heads = [column[:SAMPLE] for column in table.columns]
     rows = [list(row) for row in zip(*(head.to_pylist() for head in heads), strict=True)]
-    dense = 3 * sum(map(shapes.filled, rows)) > len(rows) * len(heads)
+    dense = 3 * sum(map(row_kinds.filled, rows)) > len(rows) * len(heads)
     repeats = any(len(pc.unique(head)) < len(head) for head in heads)
-    has_data = shapes.Profile.of(rows).figures or repeats or len(heads) > 3
+    has_data = row_kinds.Profile.of(rows).figures or repeats or len(heads) > 3
     return len(table.columns[0]) if dense and has_data and len(heads) > 1 else 0
 
 

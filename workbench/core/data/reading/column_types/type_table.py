@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from workbench.core.data.notice import Notice
-from workbench.core.data.reading.columns import PLAIN_GAPS, Typed, type_column
-from workbench.core.data.reading.numbers import Style, shown_decimal, two_ways
+from workbench.core.data.reading.column_types.numbers import Style, shown_decimal, two_ways
+from workbench.core.data.reading.column_types.type_column import PLAIN_GAPS, Typed, type_column
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.raw import Declared, RawTable
 from workbench.core.data.schema import ColumnSettings, Schema

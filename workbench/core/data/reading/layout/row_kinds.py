@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from workbench.core.data.cells import GAP_MARKS, GAP_WORDS
-from workbench.core.data.reading.dates import is_date
+from workbench.core.data.reading.column_types.dates import is_date
 
 Row = list[str]
 

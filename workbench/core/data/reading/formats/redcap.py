@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.core.data.notice import Notice
-from workbench.core.data.reading.content import as_utf8
+from workbench.core.data.reading.formats.content import as_utf8
+from workbench.core.data.reading.formats.separators import guess_separator
 from workbench.core.data.reading.raw import Declared, RawTable
-from workbench.core.data.reading.separators import guess_separator
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import read_bytes
 from workbench.core.phrases import named

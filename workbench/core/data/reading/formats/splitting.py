@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from workbench.core.data.reading import limits
-from workbench.core.data.reading.content import PIECE, count_lines, piece_bounds
-from workbench.core.data.reading.grid import Grid
+from workbench.core.data.reading.formats.content import PIECE, count_lines, piece_bounds
+from workbench.core.data.reading.layout.cell_grid import Grid
 from workbench.core.data.reading.raw import Numbering, Rows, mask
 from workbench.core.errors import WorkbenchError
 from workbench.core.parallel import parallel_map

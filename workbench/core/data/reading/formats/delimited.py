@@ -5,19 +5,19 @@ import re
 from msgspec.structs import replace
 
 from workbench.core.data.reading import limits
-from workbench.core.data.reading.content import PIECE, count_lines, pieces
-from workbench.core.data.reading.layout import SAMPLE, find_table
-from workbench.core.data.reading.options import ReadOptions
-from workbench.core.data.reading.parsing import parse
-from workbench.core.data.reading.raw import RawTable
-from workbench.core.data.reading.separators import (
+from workbench.core.data.reading.formats.content import PIECE, count_lines, pieces
+from workbench.core.data.reading.formats.separators import (
     guess_separator,
     named_separator,
     spaces_to_tabs,
     split_rows,
     usual_width,
 )
-from workbench.core.data.reading.shapes import is_header
+from workbench.core.data.reading.formats.splitting import parse
+from workbench.core.data.reading.layout.find_table import SAMPLE, find_table
+from workbench.core.data.reading.layout.row_kinds import is_header
+from workbench.core.data.reading.options import ReadOptions
+from workbench.core.data.reading.raw import RawTable
 from workbench.core.errors import WorkbenchError
 from workbench.core.progress import Progress
 
