@@ -10,6 +10,7 @@ _HOMES = {
     "FBC": "estimators",
     "NaiveBayes": "estimators",
     "TAN": "estimators",
+    "Study": "core.study.study",
     "DiagnosticModel": "core.api",
     "load_model": "core.api",
     "load_network": "core.api",

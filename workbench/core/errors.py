@@ -1,8 +1,49 @@
 """What the core raises."""
 
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from workbench.core.data.notice import Remedy
+
+# Writes an option and its value as one interface takes them. The value `...` is left to the user.
+Spelling = Callable[[str, Any], str]
+
+
+def as_keyword(option: str, value: Any) -> str:
+    """The option as a Python keyword argument."""
+    return f"{option}={'...' if value is ... else repr(value)}"
+
 
 class WorkbenchError(ValueError):
-    """Bad input. The message is a sentence for the user that names the file, row, column or setting."""
+    """Bad input, and the `remedies` that would get past it.
+
+    `message` is a sentence for the user that names the file, row, column or setting. `str(error)` adds the
+    remedies as Python keywords.
+    """
+
+    def __init__(self, message: str, *remedies: "Remedy") -> None:
+        super().__init__(message, *remedies)
+        self.message, self.remedies = message, remedies
+
+    def __str__(self) -> str:
+        return self.spelled(as_keyword)
+
+    def spelled(self, spell: Spelling) -> str:
+        """The message, followed by each remedy's options."""
+        return " ".join(filter(None, [self.message, *(remedy.spelled(spell) for remedy in self.remedies)]))
+
+
+class MisplacedOption(WorkbenchError):
+    """An option that does not apply. `problem` goes on from its name."""
+
+    def __init__(self, option: str, problem: str) -> None:
+        super().__init__(f"{option} {problem}")
+        self.args = option, problem
+
+    def spelled(self, spell: Spelling) -> str:
+        option, problem = self.args
+        return f"{spell(option, ...)} {problem}"
 
 
 class WorkbenchWarning(UserWarning):

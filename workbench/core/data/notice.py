@@ -1,30 +1,84 @@
 """A notice for the user, and the remedy that it offers."""
 
+import warnings
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec import Struct, structs
 
 from workbench.core.data.schema import Schema
+from workbench.core.errors import Spelling, WorkbenchWarning, as_keyword
+
+# The options that list columns, and the change that each makes to them.
+COLUMN_OPTIONS = {
+    "exclude": {"role": "excluded"},
+    "include": {"role": "finding"},
+    "labels": {"kind": "label"},
+    "numbers": {"kind": "number"},
+}
+_LONGEST_SPELLING = 200  # characters; nobody would type more
 
 
 class Remedy(Struct, frozen=True):
-    """A button's text, and the changes that it makes to columns' settings."""
+    """A change to a study. The window shows it as a button, the command line as flags, Python as keywords."""
 
-    label: str
-    changes: dict[str, dict[str, Any]]
-    schema: dict[str, Any] = {}
+    label: str  # an imperative with no full stop, such as "Exclude it"
+    changes: dict[str, dict[str, Any]] = {}  # for each column, new values of its settings
+    options: dict[str, Any] = {}  # keywords of `Study.open`, with their values
+    ask: str | None = None  # a keyword whose value only the user can give
 
     def apply(self, schema: Schema) -> Schema:
+        """The schema with its share of the change. `Study.apply` makes the whole change."""
         for name, changes in self.changes.items():
             schema = schema.edit(name, **changes)
-        return structs.replace(schema, **self.schema)
+        own = {name: value for name, value in self.options.items() if name in Schema.__struct_fields__}
+        return structs.replace(schema, **own)
+
+    def keywords(self) -> dict[str, Any]:
+        """The keywords of `Study.open` that make the change, as far as there are any."""
+        found: dict[str, Any] = {}
+        for name, changes in self.changes.items():
+            for option in (option for option, change in COLUMN_OPTIONS.items() if change == changes):
+                found.setdefault(option, []).append(name)
+            for code in changes.get("gap_codes", ()):
+                found.setdefault("gap_code", []).append(f"{name}={code}")
+            if changes == {"role": "group"}:
+                found["group"] = name
+        return found | self.options
+
+    def spelled(self, spell: Spelling) -> str:
+        """The label and the options, or "" where a few options will not do."""
+        if self.ask:
+            option = spell(self.ask, ...)
+            return option and f"{self.label} with {option}".removesuffix(".") + "."
+        parts = [spell(option, value) for option, value in self.keywords().items()]
+        text = " ".join(parts)
+        return f"{self.label}: {text}" if parts and all(parts) and len(text) <= _LONGEST_SPELLING else ""
 
 
 class Notice(Struct, frozen=True):
-    """One sentence that the user should read. `kind` names it for tests and for the window."""
+    """A sentence that the user should read. `kind` names it for programs."""
 
     kind: str
     message: str
-    column: str | None = None
+    column: str | None = None  # the one column that it is chiefly about
     remedy: Remedy | None = None
     serious: bool = False  # the results are likely to mislead until it is dealt with
+    columns: tuple[str, ...] = ()  # all that it is about; by default `column` and those of the remedy
+
+    def __post_init__(self) -> None:
+        if not self.columns:
+            names = [self.column, *(self.remedy.changes if self.remedy else ())]
+            structs.force_setattr(self, "columns", tuple(dict.fromkeys(filter(None, names))))
+
+    def spelled(self, spell: Spelling) -> str:
+        """The message, followed by the remedy's options."""
+        # An option can add a gap code, but none takes one away.
+        offered = self.remedy.spelled(spell) if self.remedy and self.kind != "gap_label_as_gap" else ""
+        return f"{self.message} {offered}".rstrip()
+
+
+def warn(notices: Iterable[Notice], spell: Spelling = as_keyword, stacklevel: int = 3) -> None:
+    """Issue each notice as a `WorkbenchWarning`, from the line that called the caller."""
+    for notice in notices:
+        warnings.warn(notice.spelled(spell), WorkbenchWarning, stacklevel=stacklevel)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from workbench.core.data.notice import Notice
+from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
@@ -36,7 +36,7 @@ class StudyFile(Struct, frozen=True, forbid_unknown_fields=True):
 
 def save_study(study: StudyFile, path: PathLike) -> None:
     if not study.table:
-        raise WorkbenchError("A study points to a table's file. Save the pasted table as a file first.")
+        raise WorkbenchError("A study points to a table's file. Save this table as a file first.")
     if Path(path).resolve() == Path(study.table).resolve():
         raise WorkbenchError(f"Saving to {path} would replace the table. Choose another name.")
     folder = Path(path).resolve().parent
@@ -74,7 +74,8 @@ def open_study_table(
 
     path, reading = Path(table or study.table), study.reading
     if table is None and not path.exists():
-        raise TableMoved(f"The study's table, {path.name}, is no longer in {path.parent}.")
+        message = f"The study's table, {path.name}, is no longer in {path.parent}."
+        raise TableMoved(message, Remedy("Find the table", ask="table"))
     if reading.dictionary and not Path(reading.dictionary).exists():
         beside = path.with_name(Path(reading.dictionary).name)
         reading = replace(reading, dictionary=str(beside)) if beside.exists() else reading

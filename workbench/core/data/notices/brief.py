@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from workbench.core.data.notice import Notice, Remedy
+from msgspec.structs import replace
+
+from workbench.core.data.notice import Notice
 from workbench.core.phrases import named
 
 MOST_OF_A_KIND = 3
@@ -13,7 +15,7 @@ _IN_COMMON = {
     "codes": "were read as labels, since they hold lists, or codes that would lose digits as numbers",
     "constant": "hold one value, and can tell nothing",
     "date": "hold dates, which are not used as findings",
-    "date_order": "hold dates that were read day first (use --month-first if they are not)",
+    "date_order": "hold dates that were read day first",
     "empty": "are empty",
     "fewer_intervals": "have too few different values for the intervals asked",
     "gap_label": "hold words such as NA or None, which were kept as labels",
@@ -51,6 +53,7 @@ def _joined(notices: list[Notice]) -> Notice:
     remedies = [notice.remedy for notice in notices if notice.remedy]
     changes = {name: change for remedy in remedies for name, change in remedy.changes.items()}
     # One click must not put a whole set of identifiers into a model.
-    offered = changes and first.kind != "identifier"
-    remedy = Remedy(remedies[0].label.replace(" it", " them"), changes) if offered else None
-    return Notice(first.kind, message, None, remedy, first.serious)
+    remedy = None
+    if remedies and first.kind != "identifier":
+        remedy = replace(remedies[0], label=remedies[0].label.replace(" it", " them"), changes=changes)
+    return Notice(first.kind, message, None, remedy, first.serious, tuple(names))

@@ -28,6 +28,7 @@ from workbench.core.progress import SILENT, Progress
 SAMPLE = 50_000  # rows enough to show a leak
 RARE_ROWS = 10
 RARE_SHARE = 0.01
+FLATTERING = ("possible_leak", "group", "duplicates")  # the first notices to show after the serious ones
 _STAND_IN = "\0outcome"
 
 
@@ -45,7 +46,7 @@ def review(
         try:
             cohort = prepare(frame, schema, progress=progress.part(0, 0.5))
         except WorkbenchError as error:
-            notices.append(Notice("outcome", str(error), schema.target, serious=True))
+            notices.append(Notice("outcome", error.message, schema.target, serious=True))
     if cohort is not None:
         notices += gap_word_notices(frame[cohort.outcome.name], schema.column(cohort.outcome.name))
         notices += _outcome_notices(cohort, schema, progress.part(0.5, 0.75))
@@ -66,14 +67,14 @@ def review(
             notices += _group_offers(frame, schema, cohort)
         notices += [] if schema.drop_duplicates else _duplicate_notices(cohort, progress)
     progress(1)
-    return sorted(brief(notices), key=lambda notice: not notice.serious)
+    return sorted(brief(notices), key=lambda notice: (not notice.serious, notice.kind not in FLATTERING))
 
 
 def _still_holds(notice: Notice, schema: Schema) -> bool:
-    """A notice from reading goes once its column is excluded, or its remedy is taken."""
+    """Whether a notice from reading stays. It goes once its column is excluded, or its remedy is taken."""
     if notice.column is not None and schema.column(notice.column).role == "excluded":
         return notice.kind in ("row_names", "odd_dates")
-    return notice.remedy is None or notice.remedy.apply(schema) != schema
+    return not (notice.remedy and notice.remedy.changes) or notice.remedy.apply(schema) != schema
 
 
 def _without_outcome(frame: pd.DataFrame, schema: Schema, progress: Progress) -> Cohort | None:

@@ -1,0 +1,142 @@
+"""Turn options, which are the command line's flags as keywords, into reading options, a schema and settings."""
+
+import difflib
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from msgspec import structs
+
+from workbench.core.data.cells import cell_text
+from workbench.core.data.notice import COLUMN_OPTIONS
+from workbench.core.data.reading.options import ReadOptions, make_options
+from workbench.core.data.schema import Schema
+from workbench.core.errors import MisplacedOption, WorkbenchError
+from workbench.core.learning.settings import LEARNERS, Settings, make_settings
+from workbench.core.phrases import named
+
+Options = dict[str, Any]
+
+DEFAULT_LEARNER = "ccbn"
+_SCHEMA = ("target", "positive", "group", "gap_code", "drop_duplicates", *COLUMN_OPTIONS)
+_SETTINGS = ("learner", *(name for kind in LEARNERS.values() for name in kind.__struct_fields__))
+# Flags that are shorter than the names of what they set.
+_SYNONYMS = {
+    "sep": "separator",
+    "seed": "random_state",
+    "require": "required_arcs",
+    "forbid": "forbidden_arcs",
+    "keep": "kept",
+    "tier": "tiers",
+}
+
+
+def sort_options(options: Mapping[str, Any]) -> tuple[Options, Options, Options]:
+    """The options for reading, for the schema and for the learner. None stands for one that is not given."""
+    given = {_SYNONYMS.get(name, name): value for name, value in options.items() if value is not None}
+    groups = ReadOptions.__struct_fields__, _SCHEMA, _SETTINGS
+    known = [name for group in groups for name in group]
+    if unknown := [name for name in given if name not in known]:
+        raise WorkbenchError(f"There is no option '{unknown[0]}'. {_guess(unknown[0], known)}".rstrip())
+    reading, schema, settings = ({name: given[name] for name in given if name in group} for group in groups)
+    return reading, schema, settings
+
+
+def choose_reading(reading: ReadOptions, given: Options) -> ReadOptions:
+    """The reading options, overruled by those given."""
+    values = structs.asdict(reading) | given
+    values["decimal"] = {"point": ".", "comma": ","}.get(values["decimal"], values["decimal"])
+    return make_options(**values)
+
+
+def choose_schema(schema: Schema, names: list[str], given: Options) -> Schema:
+    """The schema of a table with these column names, overruled by the options given."""
+    if "target" in given and (target := _column(given["target"], names)) != schema.target:
+        schema = structs.replace(schema, target=target, positive=None)
+    if "positive" in given:
+        schema = structs.replace(schema, positive=cell_text(given["positive"]))
+    if "drop_duplicates" in given:
+        schema = structs.replace(schema, drop_duplicates=bool(given["drop_duplicates"]))
+    for option, changes in COLUMN_OPTIONS.items():
+        for name in _columns(given.get(option, ()), names):
+            if option == "exclude" and name == schema.target:
+                raise WorkbenchError(f"'{name}' is the outcome, so it cannot be excluded.")
+            schema = schema.edit(name, **changes)
+    if "group" in given:
+        group = _column(given["group"], names)
+        if group == schema.target:
+            raise WorkbenchError(f"'{group}' is the outcome, so it cannot be the group.")
+        if schema.group is not None:
+            schema = schema.edit(schema.group, role="excluded")
+        schema = schema.edit(group, role="group")
+    columns = dict(schema.columns)
+    for entry in _entries(given.get("gap_code", ())):
+        name, _, code = entry.rpartition("=")
+        for each in [_column(name, names)] if name else names:
+            column = columns.get(each) or schema.column(each)
+            codes = tuple(dict.fromkeys([*column.gap_codes, code.strip()]))
+            columns[each] = structs.replace(column, gap_codes=codes)
+    return structs.replace(schema, columns=columns)
+
+
+def choose_settings(learners: Sequence[str], given: Options, base: Settings | None = None) -> list[Settings]:
+    """Settings for each learner: its defaults, overruled by those of `base` and then by those given.
+
+    With no learner named, that of `base` is used. A setting goes to each learner that has it, and is an
+    error if none does.
+    """
+    learners = list(dict.fromkeys(map(learner_name, learners))) or [base.learner if base else DEFAULT_LEARNER]
+    values = (structs.asdict(base) if base else {}) | given
+    chosen = [
+        make_settings(learner, {name: value for name, value in values.items() if learner in owners(name)})
+        for learner in learners
+    ]
+    for name in given:
+        if not set(owners(name)) & set(learners):
+            problem = f"is a setting of {' and '.join(owners(name))}, not of {' or '.join(learners)}."
+            raise MisplacedOption(name, problem)
+    return chosen
+
+
+def change_settings(base: Settings | None, given: Options) -> Settings:
+    """One learner's settings. `given` may name the learner."""
+    learners = [given["learner"]] if "learner" in given else []
+    return choose_settings(learners, {name: given[name] for name in given if name != "learner"}, base)[0]
+
+
+def learner_name(typed: str) -> str:
+    """The learner's name as the core spells it: "Naive-Bayes" gives "naive_bayes"."""
+    return str(typed).casefold().replace("-", "_")
+
+
+def owners(setting: str) -> list[str]:
+    """The learners that have this setting."""
+    return [learner for learner, kind in LEARNERS.items() if setting in kind.__struct_fields__]
+
+
+def _entries(value: object) -> list[str]:
+    """One value or several, as a list of texts."""
+    several = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    return [each if isinstance(each, str) else cell_text(each) for each in several]
+
+
+def _columns(value: object, names: list[str]) -> list[str]:
+    """The columns that a value lists. A comma parts names, unless the whole is a column's name."""
+    parts = (part for entry in _entries(value) for part in ([entry] if entry in names else entry.split(",")))
+    return [_column(part, names) for part in parts if part.strip()]
+
+
+def _column(asked: object, names: list[str]) -> str:
+    """The column's own name, for one that may differ in case and spaces."""
+    asked = str(asked)
+    if asked in names:
+        return asked
+    alike = [name for name in names if name.casefold() == " ".join(asked.split()).casefold()]
+    if len(alike) == 1:
+        return alike[0]
+    hint = f"Did you mean '{alike[0]}'? " if alike else _guess(asked, names)
+    raise WorkbenchError(f"The table has no column '{asked}'. {hint}Its columns are {named(names, 12)}.")
+
+
+def _guess(asked: str, names: list[str]) -> str:
+    close = difflib.get_close_matches(asked, names, 1)
+    return f"Did you mean '{close[0]}'? " if close else ""

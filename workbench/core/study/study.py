@@ -1,0 +1,228 @@
+"""The study: a table, how it is read, what each column is for, and the learner's settings."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import pandas as pd
+from msgspec import structs
+
+from workbench.core.api import DiagnosticModel
+from workbench.core.data.cohort import Cohort, prepare
+from workbench.core.data.notice import Notice, Remedy, warn
+from workbench.core.data.notices.review import review
+from workbench.core.data.reading.options import ReadOptions
+from workbench.core.data.reading.reader import open_table, read_pasted
+from workbench.core.data.reading.source import Source
+from workbench.core.data.schema import Schema
+from workbench.core.errors import MisplacedOption, WorkbenchError
+from workbench.core.files import PathLike
+from workbench.core.formats.document import STUDY
+from workbench.core.formats.study_file import StudyFile, fit_schema, load_study, open_study_table, save_study
+from workbench.core.learning.learn import learn
+from workbench.core.learning.settings import CCBNSettings, Settings
+from workbench.core.learning.training import Training
+from workbench.core.phrases import named
+from workbench.core.progress import SILENT, Progress
+from workbench.core.study.options import change_settings, choose_reading, choose_schema, sort_options
+
+
+@dataclass
+class _Cache:
+    """What has been worked out from a table under one schema."""
+
+    schema: Schema
+    training: Training | None = None
+    notices: list[Notice] | None = None
+
+
+# Only the latest for each table is kept, since it holds a copy of the rows and an undo stack holds many studies.
+_caches: WeakKeyDictionary[Source, _Cache] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """A table and every choice made about it. It never changes: `change` and `apply` return a new study.
+
+    >>> frame = pd.DataFrame({"cough": ["dry", "wet"] * 20, "cause": ["viral", "bacterial"] * 20})
+    >>> [(notice.kind, notice.columns) for notice in Study.open(frame, target="cause").notices]
+    [('leak', ('cough',))]
+    """
+
+    source: Source
+    schema: Schema
+    reading: ReadOptions = field(default_factory=ReadOptions)  # as asked for; `source` has the guesses too
+    settings: Settings = field(default_factory=CCBNSettings)
+    untuned: Settings | None = None  # the settings before any were picked by their results on this table
+    pasted: str | None = None  # the text of a table that has no file
+
+    def __repr__(self) -> str:
+        about = f"{len(self.source.frame):,} rows, outcome {self.schema.target!r}, {self.settings.learner}"
+        return f"<Study of {self.source.name}: {about}>"
+
+    # Opening and saving
+
+    @classmethod
+    def open(
+        cls,
+        origin: PathLike | pd.DataFrame,
+        /,
+        *,
+        table: PathLike | None = None,
+        accept_changed: bool = False,
+        progress: Progress = SILENT,
+        **options: Any,
+    ) -> Study:
+        """A study of a table's file, a study file or a DataFrame. Options overrule what a study file says.
+
+        `options` are the command line's flags as keywords. For a study file, `table` says where its table is
+        now, and `accept_changed` goes on although that has changed.
+        """
+        reading, columns, learner = sort_options(options)
+        if not isinstance(origin, pd.DataFrame) and Path(origin).suffix.lower() == STUDY.suffix:
+            saved = load_study(origin)
+            saved = structs.replace(saved, reading=choose_reading(saved.reading, reading))
+            return cls._restore(saved, table, accept_changed, progress).change(**columns, **learner)
+        if table is not None:
+            raise MisplacedOption("table", f"goes with a study file ({STUDY.suffix}), which this is not.")
+        settings = change_settings(None, learner)  # a bad setting should not wait for a large table
+        if isinstance(origin, pd.DataFrame):
+            return cls(_frame_source(origin), Schema(), settings=settings).change(**reading, **columns)
+        asked = choose_reading(ReadOptions(), reading)
+        source = open_table(origin, asked, progress)
+        return cls(source, source.schema, asked, settings).change(**columns)
+
+    @classmethod
+    def paste(cls, text: str, /, *, progress: Progress = SILENT, **options: Any) -> Study:
+        """A study of cells copied from a spreadsheet."""
+        reading, columns, learner = sort_options(options)
+        asked = choose_reading(ReadOptions(), reading)
+        source = read_pasted(text, asked, progress)
+        return cls(source, source.schema, asked, pasted=text).change(**columns, **learner)
+
+    @classmethod
+    def _restore(
+        cls, saved: StudyFile, table: PathLike | None, accept_changed: bool, progress: Progress
+    ) -> Study:
+        source = open_study_table(saved, progress, table)
+        schema, notices = fit_schema(saved.schema, source)
+        if source.hash != saved.table_hash:
+            changed = f"{source.name} has changed since the study was saved, so the results may differ."
+            if not accept_changed:
+                raise WorkbenchError(changed, Remedy("Go on with it", options={"accept_changed": True}))
+            notices.insert(0, Notice("table_changed", changed, serious=True))
+        source = replace(source, notices=(*notices, *source.notices))
+        return cls(source, schema, saved.reading, saved.settings or CCBNSettings(), saved.untuned)
+
+    def to_file(self) -> StudyFile:
+        """What a study file holds of this study: where the table is and the choices, but no patient."""
+        settings: Any = self.settings, self.untuned
+        reading = structs.replace(self.reading, sheet=self.source.options.sheet)
+        return StudyFile(str(self.source.path or ""), self.source.hash, reading, self.schema, *settings)
+
+    def save(self, path: PathLike) -> None:
+        """Write a study file, named *.bnstudy."""
+        if Path(path).suffix.lower() != STUDY.suffix:
+            raise WorkbenchError(f"A study's name must end in {STUDY.suffix}, and {Path(path).name} does not.")
+        save_study(self.to_file(), path)
+
+    # Changing
+
+    def change(self, *, progress: Progress = SILENT, **options: Any) -> Study:
+        """The study with these options, which are those of `open`. A reading option reads the table again."""
+        reading, columns, learner = sort_options(options)
+        study = self.read_again(choose_reading(self.reading, reading), progress) if reading else self
+        schema = choose_schema(study.schema, list(study.source.frame.columns), columns)
+        return replace(study, schema=schema, settings=change_settings(study.settings, learner))
+
+    def apply(self, remedy: Remedy, progress: Progress = SILENT) -> Study:
+        """The study with a notice's remedy taken."""
+        return replace(self, schema=remedy.apply(self.schema)).change(progress=progress, **remedy.options)
+
+    def read_again(self, reading: ReadOptions, progress: Progress = SILENT) -> Study:
+        """The study with its table read in another way. Edits are kept for the columns that are still there."""
+        if self.pasted is not None:
+            source = read_pasted(self.pasted, reading, progress)
+        elif self.source.path is not None:
+            source = open_table(self.source.path, reading, progress)
+        else:
+            raise WorkbenchError("A DataFrame has been read already, so it takes no reading options.")
+        declared = self.source.schema
+        edited = {name: each for name, each in self.schema.columns.items() if each != declared.column(name)}
+        schema, notices = fit_schema(structs.replace(self.schema, columns=edited), source)
+        source = replace(source, notices=(*notices, *source.notices))
+        return replace(self, source=source, schema=schema, reading=reading)
+
+    # What follows from the choices
+
+    @property
+    def tuned(self) -> bool:
+        """Whether settings were picked by their results on this table, which makes its figures optimistic."""
+        return self.untuned is not None
+
+    @property
+    def cohort(self) -> Cohort:
+        """The rows and columns that are learned from, cleaned."""
+        return self.prepare().cohort
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The findings and the outcome that are learned from, as floats and categories."""
+        cohort = self.cohort
+        columns = {
+            each.name: each.numbers if each.is_number else pd.Categorical.from_codes(each.codes, each.labels)
+            for each in cohort.findings
+        }
+        columns[cohort.outcome.name] = pd.Categorical.from_codes(cohort.y, cohort.outcome.labels)
+        return pd.DataFrame(columns, self.source.frame.index[cohort.rows])
+
+    @property
+    def notices(self) -> list[Notice]:
+        """What to know about the table before learning from it, the serious first."""
+        return self.review()
+
+    def prepare(self, progress: Progress = SILENT) -> Training:
+        """The cohort, ready for learners. Studies that differ only in their settings share it."""
+        cache, source = self._cache(), self.source
+        if self.schema.target is None:
+            message = f"No column is the outcome yet. The columns are {named(list(source.frame.columns), 12)}."
+            raise WorkbenchError(message, Remedy("Name the outcome", ask="target"))
+        if cache.training is None:
+            cache.training = Training(prepare(source.frame, self.schema, source.hash, progress))
+        return cache.training
+
+    def review(self, progress: Progress = SILENT) -> list[Notice]:
+        """`notices`, with progress. An unfit outcome gives a notice here, and an error in `prepare`."""
+        cache = self._cache()
+        if cache.notices is None:
+            cohort = None
+            with suppress(WorkbenchError):
+                cohort = self.prepare(progress.part(0, 0.4)).cohort
+            cache.notices = review(self.source, self.schema, progress.part(0.4, 1), cohort)
+        # Some of a committee's members cut every number.
+        return [n for n in cache.notices if not (n.kind == "no_cut" and self.settings.learner == "committee")]
+
+    def _cache(self) -> _Cache:
+        cache = _caches.get(self.source)
+        if cache is None or cache.schema != self.schema:
+            cache = _caches[self.source] = _Cache(self.schema)
+        return cache
+
+    # Learning and validating
+
+    def learn(self, learner: str | None = None, **options: Any) -> DiagnosticModel:
+        """A model learned from all rows. Each notice is issued as a `WorkbenchWarning`."""
+        study = self.change(learner=learner, **options)
+        learned = learn(study.prepare(), study.settings)
+        warn([*study.notices, *learned.notices])
+        return DiagnosticModel(learned.model)
+
+
+def _frame_source(frame: pd.DataFrame) -> Source:
+    """A DataFrame as a table with no file. Later edits of the caller's frame do not reach it."""
+    frame = frame.rename(columns=str)
+    return Source(frame, None, "a DataFrame", "", ReadOptions(), (), (), Schema(), lambda: frame.astype("str"))
