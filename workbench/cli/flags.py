@@ -1,5 +1,6 @@
 """What the commands' flags have in common."""
 
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,6 +10,22 @@ import click
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 FILE = click.Path(path_type=Path)
+
+# The options whose "off" has a flag of another name than --no-….
+_OFF = {"day_first": "--month-first"}
+
+
+def as_flag(option: str, value: Any = ...) -> str:
+    """An option of `Study.open` as flags that can be pasted into a shell, or "" where there is none."""
+    flag = "--" + option.replace("_", "-")
+    if value is ... or value is True:
+        return flag
+    if value is False or value is None:
+        return "" if value is None or option == "drop_duplicates" else _OFF.get(option, f"--no-{flag[2:]}")
+    entries = [str(each) for each in value] if isinstance(value, list) else [str(value)]
+    if option != "gap_code" and not any("," in entry for entry in entries):
+        entries = [",".join(entries)]
+    return " ".join(f"{flag} {shlex.quote(entry)}" for entry in entries)
 
 
 def add_options(command: Command, *options: Callable[[Command], Command]) -> Command:

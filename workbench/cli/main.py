@@ -12,6 +12,7 @@ from typing import NoReturn
 
 import click
 
+from workbench.cli.flags import as_flag
 from workbench.core import memory
 from workbench.core.errors import Cancelled, WorkbenchError
 
@@ -107,7 +108,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
         _discard_output()
         return PIPE_CLOSED
     except WorkbenchError as error:
-        return _fail(f"Error: {error}")
+        return _fail(f"Error: {error.spelled(as_flag)}")
     except Exception as error:
         if memory.ran_out(error):
             return _fail(f"Error: {memory.OUT_OF_MEMORY}")

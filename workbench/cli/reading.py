@@ -2,7 +2,6 @@
 
 import dataclasses
 import difflib
-import shlex
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
@@ -10,14 +9,14 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 from msgspec import structs
 
-from workbench.cli.flags import Command, add_options
+from workbench.cli.flags import Command, add_options, as_flag
 from workbench.core.data.notice import Notice
 from workbench.core.data.reading.options import SEPARATORS, Format, ReadOptions, make_options
 from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import PathLike
 from workbench.core.formats.document import STUDY
-from workbench.core.formats.study_file import TableMoved, fit_schema, load_study, open_study_table
+from workbench.core.formats.study_file import fit_schema, load_study, open_study_table
 from workbench.core.learning.settings import Settings
 from workbench.core.phrases import named
 from workbench.core.progress import SILENT, Progress
@@ -70,13 +69,6 @@ _EDITS = {
     "as_labels": {"kind": "label"},
     "as_numbers": {"kind": "number"},
 }
-_REMEDY_FLAGS = {
-    "--exclude": _EDITS["exclude"],
-    "--include": _EDITS["include"],
-    "--labels": _EDITS["as_labels"],
-    "--numbers": _EDITS["as_numbers"],
-    "--group": {"role": "group"},
-}
 
 
 def reading_options(command: Command) -> Command:
@@ -115,10 +107,7 @@ def _load_study(
 ) -> tuple["Source", Schema, Settings | None]:
     study = load_study(path)
     study = structs.replace(study, reading=make_options(**structs.asdict(study.reading) | given))
-    try:
-        source = open_study_table(study, progress, flags.get("moved_table"))
-    except TableMoved as error:
-        raise TableMoved(f"{error} Say where it is with --table FILE.") from error
+    source = open_study_table(study, progress, flags.get("moved_table"))
     schema, notices = fit_schema(study.schema, source)
     if source.hash != study.table_hash:
         changed = f"{source.name} has changed since the study was saved, so the results may differ."
@@ -175,16 +164,4 @@ def _column(asked: str, names: list[str]) -> str:
 
 def with_flags(notice: Notice) -> Notice:
     """The notice, with its remedy spelled as flags where a few will do."""
-    if notice.remedy is None:
-        return notice
-    flags = ["--drop-duplicates"] if notice.remedy.schema.get("drop_duplicates") else []
-    for flag, wanted in _REMEDY_FLAGS.items():
-        if names := [name for name, changes in notice.remedy.changes.items() if changes == wanted]:
-            entries = names if any("," in name for name in names) else [",".join(names)]
-            flags += [f"{flag} {shlex.quote(entry)}" for entry in entries]
-    for name, changes in notice.remedy.changes.items():
-        flags += [f"--gap-code {shlex.quote(f'{name}={code}')}" for code in changes.get("gap_codes", ())]
-    text = " ".join(flags)
-    if not text or len(text) > 200 or notice.kind == "gap_label_as_gap":
-        return notice
-    return structs.replace(notice, message=f"{notice.message} {notice.remedy.label}: {text}")
+    return structs.replace(notice, message=notice.spelled(as_flag))

@@ -127,7 +127,9 @@ class Study:
     def save(self, path: PathLike) -> None:
         """Write a study file, named *.bnstudy."""
         if Path(path).suffix.lower() != STUDY.suffix:
-            raise WorkbenchError(f"A study's name must end in {STUDY.suffix}, and {Path(path).name} does not.")
+            raise WorkbenchError(
+                f"A study's name must end in {STUDY.suffix}, and {Path(path).name} does not."
+            )
         save_study(self.to_file(), path)
 
     # Changing
@@ -189,7 +191,9 @@ class Study:
         """The cohort, ready for learners. Studies that differ only in their settings share it."""
         cache, source = self._cache(), self.source
         if self.schema.target is None:
-            message = f"No column is the outcome yet. The columns are {named(list(source.frame.columns), 12)}."
+            message = (
+                f"No column is the outcome yet. The columns are {named(list(source.frame.columns), 12)}."
+            )
             raise WorkbenchError(message, Remedy("Name the outcome", ask="target"))
         if cache.training is None:
             cache.training = Training(prepare(source.frame, self.schema, source.hash, progress))
@@ -225,4 +229,6 @@ class Study:
 def _frame_source(frame: pd.DataFrame) -> Source:
     """A DataFrame as a table with no file. Later edits of the caller's frame do not reach it."""
     frame = frame.rename(columns=str)
-    return Source(frame, None, "a DataFrame", "", ReadOptions(), (), (), Schema(), lambda: frame.astype("str"))
+    return Source(
+        frame, None, "a DataFrame", "", ReadOptions(), (), (), Schema(), lambda: frame.astype("str")
+    )

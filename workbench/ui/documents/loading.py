@@ -68,7 +68,7 @@ def study(path: Path, moved_to: Path | None, progress: Progress) -> Opened | str
     try:
         source = open_study_table(saved, progress, moved_to)
     except TableMoved as moved:
-        return str(moved)
+        return moved.message
     schema, notices = fit_schema(saved.schema, source)
     remarks = [notice.message for notice in notices]
     changed = source.hash != saved.table_hash

@@ -186,7 +186,7 @@ class Jobs(QObject):
             if job.cancelled:
                 job.cancelled()
         elif isinstance(error, WorkbenchError):
-            failed(str(error))
+            failed(error.message)
         elif ran_out(error):
             failed(OUT_OF_MEMORY)
         else:
