@@ -1,4 +1,4 @@
-"""Turn options, which are the command line's flags as keywords, into reading options, a schema and settings."""
+"""Turn options, the command line's flags as keywords, into reading options, a schema and settings."""
 
 import difflib
 from collections.abc import Iterable, Mapping, Sequence

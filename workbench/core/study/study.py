@@ -40,7 +40,7 @@ class _Cache:
     notices: list[Notice] | None = None
 
 
-# Only the latest for each table is kept, since it holds a copy of the rows and an undo stack holds many studies.
+# Only the latest for each table is kept: it holds a copy of the rows, and an undo stack holds many studies.
 _caches: WeakKeyDictionary[Source, _Cache] = WeakKeyDictionary()
 
 
@@ -146,7 +146,7 @@ class Study:
         return replace(self, schema=remedy.apply(self.schema)).change(progress=progress, **remedy.options)
 
     def read_again(self, reading: ReadOptions, progress: Progress = SILENT) -> Study:
-        """The study with its table read in another way. Edits are kept for the columns that are still there."""
+        """The study with its table read in another way. Columns that are still there keep their edits."""
         if self.pasted is not None:
             source = read_pasted(self.pasted, reading, progress)
         elif self.source.path is not None:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from workbench.core.data.cells import parse_number
 from workbench.core.data.column import Column
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.phrases import name_words, named
@@ -46,8 +47,10 @@ def stray_text_notices(column: Column) -> list[Notice]:
 
 
 def mixed_notices(column: Column, series: pd.Series) -> list[Notice]:
-    """The reader leaves a column as text where numbers and words share it."""
+    """A notice if numbers and words share the column, which the reader then leaves as text."""
     if column.is_number or column.settings.kind != "auto" or not isinstance(series.dtype, pd.StringDtype):
+        return []
+    if len({parse_number(label) is None for label in column.labels}) < 2:  # a DataFrame's labels are text too
         return []
     name = column.name
     message = f"'{name}' mixes numbers and words, and was read as labels."
