@@ -44,7 +44,7 @@ class _Cache:
 _caches: WeakKeyDictionary[Source, _Cache] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, repr=False)
 class Study:
     """A table and every choice made about it. It never changes: `change` and `apply` return a new study.
 
