@@ -22,7 +22,7 @@ from workbench.core.formats.spreadsheet import write_spreadsheet
 from workbench.core.formats.study_file import load_study, save_study
 from workbench.core.formats.suffixes import EXPORT_FORMATS
 
-FIXTURES = Path(__file__).parent.parent / "core" / "formats" / "fixtures"
+FIXTURES = Path(__file__).parent.parent / "released" / "files"
 OLD = b"the old file"
 NOBODY = 65534
 
@@ -31,8 +31,8 @@ def savers():
     frame = pd.DataFrame({"age": range(200), "ward": "A"})
     return {
         ".bnmodel": partial(save_model, flu_model()),
-        ".bnstudy": partial(save_study, load_study(FIXTURES / "study-v1.bnstudy")),
-        ".bncases": partial(save_cases, load_cases(FIXTURES / "cases-v1.bncases")),
+        ".bnstudy": partial(save_study, load_study(FIXTURES / "ward.bnstudy")),
+        ".bncases": partial(save_cases, load_cases(FIXTURES / "ward.bncases")),
         **dict.fromkeys((".csv", ".xlsx"), partial(write_spreadsheet, frame)),
         **dict.fromkeys(EXPORT_FORMATS, partial(export_model, flu_model())),
     }

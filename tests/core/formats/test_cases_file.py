@@ -6,7 +6,7 @@ import pytest
 from workbench.core.errors import WorkbenchError
 from workbench.core.formats.cases_file import Casebook, SavedCase, load_cases, save_cases
 
-VERSION_1 = Path(__file__).parent / "fixtures" / "cases-v1.bncases"
+VERSION_1 = Path(__file__).parents[2] / "released" / "files" / "ward.bncases"
 BOOK = Casebook(
     cases=(
         SavedCase(
@@ -21,10 +21,6 @@ BOOK = Casebook(
     prevalence={"yes": 0.1},
     costs={"crp": 12.5},
 )
-
-
-def test_version_1_still_opens():
-    assert load_cases(VERSION_1) == BOOK
 
 
 def test_round_trip(tmp_path):

@@ -1,23 +1,18 @@
 import json
 import math
 from dataclasses import fields, replace
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from msgspec import structs
 
 from tests.support.networks import KINDS, random_evidence, random_model
 from tests.support.tables import learned_of, linked_table
-from workbench import load_model
 from workbench.core.errors import WorkbenchError
 from workbench.core.formats.model_file import model_identity, read_model, save_model
 from workbench.core.learning.settings import LEARNERS
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Estimate, ValidationSummary
-
-FIXTURES = Path(__file__).parent / "fixtures"
 
 
 def check_round_trip(model, folder):
@@ -67,13 +62,6 @@ def test_validation_is_kept_without_its_undefined_figures_and_leaves_the_identit
     again = read_model(tmp_path / "m.bnmodel")
     assert again.card.validation.metrics == {"error": Estimate(0.2, 0.1, 0.3)}
     assert model_identity(again) == model_identity(model) != model_identity(random_model(1))
-
-
-@pytest.mark.parametrize("learner", ["committee", "fbc", "aode"])
-def test_a_version_1_file_still_gives_its_probabilities(learner):
-    cases = pd.read_csv(FIXTURES / "models-v1.csv")  # with each model's P(yes) from before it was saved
-    model = load_model(FIXTURES / f"{learner}-v1.bnmodel")
-    np.testing.assert_allclose(model.predict_proba(cases)[:, 1], cases[learner], atol=1e-12)
 
 
 def cpts(content, member):

@@ -2,7 +2,6 @@ from pathlib import Path
 
 import pytest
 
-from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.reader import open_table
 from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
@@ -57,12 +56,8 @@ def test_a_study_never_replaces_its_table(study):
         save_study(study, study.table)
 
 
-def test_version_1_is_read(tmp_path):
-    path = Path(__file__).parent / "fixtures" / "study-v1.bnstudy"
-    study = load_study(path)
-    assert Path(study.table) == path.parent / "data" / "ward.csv"
-    assert study.reading == ReadOptions(separator=";", decimal=",")
-    assert study.schema.column("pulse").cuts == (100,) and study.settings.required_arcs == (("ill", "pulse"),)
+def test_a_setting_out_of_range_is_refused(tmp_path):
+    path = Path(__file__).parents[2] / "released" / "files" / "ward.bnstudy"
     (tmp_path / "bad.bnstudy").write_text(path.read_text().replace("0.01", "7"))
     with pytest.raises(WorkbenchError, match=r"damaged.*delta"):
         load_study(tmp_path / "bad.bnstudy")
