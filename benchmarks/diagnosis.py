@@ -39,8 +39,8 @@ TABLES = (
 
 def keystrokes(window, page, share):
     """Milliseconds for each of 30 keys and for the core's part, with this share of a real case entered."""
-    session, model = page.session, window.state.model
-    case = window.state.source.frame.iloc[0].dropna()
+    session, model = page.session, window.state.fit.model
+    case = window.state.study.source.frame.iloc[0].dropna()
     names = [model.findings[column].name for column in session.overview.used]
     entered = [name for name in names if name in case][: max(1, round(share * len(names)))]
     session.replace_patient(Patient(values={name: cell_text(case[name]) for name in entered}), "")
@@ -90,7 +90,7 @@ def main(learners, rows):
             for learner in learners:
                 target = open_table(DATA / table).frame.columns[-1]
                 load_table(window, DATA / table, target, LEARNERS[learner]())
-                model = window.state.model
+                model = window.state.fit.model
                 for share in (0.2, 0.6, 1.0):
                     whole, core = keystrokes(window, page, share)
                     print(
@@ -98,7 +98,7 @@ def main(learners, rows):
                         f"{np.median(whole):11.1f}{whole.max():12.1f}{np.median(core):9.1f}"
                     )
                 if rows and table == TABLES[0]:
-                    batches.append((learner, *batch(model, window.state.source, rows, Path(name))))
+                    batches.append((learner, *batch(model, window.state.study.source, rows, Path(name))))
         window.state.jobs.close()
     for learner, read, score, save in batches:
         print(f"{rows:,} rows, {learner}: read {read:.1f} s, score {score:.1f} s, save as CSV {save:.1f} s")

@@ -101,19 +101,22 @@ def steps(window, table: Path, wide: Path) -> Iterator[Step]:
         yield f"Switch to {mode}", window.menus.actions[mode].trigger
     yield "Open the wide table", lambda: window.opener.open(wide)
     yield "Open the large table", lambda: window.opener.open(table)
-    yield "Choose its outcome", lambda: state.set_schema(with_outcome(state.schema, "hypertension"), "")
+    yield (
+        "Choose its outcome",
+        lambda: state.study.set_schema(with_outcome(state.study.schema, "hypertension"), ""),
+    )
     yield "Select a column", lambda: window.page.select("bmi")
     yield "Scroll to the end", window.page.grid.scrollToBottom
     for delay in (100, 400):
         yield f"Learn, and Cancel at {delay} ms", lambda delay=delay: learn_and_cancel(state, delay)
-    yield "Undo", state.undo.undo
+    yield "Undo", state.study.undo.undo
 
 
 def learn_and_cancel(state, delay: int) -> None:
     """The step ends when the thread has stopped, so the time it took, less the delay, is that of Cancel."""
     from PySide6.QtCore import QTimer
 
-    state.learn()
+    state.fit.learn()
     QTimer.singleShot(delay, state.jobs.cancel_shown)
 
 

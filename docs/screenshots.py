@@ -46,7 +46,7 @@ def shoot(window: MainWindow) -> None:
 
 def learn(window: MainWindow) -> None:
     click(window.page.samples["Hypertension"])
-    wait_until(lambda: window.state.model is not None)
+    wait_until(lambda: window.state.fit.model is not None)
     visit(window, "data")
     window.page.select("age_years")
     shoot(window)
@@ -69,7 +69,7 @@ def save_and_reopen(window: MainWindow, path: Path) -> None:
         press(window, "Ctrl+Shift+S")
     with patch.object(dialogs, "open_path", return_value=path):
         press(window, "Ctrl+Shift+O")
-    wait_until(lambda: window.state.source is None and window.page_name == "diagnose")
+    wait_until(lambda: window.state.study.source is None and window.page_name == "diagnose")
     settle(window)
 
 

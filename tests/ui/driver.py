@@ -45,7 +45,7 @@ def load_table(window, path, target=None, settings=None):
     from workbench.core.data.reading.reader import open_table
 
     source = open_table(path)
-    window.state.set_source(source, structs.replace(source.schema, target=target), settings)
+    window.state.study.set_source(source, structs.replace(source.schema, target=target), settings)
     settle(window)
 
 

@@ -21,10 +21,10 @@ probability (fever | flu) { (yes) 0.8, 0.2; (no) 0.1, 0.9; }
 @pytest.fixture
 def study(window, data_page, answers, tmp_path):
     """A saved study, with the window back on Start. Also the identity of the model that it gave."""
-    window.state.set_schema(window.state.schema.edit("verdict", role="excluded"), "Exclude")
+    window.state.study.set_schema(window.state.study.schema.edit("verdict", role="excluded"), "Exclude")
     answers.paths.append(path := tmp_path / "clinic.bnstudy")
     press(window, "Ctrl+S")
-    identity = model_identity(window.state.model)
+    identity = model_identity(window.state.fit.model)
     press(window, "Ctrl+W")
     assert window.page_name == "start" and not answers.asked
     return path, identity
@@ -39,10 +39,10 @@ def open_file(window, path):
 def test_a_sample_opens_in_one_click_and_is_as_its_tile_says(window, state, answers, sample):
     click(window.page.samples[sample.title])
     settle(window)
-    rows, findings = len(state.cohort), len(state.model.findings)
+    rows, findings = len(state.fit.cohort), len(state.fit.model.findings)
     assert sample.size.startswith(f"{rows:,} ") and sample.size.endswith(f" {findings} findings")
     assert not window.banner.message
-    for column in state.cohort.findings:
+    for column in state.fit.cohort.findings:
         assert set(column.settings.order) <= set(column.labels)
     assert window.close() and not answers.asked
 
@@ -50,12 +50,12 @@ def test_a_sample_opens_in_one_click_and_is_as_its_tile_says(window, state, answ
 def test_a_saved_model_opens_on_diagnose_with_no_page_for_learning(
     window, state, data_page, answers, tmp_path
 ):
-    identity = model_identity(state.model)
+    identity = model_identity(state.fit.model)
     answers.paths += [tmp_path / "ill.bnmodel"] * 2
     press(window, "Ctrl+Shift+S")
     press(window, "Ctrl+Shift+O")
-    assert window.page_name == "diagnose" and state.source is None
-    assert model_identity(state.model) == identity
+    assert window.page_name == "diagnose" and state.study.source is None
+    assert model_identity(state.fit.model) == identity
     assert not window.rail.buttons["data"].isVisible() and not window.rail.buttons["tune"].isVisible()
     assert not window.menus.actions["learn"].isVisible()
 
@@ -64,12 +64,12 @@ def test_a_saved_model_opens_on_diagnose_with_no_page_for_learning(
 def test_saving_straight_after_an_exclusion_saves_the_new_model(
     window, state, data_page, answers, tmp_path, live
 ):
-    state.set_live(live)
-    state.set_schema(state.schema.edit("verdict", role="excluded"), "Exclude")
+    state.fit.set_live(live)
+    state.study.set_schema(state.study.schema.edit("verdict", role="excluded"), "Exclude")
     answers.paths.append(path := tmp_path / "ill.bnmodel")
     window.menus.actions["save_model"].trigger()
     if live:
-        state.set_schema(state.schema.edit("age", role="excluded"), "Exclude")
+        state.study.set_schema(state.study.schema.edit("age", role="excluded"), "Exclude")
     settle(window)
     saved = read_model(path)
     assert "verdict" not in saved.index and saved.pooling.calibrated
@@ -77,7 +77,7 @@ def test_saving_straight_after_an_exclusion_saves_the_new_model(
 
 
 def test_a_save_whose_learning_is_cancelled_says_so(window, state, data_page, answers, tmp_path):
-    state.set_learner("fbc")
+    state.study.set_learner("fbc")
     answers.paths.append(path := tmp_path / "ill.bnmodel")
     window.menus.actions["save_model"].trigger()
     state.jobs.cancel_shown()
@@ -88,26 +88,26 @@ def test_a_save_whose_learning_is_cancelled_says_so(window, state, data_page, an
 def test_a_study_gives_the_same_model_from_the_recent_files(window, state, study):
     click(window.page.recent[0])
     settle(window)
-    assert model_identity(state.model) == study[1]
+    assert model_identity(state.fit.model) == study[1]
     assert not window.isWindowModified()
 
 
 def test_a_study_remembers_that_its_settings_were_picked_by_eye(window, state, study):
     open_file(window, study[0])
-    state.history.by_eye.saw_figures(state.settings)
-    state.set_settings(state.settings.change(delta=0.01))
+    state.tuning.saw_figures(state.study.settings)
+    state.study.set_settings(state.study.settings.change(delta=0.01))
     press(window, "Ctrl+S")
     open_file(window, study[0])
-    assert state.picked_by_eye and state.undo.count() == 0
+    assert state.tuning.by_hand and state.study.undo.count() == 0
 
 
 def test_a_changed_table_is_used_only_once_the_user_agrees(window, state, study, clinic):
     clinic.write_text(clinic.read_text() + "P9999,50,70,dry,A&B,treated,yes\n")
     open_file(window, study[0])
-    assert "has changed" in window.banner.message and state.source is None
+    assert "has changed" in window.banner.message and state.study.source is None
     click(window.banner.buttons[0])
     settle(window)
-    assert len(state.cohort) == 301 and "verdict" not in state.model.index
+    assert len(state.fit.cohort) == 301 and "verdict" not in state.fit.model.index
     assert window.isWindowModified()
 
 
@@ -117,17 +117,17 @@ def test_a_moved_table_can_be_found(window, state, study, clinic, answers):
     assert "no longer" in window.banner.message
     click(window.banner.buttons[0])
     settle(window)
-    assert model_identity(state.model) == study[1]
+    assert model_identity(state.fit.model) == study[1]
 
 
 @pytest.mark.parametrize("name", ["bad.bnmodel", "bad.bnstudy", "bad.bif", "bad.csv", "absent.csv"])
 def test_a_bad_file_is_named_and_what_was_open_stays(window, state, data_page, answers, tmp_path, name):
-    model = state.model
+    model = state.fit.model
     if name != "absent.csv":
         (tmp_path / name).write_text("" if name == "bad.csv" else '{"format": "workbench')
     open_file(window, tmp_path / name)
     assert name in window.banner.message and window.banner.level == "error"
-    assert state.model is model and not answers.asked
+    assert state.fit.model is model and not answers.asked
 
 
 def test_unsaved_work_is_asked_about_and_a_failed_save_keeps_the_window(window, data_page, answers, tmp_path):
@@ -141,10 +141,10 @@ def test_unsaved_work_is_asked_about_and_a_failed_save_keeps_the_window(window, 
 
 def test_a_threshold_makes_the_model_unsaved(window, state, study, answers, clinic):
     open_file(window, study[0])
-    state.set_threshold(0.3)
+    state.fit.set_threshold(0.3)
     answers.unsaved = "cancel"
     open_file(window, clinic)
-    assert answers.asked == ["the model"] and state.model.card.threshold == 0.3
+    assert answers.asked == ["the model"] and state.fit.model.card.threshold == 0.3
 
 
 def test_nothing_is_saved_over_the_table(window, data_page, answers, clinic):
@@ -159,11 +159,11 @@ def test_a_pasted_table_is_saved_beside_its_study(window, state, clinic, answers
     press(window, "Ctrl+Shift+V")
     pick(window.page.header.outcome, "ill")
     settle(window)
-    identity = model_identity(state.model)
+    identity = model_identity(state.fit.model)
     answers.paths += [tmp_path / "pasted.tsv", tmp_path / "pasted.bnstudy"]
     press(window, "Ctrl+S")
     open_file(window, tmp_path / "pasted.bnstudy")
-    assert state.source.path.name == "pasted.tsv" and model_identity(state.model) == identity
+    assert state.study.source.path.name == "pasted.tsv" and model_identity(state.fit.model) == identity
 
 
 def test_a_dropped_network_asks_for_its_outcome_and_exports(window, state, answers, tmp_path, qapp):
@@ -177,7 +177,7 @@ def test_a_dropped_network_asks_for_its_outcome_and_exports(window, state, answe
     QTest.keyClicks(window.page.search, "flu")
     QTest.keyClick(window.page.search, Qt.Key.Key_Return)
     settle(window)
-    assert window.page_name == "diagnose" and state.model.outcome.name == "flu"
+    assert window.page_name == "diagnose" and state.fit.model.outcome.name == "flu"
     click(window.banner.buttons[0])
     settle(window)
     assert window.page_name == "validate"
@@ -187,7 +187,7 @@ def test_a_dropped_network_asks_for_its_outcome_and_exports(window, state, answe
 
 
 def test_a_crashed_study_is_recovered_and_a_live_one_is_left_alone(window, state, data_page, tmp_path):
-    state.set_settings(state.settings.change(beam_width=9))
+    state.study.set_settings(state.study.settings.change(beam_width=9))
     folder = Path(state.preferences.fileName()).parent
     wait_until(
         lambda: any('"beam_width": 9' in each.read_text() for each in folder.glob("recovery/[!.]*.bnstudy"))
@@ -205,7 +205,7 @@ def test_a_crashed_study_is_recovered_and_a_live_one_is_left_alone(window, state
     second.recovery.offer(second.banner, second.opener)
     click(second.banner.buttons[0])
     settle(second)
-    assert (second.state.settings.beam_width, second.state.schema.target) == (9, "ill")
+    assert (second.state.study.settings.beam_width, second.state.study.schema.target) == (9, "ill")
     assert second.isWindowModified() and not left.exists()
     assert second.close()
     second.deleteLater()

@@ -101,8 +101,8 @@ class RandomUser:
             window.menus.actions[rng.choice(list(PAGES))].trigger()
         elif luck < 0.19:
             window.menus.actions[rng.choice(COMMANDS)].trigger()
-        elif luck < 0.21 and state.source is not None:
-            state.set_learner(rng.choice(list(LEARNERS)))
+        elif luck < 0.21 and state.study.source is not None:
+            state.study.set_learner(rng.choice(list(LEARNERS)))
         elif luck < 0.22:
             use_a_control(window.banner, rng)
         elif luck < 0.28:
@@ -116,25 +116,27 @@ class RandomUser:
     def wait_for_the_model(self):
         """Some settings, such as a look-ahead of ten, take hours. The user then cancels, which must work."""
         state, deadline = self.window.state, time.monotonic() + PATIENCE
-        wait_until(lambda: not (state.learning or state.jobs.running("open")) or time.monotonic() > deadline)
-        if state.learning:
+        wait_until(
+            lambda: not (state.fit.learning or state.jobs.running("open")) or time.monotonic() > deadline
+        )
+        if state.fit.learning:
             self.window.menus.actions["cancel"].trigger()
             settle(self.window)
 
 
 def check_nothing_is_stale(window):
     state = window.state
-    if state.source is not None and state.model is not None and not state.stale:
-        card = state.model.card
-        assert (card.learner, card.table_hash) == (state.settings.learner, state.source.hash)
-        assert state.model.outcome.name == state.schema.target
-        for finding in state.model.findings:
+    if state.study.source is not None and state.fit.model is not None and not state.fit.stale:
+        card = state.fit.model.card
+        assert (card.learner, card.table_hash) == (state.study.settings.learner, state.study.source.hash)
+        assert state.fit.model.outcome.name == state.study.schema.target
+        for finding in state.fit.model.findings:
             assert (
-                finding.name not in state.schema.columns
-                or state.schema.column(finding.name).role != "excluded"
+                finding.name not in state.study.schema.columns
+                or state.study.schema.column(finding.name).role != "excluded"
             )
-    if state.cohort is not None:
-        assert state.cohort.outcome.name == state.schema.target
+    if state.fit.cohort is not None:
+        assert state.fit.cohort.outcome.name == state.study.schema.target
 
 
 @pytest.mark.parametrize("part", range(2))
@@ -145,7 +147,7 @@ def test_random_actions_raise_nothing_and_leave_no_stale_result(
     (folder := tmp_path / "saved").mkdir()
     user = RandomUser(window, rng, clinic, folder)
     load_table(window, clinic, "ill")
-    save_model(state.model, folder / "ill.bnmodel")
+    save_model(state.fit.model, folder / "ill.bnmodel")
     window.show_page("data")
     with monkeypatch.context() as patch:
         patch.setattr(dialogs, "save_path", user.path_to_save)
@@ -156,14 +158,14 @@ def test_random_actions_raise_nothing_and_leave_no_stale_result(
             check_nothing_is_stale(window)
     state.jobs.cancel_shown()
     settle(window)
-    state.set_live(True)
+    state.fit.set_live(True)
     load_table(window, clinic, "ill")
-    assert state.model.arcs == learn(Training(state.cohort), state.settings).model.arcs
+    assert state.fit.model.arcs == learn(Training(state.fit.cohort), state.study.settings).model.arcs
     # The fixture closes the window during this work, and looks for threads that outlive it.
     if part:
         window.show_page("validate").validate_nested()
     else:
-        state.set_learner("committee")
+        state.study.set_learner("committee")
     assert not state.jobs.idle
     assert not list(folder.glob(".*"))
 
@@ -174,7 +176,7 @@ def test_memory_stays_level_over_many_relearns(window, state, clinic):
     def relearn(seeds):
         for seed in seeds:
             window.show_page(list(PAGES)[1:][seed % 5])
-            state.set_settings(state.settings.change(random_state=seed))
+            state.study.set_settings(state.study.settings.change(random_state=seed))
             settle(window)
         objects = len(window.findChildren(QObject))  # first, as it makes wrappers that last
         gc.collect()
@@ -192,12 +194,12 @@ def test_relearning_and_switching_tables_keep_nothing_old_alive(window, state, c
     models, tables = [], []
     for _ in range(3):
         load_table(window, clinic, "ill")
-        tables.append(weakref.ref(state.source.frame))
+        tables.append(weakref.ref(state.study.source.frame))
         for seed, page in enumerate(list(PAGES)[1:], 1):
             window.show_page(page)
-            state.set_settings(state.settings.change(random_state=seed))
+            state.study.set_settings(state.study.settings.change(random_state=seed))
             settle(window)
-            models.append(weakref.ref(state.model))
+            models.append(weakref.ref(state.fit.model))
     gc.collect()
     assert sum(table() is not None for table in tables) == 1
     assert not any(model() for model in models[:5])

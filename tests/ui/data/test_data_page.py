@@ -18,7 +18,7 @@ def select(window, name):
 
 
 def finding(state, name):
-    return state.model.findings[state.model.index[name]]
+    return state.fit.model.findings[state.fit.model.index[name]]
 
 
 def take_remedy(window, *kinds):
@@ -43,12 +43,12 @@ def test_remedies_take_one_click_and_undo(window, state, data_page, clinic):
     assert data_page.columns.standing.tag("patient_id")[0] == "identifier"
     assert window.status.warnings.isVisible()
     assert take_remedy(window, "leak") and take_remedy(window, "gap_code")
-    assert set(state.model.index) == {"age", "pulse", "cough", "<b>ward</b>"}
+    assert set(state.fit.model.index) == {"age", "pulse", "cough", "<b>ward</b>"}
     assert finding(state, "pulse").counts[-1] == 20
     assert not window.status.warnings.isVisible()
     press(window, "Ctrl+Z")
     press(window, "Ctrl+Z")
-    assert "verdict" in state.model.index and not finding(state, "pulse").has_gaps
+    assert "verdict" in state.fit.model.index and not finding(state, "pulse").has_gaps
     assert clinic.read_bytes() == before
 
 
@@ -69,7 +69,7 @@ def test_names_units_gap_codes_and_typed_cuts_reach_the_model(window, state, dat
     assert "20 gaps (6.7%)" in editor.summary.text()
     type_into(editor.cuts.cuts, "6o")
     assert "'6o' is not a number" in editor.cuts.problem.text()
-    assert state.schema.column("pulse").cuts == (60, 90)
+    assert state.study.schema.column("pulse").cuts == (60, 90)
     type_into(editor.unit, "bpm")
     press(window, "Ctrl+Z")
     assert editor.unit.hasFocus() and editor.unit.text() == "/min"
@@ -79,7 +79,11 @@ def test_half_typed_text_goes_to_the_column_that_it_was_typed_for(window, state,
     editor = select(window, "age")
     QTest.keyClicks(editor.unit, "years")
     data_page.select("pulse")
-    assert (state.schema.column("age").unit, state.schema.column("pulse").unit, editor.unit.text()) == (
+    assert (
+        state.study.schema.column("age").unit,
+        state.study.schema.column("pulse").unit,
+        editor.unit.text(),
+    ) == (
         "years",
         "",
         "",
@@ -90,13 +94,13 @@ def test_cuts_are_dragged_added_and_removed_on_the_histogram(window, state, data
     editor = select(window, "age")
     type_into(editor.cuts.cuts, "50")
     settle(window)
-    chart, steps = editor.chart, state.undo.count()
+    chart, steps = editor.chart, state.study.undo.count()
     QTest.mousePress(chart, LEFT, pos=chart.position(50, 3).toPoint())
     for age in (55, 60):
         QTest.mouseMove(chart, chart.position(age, 3).toPoint())
     QTest.mouseRelease(chart, LEFT, pos=chart.position(60, 3).toPoint())
     settle(window)
-    assert finding(state, "age").cuts == (60,) and state.undo.count() == steps + 1
+    assert finding(state, "age").cuts == (60,) and state.study.undo.count() == steps + 1
     for age, cuts in ((40, (40, 60)), (60, (40,))):
         QTest.mouseDClick(chart, LEFT, pos=chart.position(age, 3).toPoint())
         settle(window)
@@ -133,7 +137,7 @@ def test_the_positive_value_follows_a_renamed_outcome(window, state, data_page):
     click_row(labels.table, 0)
     type_into(labels.rename, "well")
     settle(window)
-    assert (state.model.classes, state.model.card.positive) == (("well", "yes"), "well")
+    assert (state.fit.model.classes, state.fit.model.card.positive) == (("well", "yes"), "well")
 
 
 def test_a_positive_value_that_is_gone_can_be_reset(window, state, data_page):
@@ -143,7 +147,7 @@ def test_a_positive_value_that_is_gone_can_be_reset(window, state, data_page):
     type_into(data_page.editor.gap_codes, "wet")
     settle(window)
     assert take_remedy(window, "outcome")
-    assert state.model.classes == ("absent", "dry")
+    assert state.fit.model.classes == ("absent", "dry")
 
 
 def test_saving_takes_what_is_half_typed(window, data_page, answers, tmp_path):
@@ -161,7 +165,7 @@ def test_roles_and_types(window, state, data_page):
     select(window, "verdict")
     QTest.keyClick(data_page.columns.view, Qt.Key.Key_Space)
     settle(window)
-    assert state.cohort.group_name == "patient_id" and "verdict" not in state.model.index
+    assert state.fit.cohort.group_name == "patient_id" and "verdict" not in state.fit.model.index
     assert not finding(state, "age").is_number
 
 
@@ -169,17 +173,17 @@ def test_a_measurement_as_the_outcome_gets_a_sentence(window, state, data_page):
     pick(data_page.header.outcome, "age")
     settle(window)
     assert any("is a measurement" in message for message in data_page.review.list.messages)
-    assert not data_page.header.onward.isEnabled() and state.stale
+    assert not data_page.header.onward.isEnabled() and state.fit.stale
 
 
 def test_a_reading_guess_can_be_changed_and_undone(window, state, data_page):
     click(data_page.header.options.toggle)
     type_into(data_page.header.options.controls["footer_rows"], "100")
     settle(window)
-    assert len(state.cohort) == data_page.grid.model().rowCount() == 200
+    assert len(state.fit.cohort) == data_page.grid.model().rowCount() == 200
     data_page.setFocus()
     press(window, "Ctrl+Z")
-    assert len(state.cohort) == 300 and data_page.header.options.controls["footer_rows"].value() == 0
+    assert len(state.fit.cohort) == 300 and data_page.header.options.controls["footer_rows"].value() == 0
 
 
 def test_a_table_that_cannot_be_read_offers_the_option_that_mends_it(window, state, clinic):
@@ -193,7 +197,7 @@ def test_a_table_that_cannot_be_read_offers_the_option_that_mends_it(window, sta
     switch = window.page.header.options.controls["skip_ragged"]
     QTest.keyClick(switch, Qt.Key.Key_Space)
     settle(window)
-    assert len(state.source.frame) == 299
+    assert len(state.study.source.frame) == 299
 
 
 def test_the_grid_reaches_the_last_row_and_copies_text_as_text(window, data_page, clinic):
@@ -209,7 +213,7 @@ def test_the_grid_reaches_the_last_row_and_copies_text_as_text(window, data_page
 
 
 def test_support2_from_the_file_to_a_model_without_its_leaks(window, state, shared_data):
-    state.set_live(False)
+    state.fit.set_live(False)
     page = open_file(window, shared_data / "messy" / "support2.csv")
     pick(page.header.outcome, "hospdead")
     settle(window)
@@ -222,12 +226,12 @@ def test_support2_from_the_file_to_a_model_without_its_leaks(window, state, shar
         click_row(page.columns.view, page.columns.standing.names.index(name), CONTROL)
     QTest.keyClick(page.columns.view, Qt.Key.Key_Space)
     press(window, "F5")
-    assert len(state.cohort) == 9105 and not state.stale
-    assert not {"death", "d.time", "sfdm2", "surv2m", "row name", *later} & set(state.model.index)
+    assert len(state.fit.cohort) == 9105 and not state.fit.stale
+    assert not {"death", "d.time", "sfdm2", "surv2m", "row name", *later} & set(state.fit.model.index)
 
 
 def test_cardiotocography_from_the_workbook_to_a_model_without_its_leaks(window, state, shared_data):
-    state.set_live(False)
+    state.fit.set_live(False)
     page = open_file(window, shared_data / "messy" / "cardiotocography_CTG.xls")
     if page.header.options.sheet.value != "Raw Data":
         pick(page.header.options.sheet, "Raw Data")
@@ -237,16 +241,16 @@ def test_cardiotocography_from_the_workbook_to_a_model_without_its_leaks(window,
     while take_remedy(window, "leak", "group"):
         pass
     press(window, "F5")
-    assert len(state.cohort) == 2126 and state.cohort.group_name == "FileName"
-    assert not {"CLASS", "A", "B", "C", "D", "E", "AD", "DE", "LD", "FS", "SUSP"} & set(state.model.index)
+    assert len(state.fit.cohort) == 2126 and state.fit.cohort.group_name == "FileName"
+    assert not {"CLASS", "A", "B", "C", "D", "E", "AD", "DE", "LD", "FS", "SUSP"} & set(state.fit.model.index)
 
 
 def test_no_cut_is_not_held_against_a_committee_which_cuts_in_other_ways(window, state, data_page):
     data_page.select("pulse")
     settle(window)
     assert "no_cut" in {notice.kind for notice in data_page.review.notices}
-    state.set_live(False)
-    state.set_learner("committee")
+    state.fit.set_live(False)
+    state.study.set_learner("committee")
     settle(window)
     assert "no_cut" not in {notice.kind for notice in data_page.review.notices}
 
@@ -260,4 +264,4 @@ def test_enter_on_a_label_starts_renaming_it(window, state, data_page):
     QTest.keyClick(labels.table, Qt.Key.Key_Return)
     QTest.keyClicks(window.focusWidget(), "quiet\r")
     settle(window)
-    assert state.schema.column("cough").merges == {old: "quiet"}
+    assert state.study.schema.column("cough").merges == {old: "quiet"}

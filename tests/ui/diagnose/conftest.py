@@ -16,7 +16,7 @@ class Clinician:
         self.window = window
 
     def open(self, model):
-        self.window.state.set_model(model)
+        self.window.state.fit.set_model(model)
         self.page = self.window.show_page("diagnose")
         settle(self.window)
         wait_until(self.page.form.search.hasFocus, 10)

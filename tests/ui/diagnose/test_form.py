@@ -41,7 +41,7 @@ def test_a_typo_is_marked_and_there_is_no_answer(user, page, state):
     field = page.form.fields.rows["crp"]
     assert user.at == "crp" and field.editor.property("status") == "error" and "'8o'" in field.note.text()
     assert "%" not in user.sees and not page.answer.chart.rows and not page.reasons.why.rows
-    assert not page.pdf_button.isEnabled() and state.case is None
+    assert not page.pdf_button.isEnabled() and state.case.current is None
     user.type("\b0\n")
     assert user.sees == "94%" and not page.answer.cautions.messages
     user.type("cough\nwte\n")
@@ -89,7 +89,7 @@ def test_a_new_patient_leaves_nothing_of_the_last(user, page, state):
     assert (page.name.text(), page.form.search.text(), user.values, user.sees) == ("", "", {}, "20%")
     assert page.form.fields.rows["temp"].editor.text() == "" and page.form.search.hasFocus()
     assert not (page.answer.cautions.messages or page.reasons.why.rows or page.answer.pinned.isVisible())
-    assert (state.case.evidence == -1).all()
+    assert (state.case.current.evidence == -1).all()
 
     user.control("Z")  # pressed by mistake
     assert (page.name.text(), user.values) == ("Ann", {"temp": "45", "crp": "8o"})
@@ -102,7 +102,7 @@ def test_a_new_patient_leaves_nothing_of_the_last(user, page, state):
 
 def test_another_model_file_starts_afresh_but_a_new_card_does_not(user, page, state):
     user.type("temp\n39\n")
-    state.set_threshold(0.9)
+    state.fit.set_threshold(0.9)
     settle(user.window)
     assert user.sees == "67%" and "predicts flu = no" in page.answer.remarks.text()
     user.open(flu_model())

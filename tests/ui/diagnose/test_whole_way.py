@@ -10,19 +10,19 @@ def test_a_sample_is_learned_saved_reopened_and_diagnosed_with(window, state, us
     settle(window)
     click(window.rail.buttons["model"])
     settle(window)
-    first = state.model
+    first = state.fit.model
     type_into(window.page.form.fields["beam_width"].control, "3")
     settle(window)
-    learned = state.model
+    learned = state.fit.model
     assert learned is not first and learned.card.settings["beam_width"] == 3
     assert "hypertension" in window.page.views.network.view.nodes
 
     answers.paths += [tmp_path / "hypertension.bnmodel"] * 2
     press(window, "Ctrl+Shift+S")
     press(window, "Ctrl+W")
-    assert window.page_name == "start" and state.model is None
+    assert window.page_name == "start" and state.fit.model is None
     press(window, "Ctrl+Shift+O")
-    assert window.page_name == "diagnose" and state.source is None
+    assert window.page_name == "diagnose" and state.study.source is None
 
     user.page = window.page
     wait_until(user.page.form.search.hasFocus, 10)

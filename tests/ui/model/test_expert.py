@@ -15,14 +15,14 @@ def arc_between(view, first, second):
 
 
 def test_shift_drag_requires_an_arc_and_shows_what_it_costs(window, state, page):
-    view, free = page.views.network.view, state.learned.trace.score
+    view, free = page.views.network.view, state.fit.learned.trace.score
     drag(view.viewport(), spot(view, "sweats"), spot(view, "cough"), Qt.KeyboardModifier.ShiftModifier)
     settle(window)
-    assert state.settings.required_arcs == (("sweats", "cough"),)
+    assert state.study.settings.required_arcs == (("sweats", "cough"),)
     assert view.arcs["sweats", "cough"].spec.kind == "required"
     change = float(re.search(r", ([\d.]+) lower", page.knowledge.score.text())[1])
-    assert change == pytest.approx(free - state.learned.trace.score, abs=0.06)
-    state.undo.undo()
+    assert change == pytest.approx(free - state.fit.learned.trace.score, abs=0.06)
+    state.study.undo.undo()
     settle(window)
     assert view.arcs["sweats", "cough"].spec.kind == "gone"
     assert not page.knowledge.statements and not page.knowledge.score.text()
@@ -35,13 +35,15 @@ def test_an_arc_is_reversed_from_its_menu_and_forbidden_by_delete(window, state,
     parent, child = arc_between(view, "fever", "sweats")
     choose_from_menu(view, (parent, child), "Reverse this arc")
     settle(window)
-    assert (child, parent) in state.model.arcs and state.settings.required_arcs == ((child, parent),)
+    assert (child, parent) in state.fit.model.arcs and state.study.settings.required_arcs == (
+        (child, parent),
+    )
     arc = arc_between(view, "ill", "cough")
     click_on(view, arc)
     assert page.inspector.title.text() == " → ".join(arc)
     QTest.keyClick(view, Qt.Key.Key_Delete)
     settle(window)
-    assert arc not in state.model.arcs and state.settings.forbidden_arcs == (arc,)
+    assert arc not in state.fit.model.arcs and state.study.settings.forbidden_arcs == (arc,)
 
 
 def test_conflicts_are_refused_in_words_and_change_nothing(window, state, page):
@@ -57,7 +59,7 @@ def test_conflicts_are_refused_in_words_and_change_nothing(window, state, page):
     say(panel.require, "ill", "fever")
     pick(panel.finding, "age")
     pick(panel.tier, 2)
-    settings = state.settings
+    settings = state.study.settings
     say(panel.require, "fever", "age")
     assert "cycle" in page.refusal.message and "age → ill" in page.refusal.message
     say(panel.forbid, "age", "ill")
@@ -65,17 +67,17 @@ def test_conflicts_are_refused_in_words_and_change_nothing(window, state, page):
     pick(panel.finding, "ill")
     pick(panel.tier, 0)
     assert "runs backward" in page.refusal.message and panel.tier.value is None
-    assert state.settings == settings
+    assert state.study.settings == settings
 
     panel.list.setCurrentRow(0)
     click(panel.remove)
-    assert state.settings.required_arcs == (("ill", "fever"),) and not page.refusal.message
+    assert state.study.settings.required_arcs == (("ill", "fever"),) and not page.refusal.message
     click(panel.remove_all)
-    assert not state.settings.tiers and not panel.list.count()
+    assert not state.study.settings.tiers and not panel.list.count()
 
 
 def test_a_kept_finding_survives_delta_and_fbc_says_what_it_ignores(window, state, page):
-    state.set_settings(state.settings.change(delta=0.05))
+    state.study.set_settings(state.study.settings.change(delta=0.05))
     settle(window)
     page.views.network.go_to("coin")
     assert page.inspector.verdict.text() == "Dropped as a candidate"
@@ -94,7 +96,7 @@ def test_a_kept_finding_survives_delta_and_fbc_says_what_it_ignores(window, stat
 
 def test_a_constraint_on_an_excluded_column_can_be_removed(window, state, page):
     page.expert.keep("coin")
-    state.set_schema(state.schema.edit("coin", role="excluded"), "Exclude")
+    state.study.set_schema(state.study.schema.edit("coin", role="excluded"), "Exclude")
     settle(window)
     assert "'coin'" in page.notice.message
     page.side.setCurrentWidget(page.knowledge)
@@ -106,7 +108,7 @@ def test_a_constraint_on_an_excluded_column_can_be_removed(window, state, page):
 def test_an_opened_model_lists_its_constraints_but_takes_no_edits(window, state, page):
     page.expert.require(("sweats", "cough"))
     settle(window)
-    state.set_model(state.model)
+    state.fit.set_model(state.fit.model)
     window.show_page("model")
     settle(window)
     view = page.views.network.view
@@ -115,4 +117,4 @@ def test_an_opened_model_lists_its_constraints_but_takes_no_edits(window, state,
     assert view.arcs["sweats", "cough"].spec.kind == "required"
     click_on(view, ("sweats", "cough"))
     QTest.keyClick(view, Qt.Key.Key_Delete)
-    assert not state.undo.canUndo()
+    assert not state.study.undo.canUndo()

@@ -10,7 +10,7 @@ from tests.ui.driver import load_table, pick, settle
 from tests.ui.graph.pointer import LEFT, PLAIN, drag
 from workbench.core.learning.settings import CCBNSettings
 from workbench.ui.graph.pane import GraphPane
-from workbench.ui.state.state import Case
+from workbench.ui.state.case import Case
 from workbench.ui.widgets.choices import Picker
 
 ACTIONS = int(os.environ.get("WORKBENCH_RANDOM_ACTIONS", "200"))
@@ -67,32 +67,36 @@ def test_random_use_raises_nothing_and_never_leaves_a_stale_view_unmarked(window
 
     def columns():
         name = rng.choice(["ill", "fever", "cough"])
-        excluded = state.schema.edit(rng.choice(["coin", "age"]), role=rng.choice(["auto", "excluded"]))
-        if state.source is not None:
-            state.set_schema(rng.choice([excluded, type(excluded)(target=name)]), "Change columns")
+        excluded = state.study.schema.edit(rng.choice(["coin", "age"]), role=rng.choice(["auto", "excluded"]))
+        if state.study.source is not None:
+            state.study.set_schema(rng.choice([excluded, type(excluded)(target=name)]), "Change columns")
 
     def reopen():
         if rng.random() < 0.3:
-            state.set_model(random_model(rng.randrange(99), rng.choice(KINDS)))
+            state.fit.set_model(random_model(rng.randrange(99), rng.choice(KINDS)))
         else:
             load_table(window, clinic, "ill", CCBNSettings(calibrate=False))
 
     def case():
-        if state.model is not None:
-            state.set_case(Case(state.model, random_evidence(state.model, rng.randrange(99), 1)[0], {}))
+        if state.fit.model is not None:
+            state.case.set(
+                Case(state.fit.model, random_evidence(state.fit.model, rng.randrange(99), 1)[0], {})
+            )
 
     def check():
         window.show_page("model")
         settle(window)
-        assert (page.shown and page.shown.model) is state.model
-        assert bool(page.notice.message) == (state.model is not None and (state.stale or bool(state.problem)))
+        assert (page.shown and page.shown.model) is state.fit.model
+        assert bool(page.notice.message) == (
+            state.fit.model is not None and (state.fit.stale or bool(state.fit.problem))
+        )
 
     often = [on_graph, on_graph, on_graph, choose, choose, tab, tab, press, slide, check] * 3
     seldom = [
         columns,
         reopen,
         case,
-        state.undo.undo,
+        state.study.undo.undo,
         state.jobs.cancel_shown,
         lambda: window.show_page("start"),
     ]

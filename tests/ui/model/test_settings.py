@@ -16,7 +16,7 @@ def drawn(page):
 
 
 def expected(state):
-    model = learn_structure(state.training, state.settings).model
+    model = learn_structure(state.fit.training, state.study.settings).model
     return set(model.arcs)
 
 
@@ -32,7 +32,7 @@ def test_keys_move_delta_row_by_row_and_reach_zero(window, state, page):
     slider, seen = page.form.fields["delta"].slider, []
     for key in (Qt.Key.Key_Right,) * 3 + (Qt.Key.Key_Left, Qt.Key.Key_End, Qt.Key.Key_Home):
         QTest.keyClick(slider, key)
-        seen.append(state.settings.delta)
+        seen.append(state.study.settings.delta)
     assert seen == [0.001, 0.002, 0.003, 0.002, 0.1, 0]
 
 
@@ -43,35 +43,37 @@ def test_dragging_delta_quickly_shows_the_last_setting_and_undoes_as_one(window,
     for x in [*range(10, slider.width(), 6), *range(slider.width(), slider.width() // 2, -9)]:
         QTest.mouseMove(slider, QPoint(x, slider.height() // 2))
         QApplication.processEvents()
-        values.add(state.settings.delta)
+        values.add(state.study.settings.delta)
     QTest.mouseRelease(slider, LEFT, PLAIN, QPoint(x, slider.height() // 2))
     settle(window)
-    assert len(values) > 15 and page.shown.search.delta == state.settings.delta > 0
+    assert len(values) > 15 and page.shown.search.delta == state.study.settings.delta > 0
     assert (
         drawn(page) == {arc for arc in expected(state) if arc[0] in page.views.network.view.nodes} != before
     )
     assert not page.notice.message
-    state.undo.undo()
+    state.study.undo.undo()
     settle(window)
-    assert drawn(page) == before and slider.value() == 0 and not state.undo.canUndo()
+    assert drawn(page) == before and slider.value() == 0 and not state.study.undo.canUndo()
 
 
 def test_a_typed_delta_takes_a_comma_and_a_bad_one_changes_nothing(window, state, page):
     control = page.form.fields["delta"]
     type_into(control.field, "0,0125")
-    assert state.settings.delta == 0.0125 and "13 rows" in control.hint.text()
+    assert state.study.settings.delta == 0.0125 and "13 rows" in control.hint.text()
     for text in ("2", "o.1", "-0.1", "nan"):
         type_into(control.field, text)
-        assert state.settings.delta == 0.0125 and "from 0 to 1" in control.hint.text()
+        assert state.study.settings.delta == 0.0125 and "from 0 to 1" in control.hint.text()
 
 
 def test_choose_delta_for_me_shows_the_value_chosen(window, state, page):
     control = page.form.fields["delta"]
     QTest.keyClick(control.auto, Qt.Key.Key_Space)
     settle(window)
-    assert state.settings.delta == "auto" and float(control.field.text()) == state.learned.trace.delta
+    assert (
+        state.study.settings.delta == "auto" and float(control.field.text()) == state.fit.learned.trace.delta
+    )
     QTest.keyClick(control.slider, Qt.Key.Key_End)
-    assert state.settings.delta == 0.1 and not control.auto.isChecked()
+    assert state.study.settings.delta == 0.1 and not control.auto.isChecked()
 
 
 def test_each_kind_of_field_sets_its_setting(window, state, page):
@@ -83,14 +85,14 @@ def test_each_kind_of_field_sets_its_setting(window, state, page):
     QTest.keyClick(fields["max_parents"].control, Qt.Key.Key_Up)
     pick(fields["criterion"].control, "k2")
     changed = {"strategy": "and", "beam_width": 9, "random_state": 4_000_000_000, "criterion": "k2"}
-    assert state.settings == CCBNSettings(delta=0, calibrate=False, max_parents=1, **changed)
+    assert state.study.settings == CCBNSettings(delta=0, calibrate=False, max_parents=1, **changed)
     QTest.keyClick(fields["max_parents"].control, Qt.Key.Key_Down)
-    assert state.settings.max_parents is None
+    assert state.study.settings.max_parents is None
     pick(page.form.learner, "fbc")
     type_into(page.form.fields["threshold_scale"].control, "2,5")
-    assert state.settings.threshold_scale == 2.5
+    assert state.study.settings.threshold_scale == 2.5
     QTest.keyClick(page.form.fields["threshold_scale"].slider, Qt.Key.Key_End)
-    assert state.settings.threshold_scale == 16
+    assert state.study.settings.threshold_scale == 16
 
 
 def test_every_learner_has_its_form_and_draws_each_of_its_views(window, state, page):
@@ -119,7 +121,7 @@ def test_without_live_the_view_says_that_it_is_stale_until_learn(window, state, 
 
 def test_cancelling_a_long_search_keeps_the_old_model(window, state, show, samples):
     page = show(samples / "hypertension.csv", "hypertension")
-    model, before = state.model, drawn(page)
+    model, before = state.fit.model, drawn(page)
     QTest.keyClick(page.form.live, Qt.Key.Key_Space)
     type_into(page.form.fields["beam_width"].control, "50")
     type_into(page.form.fields["lookahead"].control, "10")
@@ -128,7 +130,7 @@ def test_cancelling_a_long_search_keeps_the_old_model(window, state, show, sampl
     assert page.form.learn.text() == "Cancel" and page.views.status.text() == "Updating…"
     click(page.form.learn)
     settle(window)
-    assert state.model is model and drawn(page) == before
+    assert state.fit.model is model and drawn(page) == before
     assert "no longer matches" in page.notice.message and page.form.learn.text() == "Learn"
 
 

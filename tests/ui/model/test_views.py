@@ -15,11 +15,11 @@ from tests.ui.driver import click, pick, settle, type_into
 from tests.ui.graph.pointer import CORNER, LEFT, PLAIN, click_badge, click_on, drag, spot
 from workbench.core.formats.networks.exchange import read_network
 from workbench.core.learning.settings import CCBNSettings, FBCSettings
-from workbench.ui.state.state import Case
+from workbench.ui.state.case import Case
 
 
 def open_model(window, model):
-    window.state.set_model(model)
+    window.state.fit.set_model(model)
     page = window.show_page("model")
     settle(window)
     return page
@@ -71,14 +71,14 @@ def test_the_view_keeps_its_place_and_marks_what_came_and_went(window, state, sh
     click(pane.zoom_in)
     start = spot(view, "hypertension")
     drag(view.viewport(), CORNER, CORNER + QPoint(60, 40))
-    place, zoom, before = spot(view, "hypertension"), view.zoom, set(state.model.arcs)
+    place, zoom, before = spot(view, "hypertension"), view.zoom, set(state.fit.model.arcs)
     assert place - start == QPoint(60, 40)
     # With all its arcs forbidden, the outcome must lose them, and be linked anew to other findings.
     own = [arc for arc in before if "hypertension" in arc]
-    state.set_settings(state.settings.change(forbidden_arcs=(*own, *(arc[::-1] for arc in own))))
+    state.study.set_settings(state.study.settings.change(forbidden_arcs=(*own, *(arc[::-1] for arc in own))))
     settle(window)
     assert (spot(view, "hypertension") - place).manhattanLength() <= 2 and view.zoom == zoom
-    now = set(state.model.arcs)
+    now = set(state.fit.model.arcs)
 
     def marked(kind):
         return {pair for pair, arc in view.arcs.items() if arc.spec.kind == kind}
@@ -101,8 +101,8 @@ def test_a_graph_opens_large_enough_to_read_and_whole_on_request(window, show, s
 def test_what_the_learner_remarks_is_shown(state, show, tmp_path):
     (tmp_path / "flat.csv").write_text("ward,ill\n" + "east,yes\neast,no\n" * 20)
     page = show(tmp_path / "flat.csv", "ill", CCBNSettings())
-    assert state.learned.notices
-    assert all(notice.message in page.remarks.message for notice in state.learned.notices)
+    assert state.fit.learned.notices
+    assert all(notice.message in page.remarks.message for notice in state.fit.learned.notices)
 
 
 def test_a_dragged_node_takes_its_arcs_along(page):
@@ -116,7 +116,7 @@ def test_a_dragged_node_takes_its_arcs_along(page):
 
 def test_the_skeleton_and_the_contributions_are_the_traces(window, state, show, samples):
     page = show(samples / "hypertension.csv", "hypertension", CCBNSettings(delta=0.002, calibrate=False))
-    trace, names = state.learned.trace, list(page.shown.places)
+    trace, names = state.fit.learned.trace, list(page.shown.places)
     page.views.setCurrentWidget(page.views.skeleton)
     pairs = {frozenset((names[a], names[b])) for a, b in np.argwhere(trace.skeleton)}
     assert set(map(frozenset, page.views.skeleton.view.arcs)) == pairs
@@ -144,7 +144,7 @@ def test_the_worked_multinet(window, state, show, samples):
     assert parts.view.arcs["0:A", "0:D"].spec.kind == "unused"
 
     click_on(parts.view, "0:D")
-    state.set_case(Case(state.model, np.array([-1, 1, -1], np.int16), {}))
+    state.case.set(Case(state.fit.model, np.array([-1, 1, -1], np.int16), {}))
     page.views.setCurrentWidget(tree)
     root, first, second = (node.spec for node in tree.view.nodes.values())
     assert "M 0.061 > φ 0.043" in root.note  # 0.01848 and 0.01301 in base 10

@@ -34,14 +34,14 @@ def click_row(table, row):
 
 def test_a_clicked_point_is_adopted_and_marks_figures_optimistic(window, state, page):
     view = run(window, page)
-    assert view.sweep.complete and not state.picked_by_eye
+    assert view.sweep.complete and not state.tuning.by_hand
     line = view.plot.figure.axes[3].lines[0]  # OR's arcs
     click_at(view.plot, view.plot.position(*line.get_xydata()[-1], axes=3).toPoint())
-    assert state.settings.delta == 0.1 and state.picked_by_eye and page.optimism.isVisible()
+    assert state.study.settings.delta == 0.1 and state.tuning.by_hand and page.optimism.isVisible()
     assert not view.notice.isVisible()
-    state.undo.undo()
-    assert state.settings == QUICK and not state.picked_by_eye
-    state.set_settings(QUICK.change(criterion="bic"))
+    state.study.undo.undo()
+    assert state.study.settings == QUICK and not state.tuning.by_hand
+    state.study.set_settings(QUICK.change(criterion="bic"))
     assert "changed since" in view.notice.message
     settle(window)
 
@@ -50,34 +50,34 @@ def test_nested_validation_leaves_nothing_picked_by_eye(window, state, page):
     click(page.tabs.buttons["search"])
     view = run(window, page)
     click_at(view.plot, view.plot.position(1, 2).toPoint())
-    assert (state.settings.beam_width, state.settings.lookahead) == (2, 3)
+    assert (state.study.settings.beam_width, state.study.settings.lookahead) == (2, 3)
     click(page.auto_button)
     settle(window)
-    assert state.picked_by_eye and "chose δ" in page.chosen.text()
+    assert state.tuning.by_hand and "chose δ" in page.chosen.text()
     click(page.optimism.buttons[0])
     settle(window)
-    assert state.settings == QUICK.change(delta="auto") and not state.picked_by_eye
-    validation = state.model.card.validation
+    assert state.study.settings == QUICK.change(delta="auto") and not state.tuning.by_hand
+    validation = state.fit.model.card.validation
     assert "nested" in validation.method and not validation.optimistic
 
 
 def test_the_table_adopts_by_keyboard_and_fbc_sweeps_its_scale(window, state, page):
-    state.set_learner("fbc")
+    state.study.set_learner("fbc")
     view = run(window, page)
     click(view.form.buttons[view.table])
     click_row(view.table, 0)
     QTest.keyClick(view.table, Qt.Key.Key_Return)
-    assert state.settings.threshold_scale == 0.125 and view.table.rows[0][0] == "threshold scale 0.125"
-    state.set_learner("tan")
+    assert state.study.settings.threshold_scale == 0.125 and view.table.rows[0][0] == "threshold scale 0.125"
+    state.study.set_learner("tan")
     assert list(page.tabs.buttons) == ["history"] and page.switches.isVisible()
     settle(window)
 
 
 def test_any_two_runs_are_compared_and_restored(window, state, page):
-    first_arcs = state.model.arcs
-    state.set_settings(QUICK.change(delta=0.9))
+    first_arcs = state.fit.model.arcs
+    state.study.set_settings(QUICK.change(delta=0.9))
     settle(window)
-    state.set_schema(state.schema.edit("dose", role="excluded"), "Exclude dose")
+    state.study.set_schema(state.study.schema.edit("dose", role="excluded"), "Exclude dose")
     settle(window)
     click(page.tabs.buttons["history"])
     history = page.history
@@ -89,9 +89,9 @@ def test_any_two_runs_are_compared_and_restored(window, state, page):
     assert rows["Arcs"][0] == str(len(first_arcs)) and "p " in rows["AUC"][2]
     click(history.restore[0])
     settle(window)
-    assert state.model.arcs == first_arcs and len(state.history.runs) == 3
-    state.undo.undo()
-    assert state.settings.delta == 0.9 and state.schema.column("dose").role == "excluded"
+    assert state.fit.model.arcs == first_arcs and len(state.history.runs) == 3
+    state.study.undo.undo()
+    assert state.study.settings.delta == 0.9 and state.study.schema.column("dose").role == "excluded"
     settle(window)
 
 
@@ -109,10 +109,10 @@ def test_stopping_failing_and_a_new_table(window, state, page, tmp_path):
 
 
 def test_skipping_calibration_leaves_the_settings_calibrated(window, state, page):
-    state.set_settings(CCBNSettings())
+    state.study.set_settings(CCBNSettings())
     click(page.quick)
     view = run(window, page)
     assert "uncalibrated" in view.caption.text() and not view.notice.isVisible()
     click_at(view.plot, view.plot.position(*view.plot.figure.axes[3].lines[0].get_xydata()[-1], 3).toPoint())
-    assert state.settings == CCBNSettings(delta=0.1)
+    assert state.study.settings == CCBNSettings(delta=0.1)
     settle(window)

@@ -41,18 +41,18 @@ def test_figures_reach_the_page_and_the_card_of_that_model_alone(window, state, 
     page = open_page()
     assert not page.setup.report.isEnabled()
     press(window, page.setup.run)
-    summary = state.model.card.validation
+    summary = state.fit.model.card.validation
     assert summary.method == "3-fold cross-validation" and not summary.optimistic
     assert shown(page.tabs.views["performance"].metrics)["AUC"][0] == tables.number(
         summary.metrics["auc"].value
     )
 
-    state.set_settings(QUICK.change(delta=0.05))
+    state.study.set_settings(QUICK.change(delta=0.05))
     settle(window)
-    assert state.model.card.validation is None and "earlier settings" in page.stale.message
-    state.undo.undo()
+    assert state.fit.model.card.validation is None and "earlier settings" in page.stale.message
+    state.study.undo.undo()
     settle(window)
-    assert state.model.card.validation == summary and not page.stale.isVisible()
+    assert state.fit.model.card.validation == summary and not page.stale.isVisible()
 
 
 def test_one_threshold_ties_the_curves_and_tables_and_is_saved(window, state, open_page):
@@ -70,22 +70,22 @@ def test_one_threshold_ties_the_curves_and_tables_and_is_saved(window, state, op
     assert shown(view.confusion)["yes"] == (str(found.sum()), str((~found).sum()))
     assert view.plots["roc"].markers[0].y == pytest.approx(found.mean())
     assert view.plots["calibration"].markers[0].x == threshold
-    assert state.model.card.threshold is None
+    assert state.fit.model.card.threshold is None
 
     press(window, view.save)
-    card = state.model.card
+    card = state.fit.model.card
     assert (card.positive, card.threshold) == ("yes", threshold) and not view.save.isEnabled()
     assert card.validation.metrics["sensitivity"].value == pytest.approx(found.mean())
     press(window, page.setup.run)
-    assert state.model.card.threshold == page.result.validation.threshold == threshold
+    assert state.fit.model.card.threshold == page.result.validation.threshold == threshold
 
     roc = view.plots["roc"]
     QTest.mouseClick(roc, Qt.MouseButton.LeftButton, pos=roc.position(0.02, 0.3).toPoint())
     settle(window)
     assert view.spin.value() > 0.5 and view.save.isEnabled()
-    state.set_settings(QUICK.change(delta=0.05))
+    state.study.set_settings(QUICK.change(delta=0.05))
     settle(window)
-    assert not view.save.isEnabled() and state.model.card.threshold is None
+    assert not view.save.isEnabled() and state.fit.model.card.threshold is None
     press(window, view.reset)
     assert page.result.validation.threshold is None
 
@@ -118,13 +118,13 @@ def test_comparison_subgroups_and_files(window, open_page, answers, tmp_path):
 def test_settings_changed_after_seeing_figures_are_optimistic_until_nested(window, state, open_page):
     page = open_page()
     press(window, page.setup.run)
-    state.set_settings(QUICK.change(delta=0.02))
+    state.study.set_settings(QUICK.change(delta=0.02))
     settle(window)
     press(window, page.stale.buttons[0])
-    assert page.optimistic.isVisible() and state.model.card.validation.optimistic
+    assert page.optimistic.isVisible() and state.fit.model.card.validation.optimistic
     press(window, page.optimistic.buttons[0])
-    summary = state.model.card.validation
-    assert state.settings.delta == "auto" and not page.optimistic.isVisible()
+    summary = state.fit.model.card.validation
+    assert state.study.settings.delta == "auto" and not page.optimistic.isVisible()
     assert summary.method.startswith("nested") and not summary.optimistic
 
 
@@ -138,7 +138,7 @@ def test_several_outcomes_and_a_threshold_for_one(window, state, open_page):
     type_into(view.spin, "0.25")
     settle(window)
     press(window, view.save)
-    assert (state.model.card.positive, state.model.card.threshold) == ("no", 0.25)
+    assert (state.fit.model.card.positive, state.fit.model.card.threshold) == ("no", 0.25)
     show_tab(window, page, "Outcomes")
     outcomes = page.tabs.views["outcomes"]
     click(outcomes.view.buttons[tables.METRIC_SETS["Predictions"]])
@@ -160,31 +160,31 @@ def test_too_many_folds_cancelling_and_another_table(window, state, open_page):
     assert page.result is earlier and not page.problem.isVisible()
     click(page.setup.run)
     page = open_page(patients(seed=1))
-    assert page.result is None and state.model.card.validation is None
+    assert page.result is None and state.fit.model.card.validation is None
 
 
 def test_an_opened_model_is_tested_on_a_table(window, state, answers, tmp_path):
     patients().to_csv(tmp_path / "same.csv", index=False)
     patients(seed=1).rename(columns={"ill": "verdict"}).to_csv(tmp_path / "others.csv", index=False)
-    state.set_model(validate(patients()).model())
+    state.fit.set_model(validate(patients()).model())
     page = window.show_page("validate")
     settle(window)
     assert not page.setup.folds.isVisible() and not page.setup.run.isEnabled()
     answers.paths += [tmp_path / "same.csv", tmp_path / "others.csv"]
     press(window, page.setup.choose)
-    assert "was learned from" in page.warnings.messages[0] and state.model.card.validation is None
+    assert "was learned from" in page.warnings.messages[0] and state.fit.model.card.validation is None
     press(window, page.setup.choose)
     assert "no column 'ill'" in page.problem.message
     pick(page.setup.target, "verdict")
     press(window, page.setup.run)
-    assert state.model.card.validation.method == "external validation" and not page.warnings.messages
+    assert state.fit.model.card.validation.method == "external validation" and not page.warnings.messages
 
 
 def test_an_external_table_takes_reading_options(window, state, answers, tmp_path):
     others = patients(seed=1)
     others = others.assign(fever=others["fever"] + 0.001)[["fever", "cough", "ill"]]
     others.to_csv(tmp_path / "others.tsv", sep="\t", decimal=",", float_format="%.3f", index=False)
-    state.set_model(validate(patients()).model())
+    state.fit.set_model(validate(patients()).model())
     page = window.show_page("validate")
     answers.paths.append(tmp_path / "others.tsv")
     press(window, page.setup.choose)
@@ -192,4 +192,4 @@ def test_an_external_table_takes_reading_options(window, state, answers, tmp_pat
     pick(page.table.options.controls["decimal"], ",")
     settle(window)
     assert page.result.source.frame["fever"].max() == pytest.approx(others["fever"].max())
-    assert state.model.card.validation.method == "external validation"
+    assert state.fit.model.card.validation.method == "external validation"

@@ -80,7 +80,7 @@ class Opener(QObject):
                 lambda progress: loading.network(path, progress),
                 lambda network: self.network_read.emit(path.name, (path, network)),
             )
-        elif suffix == CASES.suffix and self._state.model is None:
+        elif suffix == CASES.suffix and self._state.fit.model is None:
             self._banner.say(
                 f"{path.name} holds cases. Open a model first.", "info", ("Open a model…", self.ask_model)
             )
@@ -124,7 +124,7 @@ class Opener(QObject):
     def read_again(self, asked: ReadOptions) -> None:
         """The table on the Data page, with other reading options. The columns' settings are kept."""
         origin = self.unread.origin if self.unread else self._saver.origin
-        source, schema = self._state.source, self._state.schema
+        source, schema = self._state.study.source, self._state.study.schema
         if origin is None:
             return
         if source is None or origin != self._saver.origin:
@@ -132,11 +132,11 @@ class Opener(QObject):
             return
 
         def take(opened: Opened) -> None:
-            if self._state.schema != schema:  # edited meanwhile
+            if self._state.study.schema != schema:  # edited meanwhile
                 self.read_again(asked)
                 return
             self._set_unread(None)
-            self._state.set_reading(opened.source, opened.schema, asked)
+            self._state.study.set_reading(opened.source, opened.schema, asked)
             self._banner.say(" ".join(opened.remarks))
 
         edited = {name: each for name, each in schema.columns.items() if each != source.schema.column(name)}
@@ -148,7 +148,7 @@ class Opener(QObject):
         def offer_options(problem: str) -> None:
             self._banner.dismiss()
             self._set_unread(Unread(origin, asked, problem))
-            self._state.go_to("data")
+            self._state.navigation.go_to("data")
 
         def failed(problem: str) -> None:
             problem = loading.without_flags(problem)
@@ -173,13 +173,13 @@ class Opener(QObject):
         if not self._saver.may_discard():
             return False
         self.network = None
-        self._state.set_source(opened.source, opened.schema, opened.settings, opened.asked)
+        self._state.study.set_source(opened.source, opened.schema, opened.settings, opened.asked)
         if opened.untuned is not None:
-            self._state.history.by_eye.saw_figures(opened.untuned)
+            self._state.tuning.saw_figures(opened.untuned)
         self._saver.begin(study.name if study else opened.source.name, origin, study)
         self._set_unread(None)
         self._banner.say(" ".join(opened.remarks), "warning")
-        self._state.go_to("data")
+        self._state.navigation.go_to("data")
         return True
 
     # Studies
@@ -244,24 +244,24 @@ class Opener(QObject):
 
     def _validate(self) -> None:
         self._banner.dismiss()
-        self._state.go_to("validate")
+        self._state.navigation.go_to("validate")
 
     def _take_model(self, model: Model, path: Path) -> bool:
         if not self._saver.may_discard():
             return False
         self.network = None
-        self._state.set_model(model)
+        self._state.fit.set_model(model)
         self._saver.begin(path.name)
         self._set_unread(None)
         self.recent.add(path)
-        self._state.go_to("diagnose")
+        self._state.navigation.go_to("diagnose")
         return True
 
     def close(self) -> None:
         if self._saver.may_discard():
             self.network = None
-            self._state.clear()
+            self._state.study.clear()
             self._saver.begin("")
             self._set_unread(None)
             self._banner.dismiss()
-            self._state.go_to("start")
+            self._state.navigation.go_to("start")

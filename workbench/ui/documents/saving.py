@@ -46,33 +46,33 @@ class Saver(QObject):
         self._once_learned: list[tuple[Path, Callable[[Model], object]]] = []
         state.unsaved.append(Unsaved("the study", self.study_unsaved, lambda: self.save_study(wait=True)))
         state.unsaved.append(Unsaved("the model", self._card_unsaved, lambda: self.save_model(wait=True)))
-        state.status_changed.connect(self._save_waiting)
+        state.fit.status_changed.connect(self._save_waiting)
         state.jobs.changed.connect(self._save_waiting)
-        for signal in (state.schema_changed, state.settings_changed):
+        for signal in (state.study.schema_changed, state.study.settings_changed):
             signal.connect(self.changed)
 
     def begin(self, name: str, origin: Origin | None = None, study: Path | None = None) -> None:
         """Note what has just been opened, as it stands."""
         self.name, self.origin, self._study_path, self._pasted_to = name, origin, study, None
         self._saved_study = self._edits()
-        self._saved_card = self._state.model.card if self._state.model else None
+        self._saved_card = self._state.fit.model.card if self._state.fit.model else None
         self.changed.emit()
 
     # Unsaved work
 
     def study_unsaved(self) -> bool:
-        return self._state.source is not None and self._edits() != self._saved_study
+        return self._state.study.source is not None and self._edits() != self._saved_study
 
     def mark_study_unsaved(self) -> None:
         self._saved_study = None
         self.changed.emit()
 
     def _edits(self) -> object:
-        return self._state.asked, self._state.schema, self._state.settings
+        return self._state.study.asked, self._state.study.schema, self._state.study.settings
 
     def _card_unsaved(self) -> bool:
         """A study learns its model again, but not the validation or the threshold that were put on it."""
-        card = self._state.model.card if self._state.model else None
+        card = self._state.fit.model.card if self._state.fit.model else None
         if card is None or (card.validation is None and card.threshold is None):
             return False
         return card != self._saved_card
@@ -100,16 +100,16 @@ class Saver(QObject):
         """None with no table, or with a pasted one that has no file."""
         from workbench.core.formats.study_file import StudyFile
 
-        state, source = self._state, self._state.source
+        state, source = self._state, self._state.study.source
         if source is None or (source.path is None and self._pasted_to is None):
             return None
         path, digest = self._pasted_to or (source.path, source.hash)
-        reading = structs.replace(state.asked, sheet=source.options.sheet)
+        reading = structs.replace(state.study.asked, sheet=source.options.sheet)
         if self._pasted_to:
             reading = structs.replace(reading, separator=source.options.separator, encoding="utf-8")
-        settings: Any = state.settings
-        untuned: Any = state.history.by_eye.untuned() if state.picked_by_eye else None
-        return StudyFile(str(path), digest, reading, state.schema, settings, untuned)
+        settings: Any = state.study.settings
+        untuned: Any = state.tuning.untuned() if state.tuning.by_hand else None
+        return StudyFile(str(path), digest, reading, state.study.schema, settings, untuned)
 
     def save_study(self, *, ask: bool = False, wait: bool = False) -> bool:
         from workbench.core.formats.study_file import save_study
@@ -118,12 +118,12 @@ class Saver(QObject):
         if isinstance(self.origin, str) and self._pasted_to is None and not self._save_pasted(self.origin):
             return False
         path = None if ask else self._study_path
-        study, edits, reading = self.study(), self._edits(), self._state.recipe.reading
+        study, edits, reading = self.study(), self._edits(), self._state.study.current.reading
         if study is None or not (path := path or self._ask("Save the study", STUDIES)):
             return False
 
         def saved(_: object) -> None:
-            if reading == self._state.recipe.reading:
+            if reading == self._state.study.current.reading:
                 self.name, self._study_path, self._saved_study = path.name, path, edits
             self._recent.add(path)
             self._state.tell(f"Saved {path.name}. It refers to the table, and holds none of its rows.")
@@ -156,7 +156,7 @@ class Saver(QObject):
             return False
         path = chosen
         if wait:
-            return self._state.model is not None and write(self._state.model)
+            return self._state.fit.model is not None and write(self._state.fit.model)
         self._with_current_model(path, write)
         return True
 
@@ -185,8 +185,8 @@ class Saver(QObject):
     def _with_current_model(self, path: Path, write: Callable[[Model], object]) -> None:
         """A model that no longer matches the study could still hold a column that was just excluded."""
         state = self._state
-        if (state.stale or state.model is None) and not state.learning:
-            state.learn()
+        if state.fit.outdated and not state.fit.learning:
+            state.fit.learn()
         self._once_learned.append((path, write))
         self._save_waiting()
         if self._once_learned:
@@ -194,22 +194,22 @@ class Saver(QObject):
 
     def _save_waiting(self) -> None:
         state = self._state
-        if not self._once_learned or state.learning:
+        if not self._once_learned or state.fit.learning:
             return
         # An edit passes through a moment with no job running, so look again once it is done.
-        if state.stale or state.model is None:
+        if state.fit.outdated:
             QTimer.singleShot(0, self, self._drop_waiting)
             return
         waiting, self._once_learned = self._once_learned, []
         for _, write in waiting:
-            write(state.model)
+            write(state.fit.model)
 
     def _drop_waiting(self) -> None:
-        if self._once_learned and not self._state.learning:
+        if self._once_learned and not self._state.fit.learning:
             names = " and ".join(path.name for path, _ in self._once_learned)
             self._once_learned = []
             self._state.tell(
-                f"{names} was not saved, because learning stopped. {self._state.problem}", "error"
+                f"{names} was not saved, because learning stopped. {self._state.fit.problem}", "error"
             )
 
     # Files

@@ -29,7 +29,7 @@ class Page(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self.state = state
-        self.undo_stack: QUndoStack = state.undo  # what Undo acts on while this page shows
+        self.undo_stack: QUndoStack = state.study.undo  # what Undo acts on while this page shows
         self._watches: dict[Callable[[], object], _Watch] = {}
 
     def watch(self, refresh: Callable[[], object], *signals: SignalInstance) -> None:

@@ -35,8 +35,8 @@ class Menus(QObject):
         saves.addActions([self.actions[name] for name in ("save_model", "save_study", "export_network")])
         window.rail.save.setMenu(saves)
         state = self._state
-        state.command_requested.connect(lambda name: self.actions[name].trigger())
-        for signal in (state.status_changed, state.jobs.changed, window.saver.changed):
+        state.navigation.command_requested.connect(lambda name: self.actions[name].trigger())
+        for signal in (state.fit.status_changed, state.jobs.changed, window.saver.changed):
             signal.connect(self._enable)
         self._enable()
 
@@ -83,7 +83,7 @@ class Menus(QObject):
         self._add(menu, "find", "&Find", lambda: self._window.page.find_text(), Key.Find)
 
     def _model_menu(self, menu: QMenu) -> None:
-        self._add(menu, "learn", "&Learn", self._state.learn, "F5")
+        self._add(menu, "learn", "&Learn", self._state.fit.learn, "F5")
         self._add(menu, "choose_outcome", "Choose another &outcome", self._window.opener.ask_outcome)
         self._add(menu, "cancel", "&Cancel the work in progress", self._state.jobs.cancel_shown, "Esc")
 
@@ -118,8 +118,8 @@ class Menus(QObject):
 
     def _enable(self) -> None:
         state, actions = self._state, self.actions
-        has_table, has_model = state.source is not None, state.model is not None
-        can_learn = has_table and state.schema.target is not None
+        has_table, has_model = state.study.source is not None, state.fit.model is not None
+        can_learn = has_table and state.study.schema.target is not None
         for name in ("save_study", "save_study_as"):
             actions[name].setEnabled(has_table)
         for name in ("save_model", "export_network"):

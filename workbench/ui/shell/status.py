@@ -25,7 +25,9 @@ class StatusBar(QStatusBar):
         self.cancel = button("Cancel", state.jobs.cancel_shown, "link", "Stop the work in progress (Esc)")
         self._work = panel(row(self.stage, self.bar, self.cancel))
         self.addWidget(self.summary, 1)
-        self.warnings = button("", lambda: state.go_to("data"), "link", "Until then, the model may mislead")
+        self.warnings = button(
+            "", lambda: state.navigation.go_to("data"), "link", "Until then, the model may mislead"
+        )
         self.warnings.setProperty("status", "warning")
         self.warnings.hide()
         self.addPermanentWidget(self._work)
@@ -36,7 +38,7 @@ class StatusBar(QStatusBar):
         self._ticker = QTimer(self, interval=100)
         self._ticker.timeout.connect(self._show_work)
         state.jobs.changed.connect(self._follow_jobs)
-        for signal in (state.source_changed, state.cohort_changed, state.model_changed):
+        for signal in (state.study.source_changed, state.fit.cohort_changed, state.fit.model_changed):
             signal.connect(self._summarise)
 
     def show_warnings(self, count: int) -> None:
@@ -45,7 +47,7 @@ class StatusBar(QStatusBar):
         self.warnings.setVisible(count > 0)
 
     def _summarise(self) -> None:
-        source, cohort, model = self._state.source, self._state.cohort, self._state.model
+        source, cohort, model = self._state.study.source, self._state.fit.cohort, self._state.fit.model
         parts = []
         if source is not None and cohort is not None:
             parts = [source.name, counted(len(cohort), "row"), counted(len(cohort.findings), "finding")]

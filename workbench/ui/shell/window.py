@@ -68,9 +68,9 @@ class MainWindow(QMainWindow):
         self.opener.network_read.connect(self._ask_outcome)
         self.opener.cases_chosen.connect(lambda path: self.show_page("diagnose").open_cases(path))
         self.opener.unread_changed.connect(self._offer_pages)
-        state.page_requested.connect(self.go_to)
+        state.navigation.page_requested.connect(self.go_to)
         state.told.connect(self.banner.say)
-        state.source_changed.connect(self._offer_pages)
+        state.study.source_changed.connect(self._offer_pages)
         self._entitle()
         self.show_page("start")
         self._offer_pages()
@@ -138,7 +138,7 @@ class MainWindow(QMainWindow):
 
     def _offer_pages(self) -> None:
         """Someone who opened a model has no table, and so never meets the pages that learn from one."""
-        has_table, has_model = self.state.source is not None, self.state.model is not None
+        has_table, has_model = self.state.study.source is not None, self.state.fit.model is not None
         usable = dict.fromkeys(PAGES, has_table or has_model) | {"start": True, "tune": has_table}
         usable["data"] = has_table or self.opener.unread is not None
         for name, button in self.rail.buttons.items():

@@ -1,24 +1,19 @@
 """The models learned from the open table, so that any two can be compared and any one brought back."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.ui.state.by_eye import ByEye
-
-if TYPE_CHECKING:
-    from workbench.ui.state.state import Recipe, State
+from workbench.ui.state.fit import FitState
+from workbench.ui.state.study import Recipe, StudyState
 
 MOST_RUNS = 200
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """It keeps the recipe and not the model, which the recipe gives again."""
+    """One learned model's study, arcs and score. The study gives the model again."""
 
     number: int
     time: datetime
@@ -30,35 +25,26 @@ class Run:
 class History(QObject):
     changed = Signal()
 
-    def __init__(self, state: State) -> None:
-        super().__init__(state)
-        self._state = state
-        self.by_eye = ByEye(state, self)
+    def __init__(self, study: StudyState, fit: FitState) -> None:
+        super().__init__(study)
+        self._study, self._fit = study, fit
         self.runs: list[Run] = []  # oldest first
-        state.source_changed.connect(self._clear)
-        state.model_changed.connect(self._record)
+        study.source_changed.connect(self._clear)
+        fit.model_changed.connect(self._record)
 
     def restore(self, run: Run) -> None:
-        """One step to undo, though it may bring back both the columns and the settings."""
-        state, text = self._state, f"Restore run {run.number}"
-        if run.recipe != state.recipe:
-            state.undo.beginMacro(text)
-            state.set_schema(run.recipe.schema, text)
-            state.set_settings(run.recipe.settings, text)
-            state.undo.endMacro()
+        self._study.edit(run.recipe, f"Restore run {run.number}")
 
     def _clear(self) -> None:
         self.runs = []
         self.changed.emit()
 
     def _record(self) -> None:
-        fit = self._state.fit
+        fit = self._fit.latest
         if fit is None or fit.recipe is None or any(run.recipe == fit.recipe for run in self.runs):
             return
-        number, score = (
-            self.runs[-1].number + 1 if self.runs else 1,
-            getattr(fit.learned.trace, "score", None),
-        )
+        number = self.runs[-1].number + 1 if self.runs else 1
+        score = getattr(fit.learned.trace, "score", None)
         run = Run(number, datetime.now(), fit.recipe, tuple(fit.learned.model.arcs), score)
         self.runs = [*self.runs[1 - MOST_RUNS :], run]
         self.changed.emit()

@@ -164,7 +164,7 @@ class ColumnList(Card):
 
     def refresh(self) -> None:
         standing = self.standing
-        standing.schema = self._state.schema
+        standing.schema = self._state.study.schema
         self.view.viewport().update()
         # Any other column is used, and a table may have 20,000.
         edited = {*standing.schema.columns, *standing.set_aside}.intersection(self._all)
@@ -181,7 +181,7 @@ class ColumnList(Card):
             )
 
     def _list(self) -> None:
-        wanted, schema = self.search.text().strip().casefold(), self._state.schema
+        wanted, schema = self.search.text().strip().casefold(), self._state.study.schema
         self.standing.beginResetModel()
         self.standing.names = [
             name
@@ -197,21 +197,23 @@ class ColumnList(Card):
 
     def _toggle_selected(self) -> None:
         names = [self.standing.names[index.row()] for index in self.view.selectionModel().selectedIndexes()]
-        findings = [name for name in names if name != self._state.schema.target]
+        findings = [name for name in names if name != self._state.study.schema.target]
         self._use(findings, not any(map(self.standing.used, findings)))
 
     def _use_listed(self, used: bool) -> None:
         """Identifiers and the group are left as they are: using one is a choice to make by name."""
-        schema = self._state.schema
+        schema = self._state.study.schema
         names = [name for name in self.standing.names if schema.column(name).role != "group"]
         self._use([name for name in names if not self.standing.aside(name)], used)
 
     def _use(self, names: list[str], used: bool) -> None:
-        schema, standing = self._state.schema, self.standing
+        schema, standing = self._state.study.schema, self.standing
         names = [name for name in names if name != schema.target and standing.used(name) != used]
         # Back to "auto", an excluded identifier is set aside again, with a notice.
         roles = {
             name: ("finding" if standing.aside(name) else "auto") if used else "excluded" for name in names
         }
         what = names[0] if len(names) == 1 else counted(len(names), "column")
-        self._state.set_schema(changes.with_roles(schema, roles), f"{'Use' if used else 'Exclude'} {what}")
+        self._state.study.set_schema(
+            changes.with_roles(schema, roles), f"{'Use' if used else 'Exclude'} {what}"
+        )

@@ -50,7 +50,7 @@ class ColumnEditor(Card):
         )
         self.chart.cuts_moving.connect(lambda cuts: self.cuts.cuts.show_text(cuts_text(cuts)))
         self.chart.cuts_set.connect(self.cuts.set_cuts)
-        state.source_changed.connect(self._forget)
+        state.study.source_changed.connect(self._forget)
 
     def _form(self) -> QGridLayout:
         grid = QGridLayout()
@@ -82,7 +82,7 @@ class ColumnEditor(Card):
             self.name = name
             self.summary.setText("")
             self._show_profile(None)
-        schema = self._state.schema
+        schema = self._state.study.schema
         settings = schema.column(name)
         role = {"auto": "excluded" if set_aside else "finding"}.get(settings.role, settings.role)
         self.role.set_value("outcome" if name == schema.target else role)
@@ -95,10 +95,14 @@ class ColumnEditor(Card):
     def count(self) -> None:
         """Count the column's values again, once the cohort that they are split by is ready."""
         state, name = self._state, self.name
-        if state.source is None or name is None or (state.preparing and self.profile is not None):
+        if state.study.source is None or name is None or (state.fit.preparing and self.profile is not None):
             state.jobs.cancel(self)
             return
-        series, settings, cohort = state.source.frame[name], state.schema.column(name), state.cohort
+        series, settings, cohort = (
+            state.study.source.frame[name],
+            state.study.schema.column(name),
+            state.fit.cohort,
+        )
         state.jobs.start(self, "", lambda _: profile(series, settings, cohort), self._show_profile)
 
     def _show_profile(self, found: Profile | None) -> None:
@@ -125,10 +129,10 @@ class ColumnEditor(Card):
 
     def _set_role(self, role: str) -> None:
         if self.name is not None:
-            schema = changes.with_role(self._state.schema, self.name, role)
-            self._state.set_schema(schema, f"Change the role of {self.name}")
+            schema = changes.with_role(self._state.study.schema, self.name, role)
+            self._state.study.set_schema(schema, f"Change the role of {self.name}")
 
     def _edit(self, what: str, **edits: object) -> None:
-        schema, name = self._state.schema, self.name
+        schema, name = self._state.study.schema, self.name
         if name is not None and any(getattr(schema.column(name), key) != new for key, new in edits.items()):
-            self._state.set_schema(schema.edit(name, **edits), f"Change the {what} of {name}")
+            self._state.study.set_schema(schema.edit(name, **edits), f"Change the {what} of {name}")

@@ -21,7 +21,7 @@ class Header(Card):
         self.outcome.setToolTip("The column that the model is to predict")
         self.positive = Picker("Positive value", letters=9)
         self.positive.setToolTip("The outcome that sensitivity and thresholds refer to")
-        self.onward = button("See the model", lambda: state.go_to("model"), "primary")
+        self.onward = button("See the model", lambda: state.navigation.go_to("model"), "primary")
         self._shown_hash = ""
         self.options = ReadingOptions()
         self._choices = panel(
@@ -40,16 +40,18 @@ class Header(Card):
         add(self.body, top, self.options)
         self.options.asked.connect(opener.read_again)
         self.outcome.chosen.connect(
-            lambda name: state.set_schema(changes.with_outcome(state.schema, name), f"Predict {name}")
+            lambda name: state.study.set_schema(
+                changes.with_outcome(state.study.schema, name), f"Predict {name}"
+            )
         )
         self.positive.chosen.connect(
-            lambda label: state.set_schema(
-                structs.replace(state.schema, positive=label), "Change the positive value"
+            lambda label: state.study.set_schema(
+                structs.replace(state.study.schema, positive=label), "Change the positive value"
             )
         )
 
     def show_source(self) -> None:
-        source, unread = self._state.source, self._opener.unread
+        source, unread = self._state.study.source, self._opener.unread
         self._choices.setVisible(unread is None)
         if unread is not None:
             self.name.setText("Pasted table" if isinstance(unread.origin, str) else unread.origin.name)
@@ -64,18 +66,20 @@ class Header(Card):
             self.about.setText(
                 "  ·  ".join([counted(rows, "row"), counted(columns, "column"), *summary(source.options)])
             )
-            self.options.show_source(self._state.asked, source)
+            self.options.show_source(self._state.study.asked, source)
             self.outcome.set_choices((name, name) for name in source.frame.columns.tolist())
         self.show_outcome()
 
     def show_outcome(self) -> None:
         state = self._state
-        self.outcome.set_value(state.schema.target)
-        restyle(self.outcome, "status", "set" if state.schema.target is None else "")
-        if state.preparing:  # leave the rest as it is for that moment, rather than flicker
+        self.outcome.set_value(state.study.schema.target)
+        restyle(self.outcome, "status", "set" if state.study.schema.target is None else "")
+        if state.fit.preparing:  # leave the rest as it is for that moment, rather than flicker
             return
-        cohort = state.cohort
+        cohort = state.fit.cohort
         self.positive.set_choices((label, label) for label in (cohort.outcome.labels if cohort else ()))
         self.positive.set_value(cohort.positive if cohort else None)
         self.positive.setEnabled(cohort is not None)
-        self.onward.setEnabled(cohort is not None or (state.schema.target is not None and not state.problem))
+        self.onward.setEnabled(
+            cohort is not None or (state.study.schema.target is not None and not state.fit.problem)
+        )

@@ -42,13 +42,13 @@ class DataPage(Page):
             chosen.connect(self.select)
         self.header.outcome.chosen.connect(self.select)
         self.review.found.connect(self._show_notices)
-        state.source_changed.connect(self._let_go)
-        state.cohort_changed.connect(self.review.check)
+        state.study.source_changed.connect(self._let_go)
+        state.fit.cohort_changed.connect(self.review.check)
         self.review.check()
-        self.watch(self._show_source, state.source_changed)
-        self.watch(self._show_reading, state.source_changed, opener.unread_changed)
-        self.watch(self._show_schema, state.schema_changed)
-        self.watch(self._show_cohort, state.cohort_changed, state.settings_changed)
+        self.watch(self._show_source, state.study.source_changed)
+        self.watch(self._show_reading, state.study.source_changed, opener.unread_changed)
+        self.watch(self._show_schema, state.study.schema_changed)
+        self.watch(self._show_cohort, state.fit.cohort_changed, state.study.settings_changed)
 
     def find_text(self) -> None:
         self.columns.search.setFocus()
@@ -68,18 +68,18 @@ class DataPage(Page):
         self.columns.set_names([])
 
     def _show_source(self) -> None:
-        source = self.state.source
+        source = self.state.study.source
         if source is None:
             return
         names = source.frame.columns.tolist()
         self.grid.set_frame(source.frame)
         self.columns.set_names(names)
         if names:
-            wanted = self._selected, self.state.schema.target, names[0]
+            wanted = self._selected, self.state.study.schema.target, names[0]
             self.select(next(str(name) for name in wanted if name in names))
 
     def _show_reading(self) -> None:
-        unread, source = self._opener.unread, self.state.source
+        unread, source = self._opener.unread, self.state.study.source
         self.header.setVisible(unread is not None or source is not None)
         self.header.show_source()
         self._stack.setCurrentWidget(self._panes if source and not unread else self.empty)

@@ -53,19 +53,19 @@ class Review(Card):
         self.notices: list[Notice] = []
         self.set_aside: dict[str, str] = {}
         self._found: Examined = ([], {})
-        self._learner = state.settings.learner
+        self._learner = state.study.settings.learner
         self.list = NoticeList()
         self.tally = Label(role="hint")
         self._area = scrolled(column(self.list, STRETCH, gap=0))
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.title.setText("Notices")
         add(self.body, row(4, self.title, self.tally, STRETCH), (self._area, 1))
-        state.source_changed.connect(self._forget)
-        state.settings_changed.connect(self._follow_learner)
+        state.study.source_changed.connect(self._forget)
+        state.study.settings_changed.connect(self._follow_learner)
 
     def _follow_learner(self) -> None:
-        if self._learner != self._state.settings.learner:
-            self._learner = self._state.settings.learner
+        if self._learner != self._state.study.settings.learner:
+            self._learner = self._state.study.settings.learner
             self._show(self._found)
 
     def _forget(self) -> None:
@@ -74,9 +74,9 @@ class Review(Card):
 
     def check(self) -> None:
         state = self._state
-        source, schema, cohort = state.source, state.schema, state.cohort
-        unprepared = cohort is None and schema.target is not None and not state.problem
-        self.tally.setText("Not checked" if unprepared and not state.preparing else "Checking…")
+        source, schema, cohort = state.study.source, state.study.schema, state.fit.cohort
+        unprepared = cohort is None and schema.target is not None and not state.fit.problem
+        self.tally.setText("Not checked" if unprepared and not state.fit.preparing else "Checking…")
         if source is None or unprepared:
             state.jobs.cancel(self)
             return
@@ -90,7 +90,7 @@ class Review(Card):
 
     def _show(self, found: Examined) -> None:
         self._found = notices, self.set_aside = found
-        if self._state.settings.learner == "committee":  # its members cut numbers in other ways too
+        if self._state.study.settings.learner == "committee":  # its members cut numbers in other ways too
             notices = [notice for notice in notices if notice.kind != "no_cut"]
         if notices != self.notices:
             self.list.clear()
@@ -119,7 +119,7 @@ class Review(Card):
         actions: list[Action] = []
         if notice.column is not None:
             actions.append(("Show", partial(self.column_wanted.emit, notice.column)))
-        if notice.kind == "outcome" and self._state.schema.positive is not None:
+        if notice.kind == "outcome" and self._state.study.schema.positive is not None:
             actions.append(("Reset the positive value", self._reset_positive))
         if notice.remedy is not None:
             actions.append((notice.remedy.label, partial(self._apply, notice.remedy)))
@@ -129,4 +129,4 @@ class Review(Card):
         self._apply(Remedy("Reset the positive value", {}, {"positive": None}))
 
     def _apply(self, remedy: Remedy) -> None:
-        self._state.set_schema(remedy.apply(self._state.schema), remedy.label)
+        self._state.study.set_schema(remedy.apply(self._state.study.schema), remedy.label)

@@ -15,8 +15,9 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.formats.model_file import model_identity
 from workbench.core.model.model import Model
 from workbench.core.progress import Progress
+from workbench.ui.state.case import Case
 from workbench.ui.state.edits import Edit
-from workbench.ui.state.state import Case, State
+from workbench.ui.state.state import State
 
 SLOW_MS = 200  # an answer that takes longer is not left on show while the next is worked out
 PAUSE_MS = 700  # "6" on the way to "67" is not yet out of range
@@ -251,7 +252,7 @@ class Session(QObject):
     def _show(self, diagnosis: Diagnosis, pinned: Diagnosis | None, pinned_for: object) -> None:
         self._slow.stop()
         self.diagnosis, self.pinned, self.problem, self._pinned_for = diagnosis, pinned, "", pinned_for
-        self.state.set_case(Case(diagnosis.model, diagnosis.evidence, diagnosis.marginals()))
+        self.state.case.set(Case(diagnosis.model, diagnosis.evidence, diagnosis.marginals()))
         self.answered.emit()
         after, self._after = self._after, None
         if after:
@@ -263,5 +264,5 @@ class Session(QObject):
         self.diagnosis, self.pinned, self.problem = None, None, problem
         if problem:
             self._after = None
-        self.state.set_case(None)
+        self.state.case.set(None)
         self.answered.emit()

@@ -22,44 +22,46 @@ class Expert(QObject):
     @property
     def titles(self) -> dict[str, str]:
         """Each name that a constraint can hold, with the name to show."""
-        cohort = self.state.cohort
+        cohort = self.state.fit.cohort
         if cohort is None:
             return {}
         findings = {column.name: column.settings.title or column.name for column in cohort.findings}
         return {cohort.outcome.name: cohort.outcome.display_name, **findings}
 
     def require(self, arc: Pair) -> None:
-        self._apply(knowledge.require(self.state.settings, arc), "Require {} → {}".format(*arc))
+        self._apply(knowledge.require(self.state.study.settings, arc), "Require {} → {}".format(*arc))
 
     def forbid(self, arc: Pair) -> None:
-        self._apply(knowledge.forbid(self.state.settings, arc), "Forbid {} → {}".format(*arc))
+        self._apply(knowledge.forbid(self.state.study.settings, arc), "Forbid {} → {}".format(*arc))
 
     def reverse(self, arc: Pair) -> None:
-        self._apply(knowledge.reverse(self.state.settings, arc), "Reverse {} → {}".format(*arc))
+        self._apply(knowledge.reverse(self.state.study.settings, arc), "Reverse {} → {}".format(*arc))
 
     def keep(self, name: str, kept: bool = True) -> None:
         self._apply(
-            knowledge.keep(self.state.settings, name, kept), f"{'Keep' if kept else 'Release'} {name}"
+            knowledge.keep(self.state.study.settings, name, kept), f"{'Keep' if kept else 'Release'} {name}"
         )
 
     def put_in_tier(self, name: str, tier: int | None) -> None:
-        self._apply(knowledge.put_in_tier(self.state.settings, name, tier), f"Change the tier of {name}")
+        self._apply(
+            knowledge.put_in_tier(self.state.study.settings, name, tier), f"Change the tier of {name}"
+        )
 
     def withdraw(self, *statements: Statement) -> None:
         """Never refused: it is the way out of a conflict."""
-        settings = self.state.settings
+        settings = self.state.study.settings
         for statement in statements:
             settings = knowledge.withdraw(settings, statement)
         self.refused.emit("")
-        self.state.set_settings(settings, "Remove expert knowledge")
+        self.state.study.set_settings(settings, "Remove expert knowledge")
 
     def tier_choices(self) -> list[tuple[int | None, str]]:
-        count = max(len(knowledge.TIER_NAMES), len(self.state.settings.tiers) + 1)
+        count = max(len(knowledge.TIER_NAMES), len(self.state.study.settings.tiers) + 1)
         return [(None, "No tier"), *((tier, knowledge.tier_name(tier)) for tier in range(count))]
 
     def fill_menu(self, menu: QMenu, subject: str | Pair | None) -> None:
-        settings = self.state.settings
-        if self.state.cohort is None or subject is None:
+        settings = self.state.study.settings
+        if self.state.fit.cohort is None or subject is None:
             return
         if isinstance(subject, tuple):
             menu.addAction(literal(" → ".join(self.titles.get(name, name) for name in subject))).setEnabled(
@@ -74,7 +76,7 @@ class Expert(QObject):
             menu.addAction("Forbid this arc", lambda: self.forbid(subject))
             menu.addAction("Reverse this arc", lambda: self.reverse(subject))
             return
-        if subject != self.state.schema.target:
+        if subject != self.state.study.schema.target:
             keep = menu.addAction(
                 "Keep whatever δ says", lambda: self.keep(subject, subject not in settings.kept)
             )
@@ -88,7 +90,7 @@ class Expert(QObject):
             action.setChecked(tier == knowledge.tier_of(settings, subject))
 
     def _apply(self, settings: Settings, text: str) -> None:
-        if self.state.cohort is None:
+        if self.state.fit.cohort is None:
             return
         try:
             check_constraints(settings, self.titles)
@@ -96,4 +98,4 @@ class Expert(QObject):
             self.refused.emit(f"Not added. {conflict}")
         else:
             self.refused.emit("")
-            self.state.set_settings(settings, text)
+            self.state.study.set_settings(settings, text)

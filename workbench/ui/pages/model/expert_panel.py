@@ -84,9 +84,13 @@ class ExpertPanel(QWidget):
     def refresh(self) -> None:
         """A model from a file shows what it was learned under, and takes no edits."""
         state, titles = self.state, self.expert.titles
-        editable = state.source is not None
+        editable = state.study.source is not None
         settings = (
-            state.settings if editable else knowledge.card_settings(state.model.card) if state.model else None
+            state.study.settings
+            if editable
+            else knowledge.card_settings(state.fit.model.card)
+            if state.fit.model
+            else None
         )
         if titles != self._titles and titles:
             self._titles = titles
@@ -95,8 +99,10 @@ class ExpertPanel(QWidget):
                 picker.set_choices(titles.items())
                 picker.set_value(value if value in titles else list(titles)[min(first, len(titles) - 1)])
         self.tier.set_choices(self.expert.tier_choices())
-        self.tier.set_value(knowledge.tier_of(state.settings, self.finding.value))
-        self.keep.setEnabled(self.finding.value not in (*state.settings.kept, state.schema.target))
+        self.tier.set_value(knowledge.tier_of(state.study.settings, self.finding.value))
+        self.keep.setEnabled(
+            self.finding.value not in (*state.study.settings.kept, state.study.schema.target)
+        )
         self.editor.setEnabled(bool(titles))
         statements = knowledge.statements(settings) if settings else []
         lines = [self._words(statement) for statement in statements]
@@ -139,7 +145,7 @@ class ExpertPanel(QWidget):
         self.refresh()
 
     def _remove(self) -> None:
-        if self.state.source is not None:
+        if self.state.study.source is not None:
             self.expert.withdraw(*(self.statements[index.row()] for index in self.list.selectedIndexes()))
 
     def _words(self, statement: Statement) -> str:

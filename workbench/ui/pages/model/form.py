@@ -34,12 +34,12 @@ class SettingsForm(Card):
         self.more: Collapsible | None = None
         order = [*MAIN_LEARNERS, *(learner for learner in LEARNERS if learner not in MAIN_LEARNERS)]
         self.learner = Picker("Learner", [(learner, learner_title(learner)) for learner in order])
-        self.learner.chosen.connect(state.set_learner)
+        self.learner.chosen.connect(state.study.set_learner)
         self.summary = Label(role="hint", wrap=True)
         self._fields = column(gap=11)
         self.live = QCheckBox("Live")
         self.live.setToolTip(tooltip("Relearn as soon as a setting changes."))
-        self.live.clicked.connect(state.set_live)
+        self.live.clicked.connect(state.fit.set_live)
         self.learn = button("Learn", self._learn_or_cancel, "primary")
         self.learn.setMinimumWidth(84)
         top = column(Label("Learner", "heading"), self.learner, self.summary, gap=4)
@@ -52,29 +52,31 @@ class SettingsForm(Card):
 
     def refresh(self) -> None:
         state = self.state
-        settings, fit = state.settings, state.fit
+        settings, fit = state.study.settings, state.fit.latest
         if settings.learner != self._learner:
             self._build()
         for name, field in self.fields.items():
             if isinstance(field, DeltaControl):
-                trace = fit.learned.trace if fit and fit.recipe == state.recipe else None
+                trace = fit.learned.trace if fit and fit.recipe == state.study.current else None
                 chosen = trace.delta if isinstance(trace, SearchTrace) else None
-                field.set_value(getattr(settings, name), len(state.cohort) if state.cohort else 0, chosen)
+                field.set_value(
+                    getattr(settings, name), len(state.fit.cohort) if state.fit.cohort else 0, chosen
+                )
             else:
                 field.set_value(getattr(settings, name))
-        self.live.setChecked(state.live)
+        self.live.setChecked(state.fit.live)
         # With Live on, the status bar's Cancel serves, and this button does not flicker as δ moves.
-        self.learn.setText("Cancel" if state.learning and not state.live else "Learn")
-        self.learn.setEnabled(state.schema.target is not None)
+        self.learn.setText("Cancel" if state.fit.learning and not state.fit.live else "Learn")
+        self.learn.setEnabled(state.study.schema.target is not None)
 
     def _learn_or_cancel(self) -> None:
-        if self.state.learning and not self.state.live:
-            self.state.cancel_learning()
+        if self.state.fit.learning and not self.state.fit.live:
+            self.state.fit.cancel()
         else:
-            self.state.learn()
+            self.state.fit.learn()
 
     def _build(self) -> None:
-        settings = self.state.settings
+        settings = self.state.study.settings
         self._learner = settings.learner
         self.learner.set_value(settings.learner)
         self.summary.setText(settings.summary)
@@ -88,7 +90,7 @@ class SettingsForm(Card):
                 DeltaControl(option) if option.name == "delta" else Field(option)
             )
             field.changed.connect(partial(self._change, option))
-            field.released.connect(self.state.end_gesture)
+            field.released.connect(self.state.study.end_gesture)
             add(folded if option.name in FOLDED else self._fields, field)
         self.more = Collapsible("More", folded, expanded)
         add(self._fields, self.more)
@@ -110,8 +112,8 @@ class SettingsForm(Card):
             QWidget.setTabOrder(first, second)
 
     def _change(self, option: Option, value: Any) -> None:
-        if option.name in self.state.settings.__struct_fields__:  # not a field that is on its way out
-            settings = self.state.settings.change(**{option.name: value})
+        if option.name in self.state.study.settings.__struct_fields__:  # not a field that is on its way out
+            settings = self.state.study.settings.change(**{option.name: value})
             title = option.title if option.name == "delta" else option.title.lower()
-            self.state.set_settings(settings, f"Change {title}", merge=option.name)
+            self.state.study.set_settings(settings, f"Change {title}", merge=option.name)
         self.refresh()

@@ -61,7 +61,7 @@ class Inspector(QWidget):
         self.verdict.setText(verdict)
         self.reason.setText(reason)
         self.why.setVisible(bool(verdict))
-        editable = self.state.source is not None
+        editable = self.state.study.source is not None
         self.arc_edits.setVisible(editable and is_arc)
         self.node_edits.setVisible(editable and not is_arc)
         self.cpt.show()
@@ -78,9 +78,9 @@ class Inspector(QWidget):
             part.hide()
 
     def refresh_edits(self) -> None:
-        settings = self.state.settings
+        settings = self.state.study.settings
         self.keep.setChecked(self.name in settings.kept)
-        self.keep.setVisible(self.name != self.state.schema.target)
+        self.keep.setVisible(self.name != self.state.study.schema.target)
         self.tier.set_choices(self.expert.tier_choices())
         self.tier.set_value(knowledge.tier_of(settings, self.name))
         self.require.setEnabled(self.arc not in settings.required_arcs)

@@ -57,11 +57,21 @@ class ModelPage(Page):
         for view in (self.views.network.view, self.views.skeleton.view):
             view.linked.connect(lambda parent, child: self.expert.require((parent, child)))
         self.views.network.view.erased.connect(lambda arc: self.expert.forbid(arc.spec.pair))
-        state.settings_changed.connect(self.refusal.dismiss)
-        self.watch(self._prepare, state.learned_changed)
-        self.watch(self._show_status, state.status_changed, state.settings_changed, state.learned_changed)
-        self.watch(self._show_knowledge, state.settings_changed, state.cohort_changed, state.model_changed)
-        self.watch(self._show_selection, state.case_changed)
+        state.study.settings_changed.connect(self.refusal.dismiss)
+        self.watch(self._prepare, state.fit.learned_changed)
+        self.watch(
+            self._show_status,
+            state.fit.status_changed,
+            state.study.settings_changed,
+            state.fit.learned_changed,
+        )
+        self.watch(
+            self._show_knowledge,
+            state.study.settings_changed,
+            state.fit.cohort_changed,
+            state.fit.model_changed,
+        )
+        self.watch(self._show_selection, state.case.changed)
 
     def find_text(self) -> None:
         view = self.views.currentWidget()
@@ -86,8 +96,8 @@ class ModelPage(Page):
         self._prepare()
 
     def _prepare(self) -> None:
-        state, fit = self.state, self.state.fit
-        if fit is None or state.recipe.reading != self._reading:
+        state, fit = self.state, self.state.fit.latest
+        if fit is None or state.study.current.reading != self._reading:
             self._forget()
         if fit is None:
             return
@@ -96,7 +106,7 @@ class ModelPage(Page):
 
     def _forget(self) -> None:
         self.state.jobs.cancel(self)
-        self._reading = self.state.recipe.reading
+        self._reading = self.state.study.current.reading
         self.shown, self.subject, self.part, self._number = None, None, 0, None
         self.views.clear()
         self.inspector.clear()
@@ -105,7 +115,9 @@ class ModelPage(Page):
         self._show_status()
 
     def _show(self, shown: Shown) -> None:
-        if shown.fit.learned.model.members is not (self.state.learned and self.state.learned.model.members):
+        if shown.fit.learned.model.members is not (
+            self.state.fit.learned and self.state.fit.learned.model.members
+        ):
             return  # replaced while the page was hidden
         last, self.shown = self.shown, shown
         if last is not None and last.graph.outcome != shown.graph.outcome:
@@ -127,7 +139,7 @@ class ModelPage(Page):
         self._show_selection()
 
     def _show_selection(self) -> None:
-        shown, case = self.shown, self.state.case
+        shown, case = self.shown, self.state.case.current
         if shown is not None:
             evidence = case.evidence if case and case.model.members is shown.model.members else None
             self.views.select(self.subject, self.part, evidence)
@@ -138,63 +150,70 @@ class ModelPage(Page):
         self.inspector.refresh_edits()
         count = len(self.knowledge.statements)
         self.side.setTabText(1, f"Expert knowledge ({count})" if count else "Expert knowledge")
-        self.side.setTabVisible(1, self.state.source is not None or count > 0)
+        self.side.setTabVisible(1, self.state.study.source is not None or count > 0)
 
     def _show_status(self) -> None:
         state, shown = self.state, self.shown
-        has_table = state.source is not None
+        has_table = state.study.source is not None
         self.form.setVisible(has_table)
         self.form.refresh()
         self.views.network.view.can_link = self.views.skeleton.view.can_link = has_table
         self.stack.setCurrentWidget(self.empty if shown is None else self.views)
         # The list stays in reach without a model, since a constraint may be what stops the learner.
         self.side_card.setVisible(
-            shown is not None or (has_table and bool(knowledge.statements(state.settings)))
+            shown is not None or (has_table and bool(knowledge.statements(state.study.settings)))
         )
         if shown is None and self.side_card.isVisible():
             self.side.setCurrentWidget(self.knowledge)
-        remarks = [*(not_applied(state.settings) if has_table else ())]
+        remarks = [*(not_applied(state.study.settings) if has_table else ())]
         remarks += [notice.message for notice in shown.fit.learned.notices] if shown else []
         self.remarks.say(" ".join(dict.fromkeys(remarks)))
         if shown is None:
             self.notice.dismiss()
             self._say_empty()
             return
-        behind = shown.fit.recipe not in (None, state.recipe)
-        busy = state.learning or state.jobs.running(self)
+        behind = shown.fit.recipe not in (None, state.study.current)
+        busy = state.fit.learning or state.jobs.running(self)
         doing = (
             "Updating…"
             if behind
             else "Calibrating…"
-            if state.model is not shown.model and state.learning
+            if state.fit.model is not shown.model and state.fit.learning
             else ""
         )
         single = shown.member is not None and not shown.member.is_multinet
         self.views.status.setText(
             doing if busy and doing else counted(len(shown.graph.links), "arc") * single
         )
-        if state.problem:
-            self.notice.say(f"{state.problem} The last model is still shown.", "error")
+        if state.fit.problem:
+            self.notice.say(f"{state.fit.problem} The last model is still shown.", "error")
         elif behind and not busy:
-            self.notice.say("This model no longer matches the settings.", "warning", ("Learn", state.learn))
+            self.notice.say(
+                "This model no longer matches the settings.", "warning", ("Learn", state.fit.learn)
+            )
         else:
             self.notice.dismiss()
 
     def _say_empty(self) -> None:
         state = self.state
-        if state.learning or state.fit is not None:
-            self.empty.say("Learning…" if state.learning else "Drawing…", "The network will appear here.")
-        elif state.source is None:
+        if state.fit.learning or state.fit.latest is not None:
+            self.empty.say("Learning…" if state.fit.learning else "Drawing…", "The network will appear here.")
+        elif state.study.source is None:
             text = "Open a table to learn a model from it."
-            self.empty.say("No model yet", text, "Open a table…", lambda: state.command("open_table"))
-        elif state.schema.target is None:
-            text = "Say which column the model should predict."
-            self.empty.say("Choose the outcome", text, "Go to Data", lambda: state.go_to("data"))
-        elif state.problem and state.cohort is None:
             self.empty.say(
-                "No model could be learned", state.problem, "Go to Data", lambda: state.go_to("data")
+                "No model yet", text, "Open a table…", lambda: state.navigation.command("open_table")
             )
-        elif state.problem:
-            self.empty.say("No model could be learned", state.problem)
+        elif state.study.schema.target is None:
+            text = "Say which column the model should predict."
+            self.empty.say("Choose the outcome", text, "Go to Data", lambda: state.navigation.go_to("data"))
+        elif state.fit.problem and state.fit.cohort is None:
+            self.empty.say(
+                "No model could be learned",
+                state.fit.problem,
+                "Go to Data",
+                lambda: state.navigation.go_to("data"),
+            )
+        elif state.fit.problem:
+            self.empty.say("No model could be learned", state.fit.problem)
         else:
             self.empty.say("No model yet", "Choose a learner and its settings, then press Learn.")

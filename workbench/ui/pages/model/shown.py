@@ -12,7 +12,7 @@ from workbench.core.model.graph import Graph, Link, member_graph, model_graph
 from workbench.core.model.model import Member, Model
 from workbench.core.progress import Progress
 from workbench.ui.pages.model.knowledge import card_settings
-from workbench.ui.state.state import Fit
+from workbench.ui.state.fit import Fit
 
 MOST_PAIRS = 3000  # of a skeleton, which at δ = 0 holds every pair
 

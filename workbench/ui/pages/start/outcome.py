@@ -68,4 +68,4 @@ class OutcomePage(Page):
             self._opener.pick_outcome(self._imported, item.data(Qt.ItemDataRole.UserRole))
 
     def _leave(self) -> None:
-        self.state.go_to("diagnose" if self.state.model else "start")
+        self.state.navigation.go_to("diagnose" if self.state.fit.model else "start")

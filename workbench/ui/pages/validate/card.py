@@ -13,18 +13,20 @@ if TYPE_CHECKING:
 
 def validated_model(state: State, result: Result) -> Model | None:
     """The window's model, if it is the one that these figures are for."""
-    model, frozen = state.model, result.validation.frozen
+    model, frozen = state.fit.model, result.validation.frozen
     if frozen is not None:
         return model if model is not None and model.members is frozen.members else None
-    return model if state.source and not state.stale and result.recipe == state.recipe else None
+    return (
+        model if state.study.source and not state.fit.stale and result.recipe == state.study.current else None
+    )
 
 
 def put_on_card(state: State, result: Result) -> None:
     """The summary and the threshold go together, since the error and the sensitivity hold only for it."""
     validation = result.validation
     if not validation.is_apparent and (result.recipe or validated_model(state, result)):
-        state.set_threshold(validation.threshold, result.recipe, validation.positive_label)
-        state.set_validation(validation.summary(), result.recipe)
+        state.fit.set_threshold(validation.threshold, result.recipe, validation.positive_label)
+        state.fit.set_validation(validation.summary(), result.recipe)
 
 
 def why_not_savable(state: State, result: Result) -> str:

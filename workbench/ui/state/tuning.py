@@ -1,0 +1,55 @@
+"""Whether the settings were tuned by hand: changed after seeing results on the same rows."""
+
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.core.learning.settings import Settings
+from workbench.ui.state.study import StudyState
+
+
+class Tuning(QObject):
+    """Remembers each learner's settings from before any figures were seen.
+
+    Any later change to them counts, on any page, except to a δ that is chosen inside each fold.
+    """
+
+    changed = Signal()  # `by_hand`, other than by a change of settings
+
+    def __init__(self, study: StudyState) -> None:
+        super().__init__(study)
+        self._study = study
+        self._target: str | None = None
+        self._before: dict[str, dict[str, Any]] = {}
+        study.table_left.connect(self._forget)
+        study.schema_changed.connect(self._follow_outcome)
+
+    @property
+    def by_hand(self) -> bool:
+        now = _own(self._study.settings)
+        before = self._before.get(self._study.settings.learner, now)
+        return any(value not in (before[name], "auto") for name, value in now.items())
+
+    def saw_figures(self, settings: Settings) -> None:
+        self._before.setdefault(settings.learner, _own(settings))
+        self.changed.emit()
+
+    def untuned(self) -> Settings:
+        """Return the present settings, less what was tuned by hand."""
+        settings = self._study.settings
+        return settings.change(**self._before.get(settings.learner, {}))
+
+    def nested(self) -> Settings:
+        return self.untuned().change(delta="auto")
+
+    def _follow_outcome(self) -> None:
+        if self._study.schema.target != self._target:
+            self._forget()
+
+    def _forget(self) -> None:
+        self._target, self._before = self._study.schema.target, {}
+
+
+def _own(settings: Settings) -> dict[str, Any]:
+    names = [name for name in settings.__struct_fields__ if name not in Settings.__struct_fields__]
+    return {name: getattr(settings, name) for name in names}
