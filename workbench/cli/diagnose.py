@@ -1,17 +1,18 @@
 """`workbench diagnose`: one patient."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from workbench.cli.clinic_flags import model_options, read_costs, read_prevalence, split_pair
 from workbench.cli.flags import FILE
 from workbench.cli.output import json_option, print_json, print_line, print_notices, print_table, progress_bar
+from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.errors import WorkbenchError
-
-if TYPE_CHECKING:
-    from workbench.core.diagnosis.result import Diagnosis
+from workbench.core.formats.opening import open_model
+from workbench.core.report.diagnosis.account import account
+from workbench.core.report.diagnosis.cautions import WordedDiagnosis
+from workbench.core.report.document.blocks import Paragraph, TextTable
 
 
 @click.command("diagnose")
@@ -36,9 +37,6 @@ def command(
 
     Findings that are left out are unknown.
     """
-    from workbench.core.diagnosis.diagnose import diagnose
-    from workbench.core.formats.opening import open_model
-
     model = open_model(model_path, target, tell=print_notices)
     values: dict[str, str] = {}
     for name, value in (split_pair(text, model.index, "FINDING=VALUE") for text in findings):
@@ -54,49 +52,17 @@ def command(
             costs=read_costs(model, costs),
             progress=progress,
         )
-    print_notices(diagnosis.cautions)
     if as_json:
-        print_json(diagnosis.to_dict())
-    else:
-        _print(diagnosis, tests, bool(costs))
-
-
-def _print(diagnosis: "Diagnosis", tests: int, priced: bool) -> None:
-    from workbench.core.report.diagnosis import sentences
-    from workbench.core.report.wording import DISCLAIMER, bits, odds_factor, percent
-
-    print_table(
-        (diagnosis.model.outcome.display_name, "Probability", "Before findings"),
-        [
-            (k, percent(diagnosis.probabilities[k]), percent(diagnosis.prevalence[k]))
-            for k in diagnosis.ranked
-        ],
-        right=(1, 2),
-    )
-    for sentence in (*sentences.remarks(diagnosis), sentences.why(diagnosis), ""):
-        print_line(sentence)
-    reasons = [
-        (part.phrase, f"{part.weight:+.2f}", odds_factor(part.weight), percent(part.without))
-        for influence in diagnosis.influences
-        for part in influence.parts
-    ]
-    if reasons:
-        title = f"Evidence for {sentences.outcome_phrase(diagnosis)}"
-        print_table(("Finding", "Weight", "Odds", "Without it"), reasons, title=title, right=(1, 2, 3))
-    results = []
-    for test in [test for test in diagnosis.next_tests if test.information][:tests]:
-        lead = (f"{test.title} (cost {test.cost:g})" if priced else test.title, bits(test.information))
-        for result in test.results:
-            results.append(
-                (
-                    *lead,
-                    result.label,
-                    percent(result.chance),
-                    percent(result.probabilities[diagnosis.outcome]),
-                )
+        worded = WordedDiagnosis.of(diagnosis)
+        print_notices(worded.cautions)
+        print_json(worded.to_dict())
+        return
+    for block in account(diagnosis, tests, results=True):
+        if isinstance(block, TextTable):
+            print_table(
+                block.header, block.rows, title=block.title, right=range(block.labels, len(block.header))
             )
-            lead = ("", "")
-    if results:
-        headers = ("Finding", "Bits", "Result", "Chance", f"Then {diagnosis.outcome}")
-        print_table(headers, results, title="What to ask next", right=(1, 3, 4))
-    print_line(DISCLAIMER)
+        elif isinstance(block, Paragraph) and block.warning:
+            print_notices([block.text])
+        elif isinstance(block, Paragraph):
+            print_line(block.text)

@@ -9,9 +9,12 @@ from workbench.cli.clinic_flags import model_options, read_prevalence
 from workbench.cli.flags import FILE
 from workbench.cli.output import json_option, print_json, print_line, print_notices, progress_bar
 from workbench.cli.reading import load_input, reading_options
+from workbench.core.diagnosis.batch import save_scores, score_table
 from workbench.core.files import check_output
+from workbench.core.formats.opening import open_model
 from workbench.core.formats.spreadsheet import check_destination
 from workbench.core.phrases import counted
+from workbench.core.report.diagnosis.scores import score_notices
 
 
 @click.command("predict")
@@ -35,9 +38,6 @@ def command(
     Columns are matched by name. The output has the table's own columns, then predicted, p_<label> for each
     outcome, and flags.
     """
-    from workbench.core.diagnosis.batch import save_scores, score_table
-    from workbench.core.formats.opening import open_model
-
     check_output(output, model_path, table)
     check_destination(output)
     model = open_model(model_path, target, tell=print_notices)
@@ -46,7 +46,7 @@ def command(
         source, _, _ = load_input(table, None, progress.part(0, 0.2, "Reading"), **flags)
         scores = score_table(model, source.frame, local, progress.part(0.2, 0.5, "Scoring"))
         renamed = save_scores(source, scores, output, progress.part(0.5, 1, "Saving"))
-    print_notices([*source.notices, *scores.notices, *renamed])
+    print_notices([*source.notices, *score_notices(scores), *renamed])
     rows, flagged = len(source.frame), int(scores.flags.notna().sum())
     if as_json:
         predicted = {label: int(count) for label, count in scores.predicted.value_counts().items()}

@@ -12,7 +12,6 @@ from workbench.core.data.notice import Notice
 from workbench.core.diagnosis.answers import Prevalence
 from workbench.core.diagnosis.batch import Scores, score_table
 from workbench.core.diagnosis.diagnose import diagnose
-from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.errors import WorkbenchError, WorkbenchWarning
 from workbench.core.files import PathLike
 from workbench.core.formats.model_file import read_model, save_model
@@ -20,6 +19,8 @@ from workbench.core.formats.networks.exchange import export_model, read_network
 from workbench.core.formats.networks.structure import to_networkx
 from workbench.core.formats.opening import is_network_file
 from workbench.core.model.model import Card, Model
+from workbench.core.report.diagnosis.cautions import WordedDiagnosis
+from workbench.core.report.diagnosis.scores import score_notices
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -78,7 +79,7 @@ class DiagnosticModel:
         """The columns `predicted`, `p_<label>` and `flags`, which says what was wrong with a row."""
         frame = self._frame(X)
         scores = score_table(self.core, frame, prevalence)
-        _warn(notice for notice in scores.notices if notice.kind == "absent")
+        _warn(notice for notice in score_notices(scores) if notice.kind == "absent")
         return scores.columns().set_axis(frame.index)
 
     def diagnose(
@@ -88,7 +89,7 @@ class DiagnosticModel:
         *,
         prevalence: Prevalence | None = None,
         costs: Mapping[str, float] | None = None,
-    ) -> Diagnosis:
+    ) -> WordedDiagnosis:
         """One case's `probabilities`, `influences`, `next_tests` and `cautions`. What is left out is unknown.
 
         Influences are for `outcome`, by default the likeliest. `prevalence` adapts the answer to another
@@ -97,7 +98,9 @@ class DiagnosticModel:
         if not isinstance(findings, Mapping | pd.Series | None):
             raise WorkbenchError("Give one patient's findings as a dict, such as {'pulse': 88}.")
         given = {} if findings is None else {str(name): value for name, value in findings.items()}
-        result = diagnose(self.core, given, outcome=outcome, prevalence=prevalence, costs=costs)
+        result = WordedDiagnosis.of(
+            diagnose(self.core, given, outcome=outcome, prevalence=prevalence, costs=costs)
+        )
         _warn(caution for caution in result.cautions if caution.kind in ("approximate", "out_of_range"))
         return result
 
@@ -128,7 +131,7 @@ class DiagnosticModel:
                 f"The findings in row {impossible[0] + 1:,}{others} are impossible in this network. "
                 "diagnose() names those that conflict, and score_table() scores the other rows."
             )
-        _warn((notice for notice in scores.notices if notice.kind != "threshold"), stacklevel=4)
+        _warn((notice for notice in score_notices(scores) if notice.kind != "threshold"), stacklevel=4)
         return scores
 
     def _frame(self, X: Cases) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from workbench.core.data.reading.reader import open_table
 from workbench.core.diagnosis.batch import save_scores, score_table
 from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.errors import WorkbenchError
+from workbench.core.report.diagnosis.scores import score_notices
 
 FLU = flu_model()
 WARD = """id,note,temp,cough
@@ -45,7 +46,7 @@ def test_cells_are_carried_through_and_bad_rows_flagged(tmp_path):
         "",
         "unusable: cough and temp",
     ]
-    notices = {notice.kind: notice.message for notice in scores.notices}
+    notices = {notice.kind: notice.message for notice in score_notices(scores)}
     assert "sex and crp" in notices["absent"] and "2 rows" in notices["unusable"]
 
 

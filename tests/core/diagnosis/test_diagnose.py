@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tests.core.diagnosis.worded import diagnose
 from tests.support.clinic import flu_model, naive_model, table
 from workbench.core.data.variable import Variable, interval_labels
 from workbench.core.diagnosis.conflict import ImpossibleFindings
 from workbench.core.diagnosis.decision import choose_classes
-from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.diagnosis.influences import DECISIVE
 from workbench.core.diagnosis.overview import overview
 from workbench.core.errors import WorkbenchError

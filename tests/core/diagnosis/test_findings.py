@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.core.diagnosis.worded import diagnose
 from tests.support.clinic import flu_model
-from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.errors import WorkbenchError
 
 FLU = flu_model()

@@ -9,7 +9,8 @@ from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.formats.model_file import model_identity
 from workbench.core.model.model import Estimate, ValidationSummary
 from workbench.core.report.diagnosis import sentences
-from workbench.core.report.diagnosis.summary import summary
+from workbench.core.report.diagnosis.account import summary
+from workbench.core.report.document.as_text import as_text
 from workbench.core.report.model_card import model_card
 from workbench.core.report.wording import DISCLAIMER, odds_factor, percent
 
@@ -51,7 +52,7 @@ def test_the_sentence_names_the_strongest_on_each_side():
 def test_the_summary_is_a_whole_record():
     model = flu_model(threshold=0.1)
     result = diagnose(model, {"temp": 45, "crp": 80}, prevalence=0.1)
-    text = summary(result, datetime(2026, 3, 4, 9, 5, tzinfo=UTC), "=1+1\n=2")
+    text = as_text(summary(result, datetime(2026, 3, 4, 9, 5, tzinfo=UTC), "=1+1\n=2"))
     for part in (
         "Patient: =1+1 =2\n",
         "4 March 2026, 09:05 UTC",

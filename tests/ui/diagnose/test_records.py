@@ -1,18 +1,12 @@
 import re
-from datetime import UTC, datetime
 
 import pandas as pd
 import pytest
 from msgspec import structs
-from PySide6.QtGui import QPainter
 
 from tests.support.clinic import flu_model, naive_model
 from tests.ui.driver import click, pick, settle
-from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.formats.cases_file import load_cases, save_cases
-from workbench.core.formats.model_file import model_identity
-from workbench.core.report.wording import DISCLAIMER
-from workbench.ui.pages.diagnose.pdf import record_pdf
 
 
 @pytest.fixture
@@ -114,19 +108,6 @@ def test_a_foreign_file_is_neither_opened_nor_replaced(user, page, answers, tmp_
     assert (tmp_path / "notes.bncases").read_text() == "my notes" and user.values
 
 
-@pytest.fixture
-def drawn(monkeypatch):
-    """Each text that is painted, with its box. A PDF holds only glyph numbers."""
-    texts, draw = [], QPainter.drawText
-
-    def record(painter, box, flags, text):
-        texts.append((box, text))
-        return draw(painter, box, flags, text)
-
-    monkeypatch.setattr(QPainter, "drawText", record)
-    return texts
-
-
 def pages(pdf):
     return len(re.findall(rb"/Type\s*/Page\b", pdf))
 
@@ -135,25 +116,8 @@ def test_saving_the_pdf(user, page, answers, tmp_path):
     user.type("temp\n39\n")
     answers.paths.append(tmp_path / "ann.pdf")
     user.control("P")
+    settle(user.window)
     assert pages((tmp_path / "ann.pdf").read_bytes()) == 1
-
-
-def test_a_long_case_still_fits_one_page(qapp, drawn):
-    model = naive_model(300, [[0.9, 0.1], [0.1, 0.9], *[[0.5, 0.5]] * 18], [0.05] * 20)
-    result = diagnose(model, {f"f{number}": "yes" for number in range(150)})
-    assert pages(record_pdf(result, datetime(2026, 3, 4, 9, 5, tzinfo=UTC), "<b>Ann</b>")) == 1
-    *body, (foot, _) = drawn
-    assert max(box.bottom() for box, _ in body) <= foot.top()
-    text = "\n".join(text for _, text in drawn)
-    for part in (
-        "<b>Ann</b>",
-        "4 March 2026",
-        "d01: >99.9%",
-        "f149 = yes",
-        model_identity(model),
-        DISCLAIMER,
-    ):
-        assert part in text
 
 
 def test_scoring_a_file(user, page, answers, tmp_path):

@@ -17,26 +17,27 @@ from workbench.core.formats.spreadsheet import write_spreadsheet
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Model
 from workbench.core.model.pooling import Floats
-from workbench.core.phrases import counted, listed
+from workbench.core.phrases import listed
 from workbench.core.progress import SILENT, Progress
-from workbench.core.report.wording import LOCAL_PREVALENCE, percent
 
 Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """A row whose findings are impossible has no probabilities (NaN) and no prediction."""
+    """The answers for a table. A row with impossible findings has NaN probabilities and no prediction."""
 
-    classes: tuple[str, ...]
+    model: Model
     probabilities: Floats  # (rows, classes)
     predicted: pd.Categorical
     flags: pd.Categorical  # what was wrong with each row, in words; NA where nothing was
-    notices: list[Notice]
+    faults: dict[str, dict[str, Mask]]  # kind -> finding ("" for a whole row) -> the rows that have it
+    absent: list[str]  # the findings that the table has no column for
+    local_prevalence: bool
 
     def columns(self, beside: Sequence[str] = ()) -> pd.DataFrame:
         """predicted, p_<label> and flags. If any of those names is among `beside`, all get a number."""
-        names = ["predicted", *(f"p_{label}" for label in self.classes), "flags"]
+        names = ["predicted", *(f"p_{label}" for label in self.model.classes), "flags"]
         free, number = names, 1
         while not set(beside).isdisjoint(free):
             number += 1
@@ -57,32 +58,25 @@ def score_table(
     predicted = np.where(posterior.impossible, -1, predicted_classes(model, probabilities))
 
     names = [finding.name for finding in model.findings]
-    faults = {
-        "unusable": (encoded.unusable, "a value that the model cannot read, which counts as unknown"),
-        "out of range": (encoded.out_of_range, "a number outside the training range"),
-        "impossible": (posterior.impossible, "findings that the network holds impossible, and no answer"),
-        "approximate": (
-            posterior.approximate,
-            "an approximate answer, as exact arithmetic would take too long",
-        ),
+    masks = {
+        "unusable": (names, encoded.unusable),
+        "out of range": (names, encoded.out_of_range),
+        "impossible": ([""], posterior.impossible[:, None]),
+        "approximate": ([""], posterior.approximate[:, None]),
     }
-    notices = [_fault_notice(word, *fault, names) for word, fault in faults.items() if fault[0].any()]
-    if absent := [name for name in encoded.absent if not model.findings[model.index[name]].auxiliary]:
-        message = (
-            f"The table lacks {counted(len(absent), 'finding')}, taken as unknown: {listed(absent, 100)}."
-        )
-        notices.insert(0, Notice("absent", message))
-    if model.card.threshold is not None:
-        message = f"The model predicts '{model.card.positive}' from {percent(model.card.threshold)} up."
-        notices.append(Notice("threshold", message))
-    if prevalence is not None:
-        notices.append(Notice("prevalence", LOCAL_PREVALENCE))
+    faults = {
+        kind: {columns[column]: mask[:, column] for column in np.flatnonzero(mask.any(axis=0)).tolist()}
+        for kind, (columns, mask) in masks.items()
+        if mask.any()
+    }
     return Scores(
-        model.classes,
+        model,
         np.where(posterior.impossible[:, None], np.nan, probabilities),
         pd.Categorical.from_codes(predicted, model.classes),
-        _flags({word: mask for word, (mask, _) in faults.items()}, names),
-        notices,
+        _flags(faults, len(frame)),
+        faults,
+        [name for name in encoded.absent if not model.findings[model.index[name]].auxiliary],
+        prevalence is not None,
     )
 
 
@@ -98,26 +92,11 @@ def save_scores(source: Source, scores: Scores, path: PathLike, progress: Progre
     return [Notice("renamed", message)]
 
 
-def _fault_notice(word: str, mask: Mask, meaning: str, names: Sequence[str]) -> Notice:
-    rows = np.flatnonzero(mask if mask.ndim == 1 else mask.any(axis=1))
-    columns = (
-        [] if mask.ndim == 1 else [names[column] for column in np.flatnonzero(mask.any(axis=0)).tolist()]
-    )
-    where = f", in {listed(columns, 8)}" if columns else ""
-    message = f"{counted(len(rows), 'row')} had {meaning}{where}. The first is row {rows[0] + 1:,}."
-    return Notice(word.replace(" ", "_"), message)
-
-
-def _flags(masks: dict[str, Mask], names: Sequence[str]) -> pd.Categorical:
-    """Rows share few patterns of faults, so each pattern is put in words once."""
-    faults: list[tuple[str, str]] = []
-    marks: list[Mask] = []
-    for word, mask in masks.items():
-        by_column = mask[:, None] if mask.ndim == 1 else mask
-        for column in np.flatnonzero(by_column.any(axis=0)).tolist():
-            faults.append((word, "" if mask.ndim == 1 else names[column]))
-            marks.append(by_column[:, column])
-    codes, texts = np.full(len(by_column), -1), []
+def _flags(by_kind: dict[str, dict[str, Mask]], count: int) -> pd.Categorical:
+    """The `flags` column. Rows share few patterns of faults, so each pattern is put in words once."""
+    faults = [(kind, name) for kind, columns in by_kind.items() for name in columns]
+    marks = [by_kind[kind][name] for kind, name in faults]
+    codes, texts = np.full(count, -1), []
     if marks:
         table = np.column_stack(marks)
         rows = np.flatnonzero(table.any(axis=1))

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from workbench.core.diagnosis.answers import member_shares
+from workbench.core.diagnosis.caveats import Caveat
 from workbench.core.diagnosis.findings import Entry
 from workbench.core.diagnosis.influences import Variants
 from workbench.core.diagnosis.overview import Overview
@@ -17,7 +18,6 @@ from workbench.core.phrases import listed
 
 # By Markov's inequality, each of the two checks flags at most one in this many of the model's own patients.
 RARER = 25
-_UNUSUAL = "These findings are very unusual together, so the answer is less sure."
 
 
 class ImpossibleFindings(WorkbenchError):
@@ -38,7 +38,7 @@ def refuse_impossible(
 
 def unusual(
     model: Model, entries: Mapping[int, Entry], variants: Variants, log_joint: Floats, about: Overview
-) -> str | None:
+) -> Caveat | None:
     """Jensen's conflict measure: are the findings much rarer together than if they were independent?
 
     Many findings that fit can hide one that does not, so each is also set against all the others.
@@ -53,11 +53,10 @@ def unusual(
     voting = shares > 0
     together = np.logaddexp.reduce(by_member[voting] + np.log(shares[voting, None]), axis=0)
     if not (alone.all() and np.isfinite(together).all()):  # too rare for any sample to have met them
-        return _UNUSUAL
+        return Caveat("unusual")
     alone = np.log(alone)
     misfit = alone - (together[0] - together[rows])
     if alone.sum() - together[0] < math.log(RARER) and misfit.max() < math.log(RARER * len(rows)):
         return None
     worst = [columns[place] for place in np.argsort(-misfit)[:3] if misfit[place] >= 0.5 * misfit.max()]
-    suspects = listed([entries[column].phrase for column in worst])
-    return f"{_UNUSUAL} Check {suspects}." if suspects else _UNUSUAL
+    return Caveat("unusual", tuple(entries[column] for column in worst))

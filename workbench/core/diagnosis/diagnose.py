@@ -1,27 +1,25 @@
 """Diagnose one case: the answer, the reasons for it, and what to ask next."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
-from workbench.core.data.notice import Notice
 from workbench.core.data.variable import Evidence
 from workbench.core.diagnosis.answers import Answers, Prevalence, class_of
+from workbench.core.diagnosis.caveats import Caveat
 from workbench.core.diagnosis.conflict import refuse_impossible, unusual
 from workbench.core.diagnosis.decision import predicted_classes
 from workbench.core.diagnosis.disagreement import disagreement
-from workbench.core.diagnosis.findings import Entry, evidence_of, range_warning, read_findings
+from workbench.core.diagnosis.findings import evidence_of, read_findings
 from workbench.core.diagnosis.influences import Variants, weigh
 from workbench.core.diagnosis.next_tests import rank_tests, read_costs
 from workbench.core.diagnosis.outlook import look_ahead
 from workbench.core.diagnosis.overview import overview
 from workbench.core.diagnosis.result import Diagnosis
-from workbench.core.diagnosis.support import thin_support
+from workbench.core.diagnosis.support import few_patients
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Model
 from workbench.core.progress import SILENT, Progress
-
-APPROXIMATE = "The network is too densely linked for exact arithmetic, so {} estimated by sampling."
 
 
 def diagnose(
@@ -33,7 +31,7 @@ def diagnose(
     costs: Mapping[str, float] | None = None,
     progress: Progress = SILENT,
 ) -> Diagnosis:
-    """Findings that are left out, None, NaN or "" are unknown.
+    """The diagnosis of one case. Findings that are left out, None, NaN or "" are unknown.
 
     `outcome` is the one to explain, by default the likeliest. With `costs`, next tests are ranked by
     information for each unit of cost, and a finding that has none costs 1.
@@ -57,11 +55,12 @@ def diagnose(
     outlook = look_ahead(answers, case, progress.part(0.8, 1))
 
     for_leading = influences if chosen == leading else weigh(entries, variants, logs, leading)
-    messages = {
-        "approximate": _approximation(joint.approximate, outlook.approximate),
-        "unusual": unusual(model, entries, variants, whole.values, about),
-        "few_patients": thin_support(model, entries, for_leading, leading),
-    }
+    caveats = [
+        *(Caveat("out_of_range", (entry,)) for entry in entries.values() if entry.out_of_range),
+        Caveat("approximate") if joint.approximate.any() or outlook.approximate else None,
+        unusual(model, entries, variants, whole.values, about),
+        few_patients(model, entries, for_leading, leading),
+    ]
     return Diagnosis(
         probabilities=dict(zip(model.classes, probabilities.tolist(), strict=True)),
         prevalence=dict(zip(model.classes, answers.prevalence.tolist(), strict=True)),
@@ -71,10 +70,7 @@ def diagnose(
         findings={entry.variable.name: entry.value for entry in entries.values()},
         influences=influences,
         next_tests=rank_tests(model, case, outlook, about, cost_of),
-        cautions=[
-            *_range_cautions(entries),
-            *(Notice(kind, text) for kind, text in messages.items() if text),
-        ],
+        caveats=list(filter(None, caveats)),
         disagreement=disagreement(answers, joint.values[:, 0], chosen, leading),
         approximate=bool(joint.approximate[0]),
         model=model,
@@ -86,7 +82,10 @@ def diagnose(
 def _exact_where_it_can_be(
     model: Model, evidence: Evidence, whole: engine.LogJoint, progress: Progress
 ) -> engine.LogJoint:
-    """The outcome alone takes less work than the whole joint, so it may be exact where that is not."""
+    """The log joints, redone for the outcome alone where they were sampled.
+
+    The outcome alone takes less work than the whole joint, so it may be exact where that is not.
+    """
     values, approximate = whole.values.copy(), whole.approximate.copy()
     for rows in (np.flatnonzero(approximate[:1]), 1 + np.flatnonzero(approximate[1:])):
         if len(rows):
@@ -95,20 +94,3 @@ def _exact_where_it_can_be(
         if approximate[0]:  # then the case with a finding fewer is hardly easier
             break
     return engine.LogJoint(values, approximate)
-
-
-def _approximation(variants: np.ndarray, outlook: bool) -> str | None:
-    if variants[0]:
-        return "This answer is approximate. " + APPROXIMATE.format("it is")
-    if variants.any() or outlook:
-        return "The answer is exact, but the figures that explain it are approximate. " + APPROXIMATE.format(
-            "they are"
-        )
-    return None
-
-
-def _range_cautions(entries: Mapping[int, Entry]) -> Iterator[Notice]:
-    for entry in entries.values():
-        if entry.out_of_range:
-            message = f"{entry.phrase} is {range_warning(entry)}. Check the value and its unit."
-            yield Notice("out_of_range", message, entry.variable.name)

@@ -119,12 +119,6 @@ def read_number(text: str, name: str, unit: str = "") -> float:
     return number
 
 
-def range_warning(entry: Entry) -> str:
-    assert entry.variable.span is not None
-    low, high = map(cell_text, entry.variable.span)
-    return f"outside the training range, {low} to {high} {entry.variable.unit}".strip()
-
-
 def _number_entry(variable: Variable, number: float) -> Entry:
     low, high = variable.span or (-math.inf, math.inf)
     state = int(variable.intervals(np.array([number]))[0])

@@ -1,12 +1,11 @@
-"""Everything that is known about one case."""
+"""The result of diagnosing one case."""
 
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from workbench.core.data.notice import Notice
 from workbench.core.data.variable import Evidence
+from workbench.core.diagnosis.caveats import Caveat
 from workbench.core.diagnosis.disagreement import Disagreement
 from workbench.core.diagnosis.influences import Influence
 from workbench.core.diagnosis.next_tests import NextTest
@@ -25,7 +24,7 @@ class Diagnosis:
     findings: dict[str, str]  # the known ones, as they were read
     influences: list[Influence]  # strongest first
     next_tests: list[NextTest] = field(repr=False)  # best first
-    cautions: list[Notice]  # kinds: approximate, out_of_range, unusual, few_patients
+    caveats: list[Caveat]
     disagreement: Disagreement | None  # for a model of several members
     approximate: bool
     model: Model = field(repr=False)
@@ -44,26 +43,7 @@ class Diagnosis:
         }
         return shares | {self.model.outcome.name: np.array(list(self.probabilities.values()))}
 
-    def to_dict(self) -> dict[str, Any]:
-        """Plain data, ready for JSON."""
-        return {
-            "probabilities": self.probabilities,
-            "prevalence": self.prevalence,
-            "local_prevalence": self.local_prevalence,
-            "predicted": self.predicted,
-            "outcome": self.outcome,
-            "findings": self.findings,
-            "influences": [asdict(influence) for influence in self.influences],
-            "next_tests": [
-                {
-                    "finding": test.finding,
-                    "information": test.information,
-                    "cost": test.cost,
-                    "results": [asdict(result) for result in test.results],
-                }
-                for test in self.next_tests
-            ],
-            "cautions": [{"kind": caution.kind, "message": caution.message} for caution in self.cautions],
-            "disagreement": self.disagreement and asdict(self.disagreement),
-            "approximate": self.approximate,
-        }
+    @property
+    def useful_tests(self) -> list[NextTest]:
+        """The next tests that could move the answer, best first."""
+        return [test for test in self.next_tests if test.information]

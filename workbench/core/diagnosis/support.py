@@ -7,38 +7,38 @@ import numpy as np
 
 from workbench.core.data.variable import Variable
 from workbench.core.diagnosis.answers import member_shares
+from workbench.core.diagnosis.caveats import Caveat
 from workbench.core.diagnosis.findings import Entry
 from workbench.core.diagnosis.influences import Influence
 from workbench.core.model.model import Member, Model
 from workbench.core.model.network import LEAF, Table, Tree
-from workbench.core.phrases import counted, listed
 
 FEW_ALIKE = 10  # patients with a value, or behind a row of a table
 FEW_WITH_OUTCOME = 20
 FEW_IN_ALL = 100
 SWAYING = 0.4  # a thin table matters if its finding changes the odds by about half
 _MOST_CHECKED = 8
-_OPENING = "This answer rests on few training patients:"
+
 
 # A count of training patients, and the findings or outcome whose values they share with the case.
 Group = tuple[int, list[str]]
 Known = Mapping[str, Entry]
 
 
-def thin_support(
+def few_patients(
     model: Model, entries: Mapping[int, Entry], influences: Sequence[Influence], leading: int
-) -> str | None:
-    """A sentence on the weakest ground under the answer, if any is weak. `influences` are for `leading`."""
-    outcome = f"{model.outcome.display_name} = {model.classes[leading]}"
+) -> Caveat | None:
+    """The smallest group of patients that the answer rests on, if small. `influences` are for `leading`."""
+    outcome = model.classes[leading]
     known = {entry.variable.name: entry for entry in entries.values() if entry.variable.usable}
     if model.card.rows and (group := _thin_in_most_members(model, known, influences, leading)):
         count, names = group
-        alike = listed([known[name].phrase if name in known else outcome for name in names], 4)
-        return f"{_OPENING} {f'only {count}' if count else 'none'} had values like {alike}."
+        alike = tuple(known[name] for name in names if name in known)
+        return Caveat("few_patients", alike, count, outcome if len(alike) < len(names) else None)
     if model.outcome.counts and (count := model.outcome.counts[leading]) < FEW_WITH_OUTCOME:
-        return f"{_OPENING} only {count} had {outcome}."
+        return Caveat("few_patients", patients=count, outcome=outcome)
     if 0 < model.card.rows < FEW_IN_ALL:
-        return f"{_OPENING} the model was learned from {counted(model.card.rows, 'patient')}."
+        return Caveat("few_patients", patients=model.card.rows)
     return None
 
 

@@ -11,13 +11,13 @@ from workbench.core.report.colors import Colors
 
 matplotlib.rcParams["text.parse_math"] = False  # "$5 or $10" is a label, not a formula
 # matplotlib's own font has no Chinese, Japanese or Korean, so whichever of these is installed fills in.
-_FALLBACKS = (
-    *("Noto Sans CJK SC", "Noto Sans CJK JP", "Droid Sans Fallback"),
+FALLBACK_FONTS = (
+    *("Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Micro Hei", "Droid Sans Fallback"),
     *("Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "PingFang SC", "Hiragino Sans", "Arial Unicode MS"),
 )
 matplotlib.rcParams["font.family"] = [
     "DejaVu Sans",
-    *sorted(set(_FALLBACKS) & set(fontManager.get_font_names())),
+    *sorted(set(FALLBACK_FONTS) & set(fontManager.get_font_names())),
 ]
 
 

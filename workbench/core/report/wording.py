@@ -1,13 +1,14 @@
 """Figures in words, the same on the page, on paper and at the command line."""
 
 import math
+from datetime import datetime
 
 DISCLAIMER = "This supports a clinician's judgement. It is not a certified medical device."
 LOCAL_PREVALENCE = "The prevalence is set for this clinic, in place of the model's own."
 
 
 def percent(probability: float) -> str:
-    """Never "0%" or "100%", which would claim a certainty that no model has."""
+    """A probability as a percentage. Never "0%" or "100%", which would claim a certainty that no model has."""
     if probability < 0.001:
         return "<0.1%"
     if probability > 0.999:
@@ -31,3 +32,7 @@ def odds_factor(weight: float) -> str:
 
 def bits(information: float) -> str:
     return "0" if information == 0 else "<0.001" if information < 0.001 else f"{information:.3f}"
+
+
+def time_text(when: datetime) -> str:
+    return f"{when.day} {when:%B %Y, %H:%M %Z}".strip()

@@ -1,7 +1,8 @@
 """A diagnosis in plain sentences. They speak of evidence, never of causes."""
 
+from workbench.core.data.cells import cell_text
 from workbench.core.diagnosis.influences import Influence
-from workbench.core.diagnosis.next_tests import DEFAULT_COST, NextTest
+from workbench.core.diagnosis.next_tests import DEFAULT_COST, NextTest, Result
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.phrases import listed
 from workbench.core.report.wording import LOCAL_PREVALENCE, percent, percent_range
@@ -61,23 +62,37 @@ def what_next(diagnosis: Diagnosis) -> str:
         if low == high
         else f"could put {outcome} anywhere from {low} to {high}"
     )
-    priced = " for its cost" if any(test.cost != DEFAULT_COST for test in diagnosis.next_tests) else ""
-    return f"{best.title} would tell most{priced}. It {effect}."
+    return f"{best.title} would tell most{' for its cost' * _priced(diagnosis)}. It {effect}."
 
 
-def cautions(diagnosis: Diagnosis, but: str | None = None) -> list[str]:
-    """Several values out of range make one sentence. `but` names a finding to leave out."""
-    outside = [caution for caution in diagnosis.cautions if caution.column not in (None, but)]
-    others = [caution.message for caution in diagnosis.cautions if caution.column is None]
-    if len(outside) < 2:
-        return [*(caution.message for caution in outside), *others]
-    titles = {influence.finding: influence.title for influence in diagnosis.influences}
-    names = listed([titles[caution.column or ""] for caution in outside])
-    return [f"{names} are outside the training range. Check the values and their units.", *others]
+def _priced(diagnosis: Diagnosis) -> bool:
+    return any(test.cost != DEFAULT_COST for test in diagnosis.next_tests)
 
 
-def next_test(diagnosis: Diagnosis, test: NextTest) -> str:
-    return f"{test.title}: {percent_range(*test.reach(diagnosis.outcome))}, depending on the result"
+def test_title(diagnosis: Diagnosis, test: NextTest) -> str:
+    return f"{test.title} (cost {cell_text(test.cost)})" if _priced(diagnosis) else test.title
+
+
+def reach(diagnosis: Diagnosis, test: NextTest) -> str:
+    return percent_range(*test.reach(diagnosis.outcome))
+
+
+def result_title(diagnosis: Diagnosis, result: Result) -> str:
+    """A result's label and, among many outcomes, which other would then lead."""
+    after = result.probabilities
+    leader = max(after, key=after.__getitem__)
+    turns = len(after) > 2 and leader != diagnosis.outcome
+    return f"{result.label} ('{leader}' leads, {percent(after[leader])})" if turns else result.label
+
+
+def what_if(now: Diagnosis, pinned: Diagnosis) -> str:
+    """The findings that differ from the pinned case's, or "" if none does."""
+    changes = [
+        f"{now.model.findings[now.model.index[name]].display_name} from {before} to {after}"
+        for name in pinned.findings | now.findings
+        if (before := pinned.findings.get(name, "unknown")) != (after := now.findings.get(name, "unknown"))
+    ]
+    return f"What if: {listed(changes, 4)}." if changes else ""
 
 
 def disagreement(diagnosis: Diagnosis) -> str:
@@ -90,7 +105,7 @@ def disagreement(diagnosis: Diagnosis) -> str:
 
 
 def decision(diagnosis: Diagnosis) -> str:
-    """Only where a threshold is saved, as the prediction may then differ from the likeliest outcome."""
+    """The prediction, where a threshold is saved: only then can it differ from the likeliest outcome."""
     positive, threshold = diagnosis.model.card.positive, diagnosis.model.card.threshold
     if threshold is None or positive is None:
         return ""
@@ -102,6 +117,6 @@ def decision(diagnosis: Diagnosis) -> str:
 
 
 def remarks(diagnosis: Diagnosis) -> list[str]:
-    """What belongs beside the probabilities, but is no warning."""
+    """The sentences that go beside the probabilities, other than cautions."""
     texts = (decision(diagnosis), disagreement(diagnosis), LOCAL_PREVALENCE * diagnosis.local_prevalence)
     return [text for text in texts if text]

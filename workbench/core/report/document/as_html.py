@@ -1,13 +1,12 @@
-"""The report as one HTML file, with its pictures inside and nothing to fetch."""
+"""A document as one HTML file, with its pictures inside and nothing to fetch."""
 
 from base64 import b64encode
 from collections.abc import Sequence
 from html import escape
-from itertools import count
 
 from workbench.core.progress import Progress
 from workbench.core.report.colors import LIGHT
-from workbench.core.report.document.blocks import Block, Heading, Paragraph, TextTable
+from workbench.core.report.document.blocks import Document, Heading, Paragraph, TextTable
 from workbench.core.report.document.pictures import render
 
 _STYLE = f"""
@@ -24,21 +23,24 @@ th, td {{ text-align: left; vertical-align: top; padding: .25rem .5rem;
          border-bottom: 1px solid {LIGHT.border}; }}
 th {{ border-bottom-color: {LIGHT.muted}; }}
 .figure {{ text-align: right; white-space: nowrap; }}
+.bar {{ width: 25%; vertical-align: middle; }}
+.bar div {{ height: .7em; print-color-adjust: exact; }}
 .note, figcaption {{ font-size: .85rem; color: {LIGHT.muted}; margin: .3rem 0; }}
 figure {{ margin: 1rem 0; break-inside: avoid; }}
 img {{ max-width: 100%; }}
 """
+_BAR = '<td class="bar"><div style="margin-left: {:.1%}; width: {:.1%}; background: {}"></div></td>'
 
 
-def as_html(title: str, blocks: Sequence[Block], progress: Progress) -> bytes:
+def as_html(document: Document, progress: Progress) -> bytes:
+    title = document.title
     parts = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{escape(title)}</title>\n<style>{_STYLE}</style>\n</head>\n<body>\n<h1>{escape(title)}</h1>",
     ]
-    tables, figures = count(1), count(1)
-    for place, block in enumerate(blocks):
-        progress(place / len(blocks))
+    for place, (block, number) in enumerate(document.numbered()):
+        progress(place / len(document.blocks))
         if isinstance(block, Heading):
             items = f" <small>TRIPOD+AI {escape(block.items)}</small>" if block.items else ""
             parts.append(f"<h2>{escape(block.text)}{items}</h2>")
@@ -46,25 +48,26 @@ def as_html(title: str, blocks: Sequence[Block], progress: Progress) -> bytes:
             style = ' class="warning"' if block.warning else ""
             parts.append(f"<p{style}>{escape(block.text)}</p>")
         elif isinstance(block, TextTable):
-            parts.append(_table(block, next(tables)))
+            parts.append(_table(block, number))
         else:
             drawing, caption = b64encode(render(block, "svg")).decode(), escape(block.caption)
             parts.append(
                 f'<figure><img src="data:image/svg+xml;base64,{drawing}" alt="{caption}">'
-                f"<figcaption>Figure {next(figures)}. {caption}</figcaption></figure>"
+                f"<figcaption>{number}{caption}</figcaption></figure>"
             )
     return "\n".join([*parts, "</body>\n</html>\n"]).encode(errors="replace")
 
 
-def _table(table: TextTable, number: int) -> str:
-    def line(tag: str, cells: Sequence[str]) -> str:
+def _table(table: TextTable, number: str) -> str:
+    def line(tag: str, cells: Sequence[str], more: str = "") -> str:
         styles = [""] * table.labels + [' class="figure"'] * len(cells)
         marked = (f"<{tag}{style}>{escape(cell)}</{tag}>" for cell, style in zip(cells, styles, strict=False))
-        return f"<tr>{''.join(marked)}</tr>"
+        return f"<tr>{''.join(marked)}{more}</tr>"
 
-    rows = "\n".join(line("td", row) for row in table.rows)
+    bars = [_BAR.format(*span) for span in table.bar_spans] or [""] * len(table.rows)
+    rows = "\n".join(line("td", row, bar) for row, bar in zip(table.rows, bars, strict=True))
     note = f'<p class="note">{escape(table.note)}</p>' if table.note else ""
     return (
-        f'<div class="table"><table><caption>Table {number}. {escape(table.title)}</caption>\n'
+        f'<div class="table"><table><caption>{number}{escape(table.title)}</caption>\n'
         f"<thead>{line('th', table.header)}</thead>\n<tbody>\n{rows}\n</tbody></table>{note}</div>"
     )

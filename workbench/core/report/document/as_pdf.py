@@ -1,31 +1,28 @@
-"""The report as an A4 PDF. It needs no display, and carries its own font."""
+"""A document as a PDF. It needs no display, and carries its fonts."""
 
 import io
 from collections.abc import Sequence
-from functools import cache
-from html import escape
-from itertools import count
-from pathlib import Path
 from typing import Any
 
-import matplotlib
 import numpy as np
 from reportlab import platypus
+from reportlab.graphics.shapes import Drawing, Rect
+from reportlab.lib.colors import HexColor
 from reportlab.lib.enums import TA_RIGHT
-from reportlab.lib.pagesizes import A4
+from reportlab.lib.pagesizes import A4, LETTER
 from reportlab.lib.styles import ParagraphStyle
-from reportlab.pdfbase import pdfmetrics, ttfonts
 
 from workbench.core.progress import Progress
 from workbench.core.report.colors import LIGHT
-from workbench.core.report.document.blocks import Block, Heading, Paragraph, Picture, TextTable
+from workbench.core.report.document.blocks import Block, Document, Heading, Paragraph, Picture, TextTable
+from workbench.core.report.document.fonts import BOLD, FONT, markup, width
 from workbench.core.report.document.pictures import render
 
-FONT, BOLD = "DejaVuSans", "DejaVuSans-Bold"  # matplotlib ships them
 MARGIN = 48
 WIDTH = A4[0] - 2 * MARGIN - 12  # the page's frame has a padding of its own
 PADDING = 3
 TALLEST = 620
+BAR = 130
 UNBROKEN_ROWS = 22
 LONGEST_CELL = 600  # a row must fit on one page
 
@@ -45,43 +42,42 @@ _CAPTION = _style(8.3, BOLD, spaceBefore=8, spaceAfter=3)
 _NOTE = _style(7.5, textColor=LIGHT.muted, spaceBefore=3, spaceAfter=6)
 
 
-@cache
-def _load_fonts() -> None:
-    for name in (FONT, BOLD):
-        pdfmetrics.registerFont(
-            ttfonts.TTFont(name, Path(matplotlib.get_data_path(), "fonts", "ttf", f"{name}.ttf"))
-        )
-
-
-def as_pdf(title: str, blocks: Sequence[Block], progress: Progress) -> bytes:
-    _load_fonts()
-    story: list[Any] = [_text(title, _TITLE)]
-    tables, figures = count(1), count(1)
-    for place, block in enumerate(blocks):
+def as_pdf(document: Document, progress: Progress) -> bytes:
+    blocks, paper = document.blocks, LETTER if document.letter_paper else A4
+    story: list[Any] = [_text(document.title, _TITLE)]
+    for place, (block, number) in enumerate(document.numbered()):
         progress(0.8 * place / len(blocks))
         if isinstance(block, Heading):
-            items = f"{_SMALL}&nbsp; TRIPOD+AI {escape(block.items)}</font>"
+            items = f"{_SMALL}&nbsp; TRIPOD+AI {markup(block.items)}</font>"
             story.append(platypus.CondPageBreak(_room_for(blocks[place + 1 : place + 2])))
-            story.append(platypus.Paragraph(escape(block.text) + (items if block.items else ""), _HEADING))
+            story.append(platypus.Paragraph(markup(block.text) + (items if block.items else ""), _HEADING))
         elif isinstance(block, Paragraph):
             story.append(_text(block.text, _WARNING if block.warning else _BODY))
         elif isinstance(block, TextTable):
-            story += _table(block, next(tables))
+            parts = _table(block, number)
+            if document.one_page:
+                story += parts
+            elif len(block.rows) < UNBROKEN_ROWS:
+                story.append(platypus.KeepTogether(parts))
+            else:
+                story += [platypus.CondPageBreak(100), *parts]
         else:
-            story.append(_picture(block, next(figures)))
+            story.append(_picture(block, number))
+    if document.one_page:
+        story = [platypus.KeepInFrame(0, 0, story, mode="shrink")]
 
-    def footer(canvas: Any, document: Any) -> None:
+    def footer(canvas: Any, template: Any) -> None:
         progress()
         canvas.setFont(FONT, 7.5)
         canvas.setFillColor(LIGHT.muted)
-        canvas.drawCentredString(A4[0] / 2, MARGIN / 2, str(document.page))
+        canvas.drawCentredString(paper[0] / 2, MARGIN / 2, "" if document.one_page else str(template.page))
 
     content = io.BytesIO()
     margins = {f"{side}Margin": MARGIN for side in ("left", "right", "top", "bottom")}
-    document = platypus.SimpleDocTemplate(
-        content, pagesize=A4, title=title, author="", initialFontName=FONT, **margins
+    template = platypus.SimpleDocTemplate(
+        content, pagesize=paper, title=document.title, author="", initialFontName=FONT, **margins
     )
-    document.build(story, onFirstPage=footer, onLaterPages=footer)
+    template.build(story, onFirstPage=footer, onLaterPages=footer)
     return content.getvalue()
 
 
@@ -96,19 +92,17 @@ def _room_for(following: Sequence[Block]) -> float:
 
 
 def _text(text: str, style: ParagraphStyle) -> Any:
-    return platypus.Paragraph(escape(text), style)
+    return platypus.Paragraph(markup(text), style)
 
 
-def _picture(picture: Picture, number: int) -> Any:
-    width, height = (72 * side for side in picture.size)
-    scale = min(1, WIDTH / width, TALLEST / height)
-    image = platypus.Image(io.BytesIO(render(picture, "png")), width * scale, height * scale, mask=None)
-    return platypus.KeepTogether(
-        [platypus.Spacer(0, 6), image, _text(f"Figure {number}. {picture.caption}", _NOTE)]
-    )
+def _picture(picture: Picture, number: str) -> Any:
+    wide, tall = (72 * side for side in picture.size)
+    scale = min(1, WIDTH / wide, TALLEST / tall)
+    image = platypus.Image(io.BytesIO(render(picture, "png")), wide * scale, tall * scale, mask=None)
+    return platypus.KeepTogether([platypus.Spacer(0, 6), image, _text(number + picture.caption, _NOTE)])
 
 
-def _table(table: TextTable, number: int) -> list[Any]:
+def _table(table: TextTable, number: str) -> list[Any]:
     rows = [
         [cell if len(cell) <= LONGEST_CELL else f"{cell[:LONGEST_CELL]}…" for cell in row]
         for row in (table.header, *table.rows)
@@ -116,18 +110,19 @@ def _table(table: TextTable, number: int) -> list[Any]:
     size = 7.6 if len(table.header) <= 5 else 6.8
     fonts = [BOLD] + [FONT] * len(table.rows)
     natural = np.array(
-        [
-            [pdfmetrics.stringWidth(cell, font, size) for cell in row]
-            for row, font in zip(rows, fonts, strict=True)
-        ]
+        [[width(cell, font, size) for cell in row] for row, font in zip(rows, fonts, strict=True)]
     )
     natural += 2 * PADDING + 1
-    widths = _share_out(natural.max(axis=0))
+    widths = _share_out(natural.max(axis=0), WIDTH - BAR * bool(table.bars))
     styles = {font: (_style(size, font), _style(size, font, alignment=TA_RIGHT)) for font in (FONT, BOLD)}
     cells = [
         [_text(cell, styles[font][column >= table.labels]) for column, cell in enumerate(row)]
         for row, font in zip(rows, fonts, strict=True)
     ]
+    if table.bars:
+        widths.append(BAR)
+        for row, bar in zip(cells, ["", *(_bar(*span) for span in table.bar_spans)], strict=True):
+            row.append(bar)
     every = (0, 0), (-1, -1)
     looks = [
         ("FONT", *every, FONT),
@@ -137,22 +132,24 @@ def _table(table: TextTable, number: int) -> list[Any]:
         *((f"{side}PADDING", *every, PADDING) for side in ("LEFT", "RIGHT")),
         *((f"{side}PADDING", *every, 2) for side in ("TOP", "BOTTOM")),
     ]
-    parts = [
-        _text(f"Table {number}. {table.title}", _CAPTION),
+    return [
+        _text(number + table.title, _CAPTION),
         platypus.LongTable(cells, widths, style=looks, repeatRows=1),
         _text(table.note, _NOTE),
     ]
-    return (
-        [platypus.KeepTogether(parts)]
-        if len(table.rows) < UNBROKEN_ROWS
-        else [platypus.CondPageBreak(100), *parts]
+
+
+def _bar(start: float, length: float, color: str) -> Drawing:
+    room = BAR - 20
+    return Drawing(
+        BAR, 10, Rect(14 + room * start, 1, room * length, 7, fillColor=HexColor(color), strokeColor=None)
     )
 
 
-def _share_out(natural: np.ndarray) -> list[float]:
-    """Column widths that fill the page. Where it is too narrow, the widest columns wrap."""
-    if natural.sum() <= WIDTH:
-        return (natural + (WIDTH - natural.sum()) / len(natural)).tolist()
+def _share_out(natural: np.ndarray, room: float) -> list[float]:
+    """Column widths that fill the room. Where it is too narrow, the widest columns wrap."""
+    if natural.sum() <= room:
+        return (natural + (room - natural.sum()) / len(natural)).tolist()
     ordered = np.sort(natural)
-    caps = (WIDTH - np.r_[0, np.cumsum(ordered)[:-1]]) / np.arange(len(ordered), 0, -1)
+    caps = (room - np.r_[0, np.cumsum(ordered)[:-1]]) / np.arange(len(ordered), 0, -1)
     return np.minimum(natural, caps[np.argmax(caps < ordered)]).tolist()

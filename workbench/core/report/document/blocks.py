@@ -1,8 +1,11 @@
-"""What a report is made of. All text is plain: each format escapes it."""
+"""The document model. All text is plain: each format escapes it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import TYPE_CHECKING
+
+from workbench.core.report.colors import LIGHT
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,13 +25,25 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class TextTable:
-    """The command line and the window show these too. Columns after the first `labels` hold figures."""
+    """A table of text, which the terminal and the window show too. Columns past `labels` hold figures."""
 
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     note: str = ""
     labels: int = 1
+    line: str = ""  # the format of a row in running text, such as "{0}: {1}"
+    bars: Sequence[float] = ()  # a bar for each row, from -1 to 1
+
+    @property
+    def bar_spans(self) -> list[tuple[float, float, str]]:
+        """Each bar's left end and length, as shares of its column, and its colour."""
+        if min(self.bars, default=0) >= 0:
+            return [(0, bar, LIGHT.accent) for bar in self.bars]
+        return [
+            (0.5 + min(bar, 0) / 2, abs(bar) / 2, LIGHT.towards if bar > 0 else LIGHT.against)
+            for bar in self.bars
+        ]
 
 
 @dataclass(frozen=True)
@@ -39,3 +54,22 @@ class Picture:
 
 
 Block = Heading | Paragraph | TextTable | Picture
+
+
+@dataclass(frozen=True)
+class Document:
+    """A title and blocks. One that is `one_page` shrinks to fit a sheet, and its tables have no numbers."""
+
+    title: str
+    blocks: Sequence[Block]
+    one_page: bool = False
+    letter_paper: bool = False  # else A4
+
+    def numbered(self) -> Iterator[tuple[Block, str]]:
+        """Each block, with what goes before its title or caption: "Table 2. ", or nothing."""
+        counters = {
+            TextTable: map("Table {}. ".format, count(1)),
+            Picture: map("Figure {}. ".format, count(1)),
+        }
+        for block in self.blocks:
+            yield block, next(counters[type(block)]) if type(block) in counters and not self.one_page else ""

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Signal
 
 from workbench.core.diagnosis.result import Diagnosis
-from workbench.core.phrases import listed
 from workbench.core.report.diagnosis import sentences
+from workbench.core.report.diagnosis.cautions import cautions
 from workbench.core.report.wording import percent
 from workbench.ui.pages.diagnose.chart import HEADING, ROW, Chart
 from workbench.ui.pages.diagnose.charts import outcome_rows
@@ -105,15 +105,7 @@ class AnswerCard(Card):
         now, pinned = self.session.diagnosis, self.session.pinned
         if now is None or pinned is None:
             return ""
-        changes = [
-            f"{now.model.findings[now.model.index[name]].display_name} from {before} to {after}"
-            for name in pinned.findings | now.findings
-            if (before := pinned.findings.get(name, "unknown"))
-            != (after := now.findings.get(name, "unknown"))
-        ]
-        return (
-            f"What if: {listed(changes, 4)}." if changes else "Pinned. Change a finding to compare the two."
-        )
+        return sentences.what_if(now, pinned) or "Pinned. Change a finding to compare the two."
 
     def _show_cautions(self) -> None:
         session = self.session
@@ -121,7 +113,7 @@ class AnswerCard(Card):
         if session.problem and session.typing not in session.typos:
             said = [(session.problem, "error")]
         elif session.diagnosis is not None:
-            said = [(text, "warning") for text in sentences.cautions(session.diagnosis, but=session.typing)]
+            said = [(text, "warning") for text in cautions(session.diagnosis, most=1, but=session.typing)]
         if said != self._said:
             self._said = said
             self.cautions.clear()

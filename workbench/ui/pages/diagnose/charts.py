@@ -2,17 +2,13 @@
 
 from collections.abc import Container
 
-from workbench.core.data.cells import cell_text
-from workbench.core.diagnosis.next_tests import NextTest
+from workbench.core.diagnosis.next_tests import Result
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.phrases import counted
 from workbench.core.report.diagnosis import sentences
-from workbench.core.report.wording import percent, percent_range
+from workbench.core.report.diagnosis.account import weight_scale
+from workbench.core.report.wording import percent
 from workbench.ui.pages.diagnose.rows import OutcomeRow, ReasonRow, ResultRow, Row, TestRow
-
-# A slight effect looks slight, and a decisive one does not flatten the rest.
-_LEAST_SCALE, _MOST_SCALE = 1.0, 7.0
-_WORTH_PRINTING = 0.001  # bits
 
 
 def outcome_rows(diagnosis: Diagnosis, pinned: Diagnosis | None = None) -> list[Row]:
@@ -34,15 +30,14 @@ def outcome_rows(diagnosis: Diagnosis, pinned: Diagnosis | None = None) -> list[
     ]
 
 
-def reason_rows(diagnosis: Diagnosis, most: int | None = None) -> list[Row]:
-    """A finding whose being measured matters gets a second row for that."""
-    weights = [abs(part.weight) for influence in diagnosis.influences for part in influence.parts]
-    scale = min(max([_LEAST_SCALE, *weights]), _MOST_SCALE)
+def reason_rows(diagnosis: Diagnosis) -> list[Row]:
+    """A row for each finding, and a second where its having been measured matters."""
+    scale = weight_scale(diagnosis)
     classes = diagnosis.model.classes
     state = classes.index(diagnosis.outcome)
     sides = 1 - state if len(classes) == 2 else None, state
     rows: list[Row] = []
-    for influence in diagnosis.influences[:most]:
+    for influence in diagnosis.influences:
         key, label, tip = influence.finding, influence.title, sentences.reason(diagnosis, influence)
         rows += [
             ReasonRow(key=key, label=label, tip=tip, value=value, part=part, scale=scale, sides=sides)
@@ -51,48 +46,31 @@ def reason_rows(diagnosis: Diagnosis, most: int | None = None) -> list[Row]:
     return rows
 
 
-def next_rows(diagnosis: Diagnosis, most: int, opened: Container[str] | None = None) -> list[Row]:
-    """The best tests. Those in `opened` list their results; with None, the rows are for paper."""
-    least = _WORTH_PRINTING if opened is None else 0
-    useful = [test for test in diagnosis.next_tests if test.information > least]
+def next_rows(diagnosis: Diagnosis, most: int, opened: Container[str]) -> list[Row]:
+    """The best tests. Those in `opened` list their results."""
+    useful, outcome = diagnosis.useful_tests, sentences.outcome_phrase(diagnosis)
     best = max((test.value for test in useful if test.cost), default=1.0)
-    priced = any(test.cost != 1 for test in useful)
     rows: list[Row] = []
     for test in useful[:most]:
-        results = _result_rows(diagnosis, test)
+        results = [_result_row(diagnosis, test.finding, result) for result in test.results]
         lines = [f"{row.label} ({percent(row.chance)} likely): {percent(row.after)}" for row in results[:20]]
-        heading = (
-            f"The probability of {sentences.outcome_phrase(diagnosis)} after each result of {test.title}:"
-        )
-        is_open = None if opened is None else test.finding in opened
         rows.append(
             TestRow(
                 key=test.finding,
-                label=f"{test.title} (cost {cell_text(test.cost)})" if priced else test.title,
-                tip="\n".join([heading, *lines]),
+                label=sentences.test_title(diagnosis, test),
+                tip="\n".join([f"The probability of {outcome} after each result of {test.title}:", *lines]),
                 information=test.information,
                 share=min(1.0, test.value / best),
-                reach=percent_range(*test.reach(diagnosis.outcome)),
-                is_open=is_open,
+                reach=sentences.reach(diagnosis, test),
+                is_open=test.finding in opened,
             )
         )
-        rows += results if is_open else []
-    if opened is not None and len(useful) > most:
+        rows += results if test.finding in opened else []
+    if len(useful) > most:
         rows.append(Row(label=f"{counted(len(useful) - most, 'other finding')} would tell less."))
     return rows
 
 
-def _result_rows(diagnosis: Diagnosis, test: NextTest) -> list[ResultRow]:
-    """Among many outcomes, a result says which would then lead."""
-    rows = []
-    for result in test.results:
-        after = result.probabilities
-        leader = max(after, key=after.__getitem__)
-        turns = len(after) > 2 and leader != diagnosis.outcome
-        label = f"{result.label} ('{leader}' leads, {percent(after[leader])})" if turns else result.label
-        rows.append(
-            ResultRow(
-                key=test.finding, label=label, tip=label, chance=result.chance, after=after[diagnosis.outcome]
-            )
-        )
-    return rows
+def _result_row(diagnosis: Diagnosis, finding: str, result: Result) -> ResultRow:
+    label, after = sentences.result_title(diagnosis, result), result.probabilities[diagnosis.outcome]
+    return ResultRow(key=finding, label=label, tip=label, chance=result.chance, after=after)

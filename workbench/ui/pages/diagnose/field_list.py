@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QRect, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
 
-from workbench.core.diagnosis.findings import range_warning
+from workbench.core.report.diagnosis.cautions import range_warning
 from workbench.ui.pages.diagnose.fields import ROW_HEIGHT, FieldRow
 from workbench.ui.pages.diagnose.session import Session
 from workbench.ui.widgets.text import button

@@ -1,16 +1,22 @@
 """The Diagnose page. A clinician lands here, and meets no learner setting."""
 
 from collections.abc import Callable
-from datetime import datetime
+from dataclasses import replace
+from datetime import date, datetime
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
+from PySide6.QtCore import QLocale
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QPushButton, QStackedLayout, QTabWidget, QWidget
 
-from workbench.core.errors import WorkbenchError
-from workbench.core.files import write_bytes
-from workbench.core.report.diagnosis.summary import summary
+from workbench.core.diagnosis.result import Diagnosis
+from workbench.core.progress import Progress
+from workbench.core.report.diagnosis.account import summary
+from workbench.core.report.document.as_text import as_text
+from workbench.core.report.document.blocks import Document
+from workbench.core.report.document.saving import save_document
 from workbench.core.report.wording import DISCLAIMER
 from workbench.ui.pages.base import Page
 from workbench.ui.pages.diagnose.about import ModelCard
@@ -19,18 +25,19 @@ from workbench.ui.pages.diagnose.clinic import Clinic
 from workbench.ui.pages.diagnose.fields import PatientEdit
 from workbench.ui.pages.diagnose.form import FindingsForm
 from workbench.ui.pages.diagnose.network import PatientNetwork
-from workbench.ui.pages.diagnose.pdf import record_pdf
 from workbench.ui.pages.diagnose.reasons import Reasons
 from workbench.ui.pages.diagnose.records import Records
 from workbench.ui.pages.diagnose.scoring import Scoring
 from workbench.ui.pages.diagnose.session import Patient, Session
+from workbench.ui.runtime import work
 from workbench.ui.state.state import State
 from workbench.ui.widgets import dialogs
 from workbench.ui.widgets.layout import MARGIN, STRETCH, Card, EmptyState, column, panel, row, splitter
 from workbench.ui.widgets.notices import NoticeBar
 from workbench.ui.widgets.text import Label, button
 
-_PDF: dialogs.Kinds = {"PDF document": (".pdf",)}
+_SUMMARIES: dialogs.Kinds = {"PDF document": (".pdf",), "Web page": (".html",)}
+_LETTER_PAPER = (QLocale.Country.UnitedStates, QLocale.Country.Canada)
 
 
 class DiagnosePage(Page):
@@ -136,34 +143,30 @@ class DiagnosePage(Page):
 
     def copy(self) -> None:
         if diagnosis := self.session.diagnosis:
-            text = summary(
-                diagnosis,
-                datetime.now().astimezone(),
-                self.session.patient.name,
-                self.session.patient.is_what_if,
-            )
-            QGuiApplication.clipboard().setText(text)
+            QGuiApplication.clipboard().setText(as_text(self._summary(diagnosis)))
             self.state.tell("The summary is on the clipboard.")
 
     def save_pdf(self) -> None:
-        diagnosis, name, now = (
-            self.session.diagnosis,
-            self.session.patient.name.strip(),
-            datetime.now().astimezone(),
-        )
-        if diagnosis is None:
+        if self.session.diagnosis is None:
             return
-        path = dialogs.save_path(self, "Save the summary", f"{name or 'summary'} {now:%Y-%m-%d}", _PDF)
-        if path is None:
-            return
-        try:
-            if path.suffix.lower() != ".pdf":
-                raise WorkbenchError(f"Cannot save {path.name}: the name of a PDF ends in .pdf.")
-            write_bytes(path, record_pdf(diagnosis, now, name, self.session.patient.is_what_if))
-        except WorkbenchError as error:
-            self.state.tell(str(error), "error")
-        else:
-            self.state.tell(f"Saved {path.name}.")
+        document, name = self._summary(self.session.diagnosis), self.session.patient.name.strip() or "summary"
+
+        def save(path: Path, progress: Progress) -> None:
+            work.load("workbench.core.report.document.as_pdf")
+            save_document(document, path, progress)
+
+        if path := dialogs.save_path(self, "Save the summary", f"{name} {date.today()}", _SUMMARIES):
+            self.state.jobs.start(
+                (self, path),
+                "Saving the summary",
+                partial(save, path),
+                lambda _: self.state.tell(f"Saved {path.name}."),
+            )
+
+    def _summary(self, diagnosis: Diagnosis) -> Document:
+        patient = self.session.patient
+        document = summary(diagnosis, datetime.now().astimezone(), patient.name.strip(), patient.is_what_if)
+        return replace(document, letter_paper=QLocale().territory() in _LETTER_PAPER)
 
     def _toggle_pin(self) -> None:
         self.session.pin(self.session.patient.pinned is None)

@@ -1,4 +1,4 @@
-"""The rows of the page's three charts. They paint themselves, the same on the screen and on paper."""
+"""The rows of the page's three charts. They paint themselves."""
 
 from dataclasses import dataclass, field
 
@@ -204,17 +204,15 @@ class TestRow(Row):
     information: float
     share: float  # of the best test's worth
     reach: str
-    is_open: bool | None = None  # None on paper
+    is_open: bool
 
     def cells(self) -> list[str]:
         return [self.label, bits(self.information), self.reach]
 
     def paint(self, ink: Ink) -> None:
-        if self.is_open is not None:
-            ink.chevron(self.is_open)
+        ink.chevron(self.is_open)
         end = ink.width - _REACH
-        left = 0 if self.is_open is None else CHEVRON
-        ink.text(left, end - _WORTH - 6, self.label, style="bold" if self.is_open else "")
+        ink.text(CHEVRON, end - _WORTH - 6, self.label, style="bold" if self.is_open else "")
         ink.bar(end - _WORTH, end - _WORTH + max(2, 24 * self.share), ink.colors.accent, 8)
         ink.text(end - _WORTH + 22, end, bits(self.information), RIGHT, "muted small")
         ink.text(end, ink.width, self.reach, RIGHT)

@@ -121,13 +121,15 @@ class Scoring(QWidget):
         self.notices.add(problem, "error")
 
     def _show(self, scores: Scores) -> None:
+        from workbench.core.report.diagnosis.scores import score_notices
+
         source, self.scores = self.source, scores
         assert source is not None
         rows, flagged = len(source.frame), int(scores.flags.notna().sum())
         shown = f" The first {PREVIEW_ROWS} are shown." if rows > PREVIEW_ROWS else ""
         self.status.setText(f"{source.name}: {counted(rows, 'row')} scored, {flagged:,} flagged.{shown}")
         self.save_button.setEnabled(True)
-        for notice in (*scores.notices, *(notice for notice in source.notices if notice.serious)):
+        for notice in (*score_notices(scores), *(notice for notice in source.notices if notice.serious)):
             level = "info" if notice.kind in ("threshold", "prevalence") else "warning"
             self.notices.add(without_flags(notice.message), level)
         first = source.frame.iloc[:PREVIEW_ROWS, 0]
@@ -141,7 +143,7 @@ class Scoring(QWidget):
             )
             for place, cell in enumerate(first)
         ]
-        headings = ("Row", str(first.name), "Predicted", "Flags", *scores.classes)
+        headings = ("Row", str(first.name), "Predicted", "Flags", *scores.model.classes)
         self.preview.set_rows(headings, cells, left=(0, 1, 2, 3))
 
 

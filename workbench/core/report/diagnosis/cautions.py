@@ -1,0 +1,82 @@
+"""A diagnosis with its caveats in words, as Python and the JSON output give it."""
+
+from dataclasses import asdict
+from typing import Any
+
+from workbench.core.data.cells import cell_text
+from workbench.core.data.notice import Notice
+from workbench.core.diagnosis.caveats import Caveat
+from workbench.core.diagnosis.findings import Entry
+from workbench.core.diagnosis.result import Diagnosis
+from workbench.core.phrases import counted, listed
+from workbench.core.report.diagnosis.sentences import outcome_phrase
+
+_SAMPLED = "The network is too densely linked for exact arithmetic, so {} estimated by sampling."
+
+
+class WordedDiagnosis(Diagnosis):
+    """A `Diagnosis` with `cautions`, each of which has a `kind` and a `message`."""
+
+    @classmethod
+    def of(cls, diagnosis: Diagnosis) -> "WordedDiagnosis":
+        return cls(**vars(diagnosis))
+
+    @property
+    def cautions(self) -> list[Notice]:
+        return [Notice(caveat.kind, _message(self, caveat)) for caveat in self.caveats]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, ready for JSON."""
+        plain = ("probabilities", "prevalence", "local_prevalence", "predicted", "outcome", "findings")
+        return {name: getattr(self, name) for name in plain} | {
+            "influences": [asdict(influence) for influence in self.influences],
+            "next_tests": [
+                {
+                    "finding": test.finding,
+                    "information": test.information,
+                    "cost": test.cost,
+                    "results": [asdict(result) for result in test.results],
+                }
+                for test in self.next_tests
+            ],
+            "cautions": [{"kind": caution.kind, "message": caution.message} for caution in self.cautions],
+            "disagreement": self.disagreement and asdict(self.disagreement),
+            "approximate": self.approximate,
+        }
+
+
+def cautions(diagnosis: Diagnosis, most: int, but: str | None = None) -> list[str]:
+    """The caveats as sentences. More than `most` values out of range share one, and `but` gets none."""
+    outside = [c for c in diagnosis.caveats if c.kind == "out_of_range" and c.entries[0].variable.name != but]
+    others = [_message(diagnosis, caveat) for caveat in diagnosis.caveats if caveat.kind != "out_of_range"]
+    if len(outside) <= most:
+        return [*(_message(diagnosis, caveat) for caveat in outside), *others]
+    names = listed([caveat.entries[0].variable.display_name for caveat in outside])
+    return [f"{names} are outside the training range. Check the values and their units.", *others]
+
+
+def range_warning(entry: Entry) -> str:
+    assert entry.variable.span is not None
+    low, high = map(cell_text, entry.variable.span)
+    return f"outside the training range, {low} to {high} {entry.variable.unit}".strip()
+
+
+def _message(diagnosis: Diagnosis, caveat: Caveat) -> str:
+    values = [entry.phrase for entry in caveat.entries]
+    match caveat.kind:
+        case "out_of_range":
+            return f"{values[0]} is {range_warning(caveat.entries[0])}. Check the value and its unit."
+        case "approximate" if diagnosis.approximate:
+            return f"This answer is approximate. {_SAMPLED.format('it is')}"
+        case "approximate":
+            exact = "The answer is exact, but the figures that explain it are approximate."
+            return f"{exact} {_SAMPLED.format('they are')}"
+        case "unusual":
+            advice = f" Check {listed(values)}." if values else ""
+            return f"These findings are very unusual together, so the answer is less sure.{advice}"
+    if caveat.outcome is not None:
+        values.append(outcome_phrase(diagnosis, caveat.outcome))
+    few = f"only {caveat.patients}" if caveat.patients else "none"
+    cause = f"{few} had {'values like ' * bool(caveat.entries)}{listed(values, 4)}"
+    whole = f"the model was learned from {counted(caveat.patients, 'patient')}"
+    return f"This answer rests on few training patients: {cause if values else whole}."
