@@ -8,7 +8,7 @@ LOCAL_PREVALENCE = "The prevalence is set for this clinic, in place of the model
 
 
 def percent(probability: float) -> str:
-    """A probability as a percentage. Never "0%" or "100%", which would claim a certainty that no model has."""
+    """A probability as a percentage. Never "0%" or "100%", a certainty that no model has."""
     if probability < 0.001:
         return "<0.1%"
     if probability > 0.999:

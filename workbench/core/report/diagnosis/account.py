@@ -78,7 +78,7 @@ def _reason_table(diagnosis: Diagnosis, most: int | None) -> TextTable:
 
 
 def weight_scale(diagnosis: Diagnosis) -> float:
-    """The weight that fills a bar. A slight effect looks slight, and a decisive one leaves the rest in sight."""
+    """The weight that fills a bar. A slight effect looks slight, and a decisive one hides no other."""
     weights = [abs(part.weight) for influence in diagnosis.influences for part in influence.parts]
     return min(max([1.0, *weights]), 7.0)
 

@@ -32,7 +32,7 @@ img {{ max-width: 100%; }}
 _BAR = '<td class="bar"><div style="margin-left: {:.1%}; width: {:.1%}; background: {}"></div></td>'
 
 
-def as_html(document: Document, progress: Progress) -> bytes:
+def write(document: Document, progress: Progress) -> bytes:
     title = document.title
     parts = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
@@ -71,3 +71,7 @@ def _table(table: TextTable, number: str) -> str:
         f'<div class="table"><table><caption>{number}{escape(table.title)}</caption>\n'
         f"<thead>{line('th', table.header)}</thead>\n<tbody>\n{rows}\n</tbody></table>{note}</div>"
     )
+
+
+def as_html(title: str, blocks: list, progress: Progress) -> bytes:
+    return write(Document(title, blocks), progress)

@@ -42,7 +42,7 @@ _CAPTION = _style(8.3, BOLD, spaceBefore=8, spaceAfter=3)
 _NOTE = _style(7.5, textColor=LIGHT.muted, spaceBefore=3, spaceAfter=6)
 
 
-def as_pdf(document: Document, progress: Progress) -> bytes:
+def write(document: Document, progress: Progress) -> bytes:
     blocks, paper = document.blocks, LETTER if document.letter_paper else A4
     story: list[Any] = [_text(document.title, _TITLE)]
     for place, (block, number) in enumerate(document.numbered()):
@@ -153,3 +153,7 @@ def _share_out(natural: np.ndarray, room: float) -> list[float]:
     ordered = np.sort(natural)
     caps = (room - np.r_[0, np.cumsum(ordered)[:-1]]) / np.arange(len(ordered), 0, -1)
     return np.minimum(natural, caps[np.argmax(caps < ordered)]).tolist()
+
+
+def as_pdf(title: str, blocks: list, progress: Progress) -> bytes:
+    return write(Document(title, blocks), progress)

@@ -8,7 +8,7 @@ from workbench.core.files import PathLike, write_bytes
 from workbench.core.progress import SILENT, Progress
 from workbench.core.report.document.blocks import Document
 
-# Each is a module here with a function of the same name. They load slowly, so only when wanted.
+# Each is a module here with a function `write`. They load slowly, so only when wanted.
 WRITERS = {".html": "as_html", ".htm": "as_html", ".pdf": "as_pdf"}
 
 
@@ -22,4 +22,4 @@ def check_document_name(path: PathLike) -> None:
 def save_document(document: Document, path: PathLike, progress: Progress = SILENT) -> None:
     check_document_name(path)
     name = WRITERS[Path(path).suffix.lower()]
-    write_bytes(path, getattr(import_module(f"{__package__}.{name}"), name)(document, progress))
+    write_bytes(path, import_module(f"{__package__}.{name}").write(document, progress))
