@@ -70,7 +70,7 @@ def test_the_separator_and_the_cells_beside_it_settle_the_rest(opened, texts, se
     ],
 )
 def test_an_open_case_stops_until_it_is_settled(opened, texts, separator):
-    with pytest.raises(WorkbenchError, match=r"'x', '1,234' on line 3 may be 1234 or .* 1\.234.*--decimal"):
+    with pytest.raises(WorkbenchError, match=r"'x', '1,234' on line 3 may be 1234 or .* 1\.234.*decimal="):
         opened(column(texts, separator, '"two\nlines"').replace("k", '"k\nk"', 1))
     for decimal, right in ((",", 1.234), (".", 1234)):
         source = opened(column(texts, separator), decimal=decimal)

@@ -102,7 +102,7 @@ def test_a_point_in_a_text_cell_may_mark_thousands(tmp_path):
         sheet = book.add_worksheet()
         sheet.write_row("A1", ["platelets", "ratio"])
         sheet.write_row("A2", ["399.863", 1.234])
-    with pytest.raises(WorkbenchError, match=r"'399\.863' on row 2 .*--decimal"):
+    with pytest.raises(WorkbenchError, match=r"'399\.863' on row 2 .*decimal="):
         open_table(path)
     assert cells(open_table(path, ReadOptions(decimal=","))) == {"platelets": [399_863], "ratio": [1.234]}
 

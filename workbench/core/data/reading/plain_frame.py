@@ -1,4 +1,4 @@
-"""A table for Python callers, who have no Data page: the column settings are applied for them."""
+"""A table as `read_table` returns it, with the file's column settings applied."""
 
 import pandas as pd
 
@@ -8,8 +8,8 @@ from workbench.core.data.notices.gaps import gap_word_notices
 from workbench.core.data.reading.source import Source
 
 
-def settle(source: Source) -> tuple[pd.DataFrame, list[Notice]]:
-    """The frame with nothing but floats, categories and dates, and all that there is to say of reading it."""
+def plain_frame(source: Source) -> tuple[pd.DataFrame, list[Notice]]:
+    """The frame with nothing but floats, categories and dates, and the notices from reading it."""
     frame, notices = source.frame, []
     for name, dtype in frame.dtypes.items():
         settings = source.schema.column(name)

@@ -8,17 +8,23 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from workbench.core.data.notice import Notice
+from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.reading.options import ReadOptions
+from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import listed
 
 Texts: TypeAlias = pa.Array | pa.ChunkedArray  # of strings
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 
+NAME_ENCODING = Remedy("Name its encoding", ask="encoding")
+SKIP_RAGGED = Remedy("Leave such rows out", options={"skip_ragged": True})
+
 
 @dataclass(frozen=True)
 class Declared:
+    """What a file states about one column."""
+
     kind: Literal["number", "label", "date"] | None = None  # None leaves it to the cells
     labels: dict[str, str] = field(default_factory=dict)  # code -> label, in the file's order
     title: str = ""
@@ -35,13 +41,15 @@ class Numbering:
     breaks: Rows = field(default_factory=lambda: np.empty(0, np.intp))  # a row for each line break in a cell
 
     def place(self, rows: Sequence[int]) -> str:
-        """As in "lines 4 and 9"."""
+        """The rows' numbers in words, as in "lines 4 and 9"."""
         numbers = np.array(rows) + 1 + np.searchsorted(self.breaks, rows)
         return f"{self.unit}{'s' * (len(rows) > 1)} {listed(numbers.tolist())}"
 
 
 @dataclass
 class RawTable:
+    """A table of text cells, before the columns have types."""
+
     names: list[str]
     columns: list[Texts]  # with "" for an empty cell
     options: ReadOptions  # as understood so far
@@ -50,7 +58,7 @@ class RawTable:
     sheets: tuple[str, ...] = ()
     stored_numbers: bool = False  # the file stores numbers as such, so 1.234 is never a thousand
     typed_decimal: str | None = None  # in such a file, the decimal mark of numbers that were typed as text
-    problem: str = ""  # why this sheet cannot be read, should it be the one that is chosen
+    problem: WorkbenchError | None = None  # raised should this sheet be the one that is chosen
     numbering: Numbering = field(default_factory=Numbering)
     rows: Rows | None = None  # where each row was in the grid, if there was one
 

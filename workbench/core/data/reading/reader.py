@@ -1,11 +1,11 @@
 """Open a table. The window, the command line and Python all come through here."""
 
 import hashlib
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -13,23 +13,26 @@ import pandas as pd
 import pyarrow as pa
 from msgspec.structs import replace
 
+from workbench.core.data.notice import warn
 from workbench.core.data.notices.brief import brief
-from workbench.core.data.reading import limits
+from workbench.core.data.reading import formats, limits
 from workbench.core.data.reading.column_types.type_table import type_table
 from workbench.core.data.reading.formats import redcap
-from workbench.core.data.reading.formats.arff import read_arff
 from workbench.core.data.reading.formats.content import as_utf8, guess_format, unpack
-from workbench.core.data.reading.formats.delimited import read_delimited
 from workbench.core.data.reading.layout.find_table import distinct_names
 from workbench.core.data.reading.options import ReadOptions, make_options
+from workbench.core.data.reading.plain_frame import plain_frame
 from workbench.core.data.reading.raw import RawTable
 from workbench.core.data.reading.source import Source
-from workbench.core.errors import WorkbenchError, WorkbenchWarning
+from workbench.core.errors import WorkbenchError, as_keyword
 from workbench.core.files import PathLike, read_bytes
 from workbench.core.progress import SILENT, Progress
 
 GUESS = ReadOptions()
 PASTED = "Pasted table"
+# Each format's module is loaded on first use, with its library.
+_MODULES: dict[str | None, str] = {"text": "delimited", "arff": "arff", "spreadsheet": "workbook"}
+_MODULES |= dict.fromkeys(("spss", "stata", "sas", "xport"), "spss_stata_sas")
 _KEPT_BYTES = 20_000_000  # a larger file is read again when its original cells are wanted
 
 
@@ -39,11 +42,8 @@ def read_table(path: PathLike, **options: Any) -> pd.DataFrame:
     `options` override the guesses: see `ReadOptions`. What the reader guessed, left out or changed is
     issued as a `WorkbenchWarning`.
     """
-    from workbench.core.data.reading.plain_frame import settle
-
-    frame, notices = settle(open_table(path, make_options(**options)))
-    for notice in notices:
-        warnings.warn(notice.message, WorkbenchWarning, stacklevel=2)
+    frame, notices = plain_frame(open_table(path, make_options(**options)))
+    warn(notices, lambda name, value: as_keyword(name, value) * (name in ReadOptions.__struct_fields__))
     return frame
 
 
@@ -62,7 +62,7 @@ class _Origin:
     """Where a table's bytes come from. Only a small file's are kept in memory."""
 
     path: Path | None
-    kept: bytes | None = None
+    kept: bytes = b""
     hash: str = ""
 
     @property
@@ -72,9 +72,7 @@ class _Origin:
     @contextmanager
     def load(self) -> Iterator[bytes]:
         """The bytes, which another thread hashes while they are in use."""
-        content = (
-            read_bytes(self.path, limits.MAX_BYTES) if self.kept is None and self.path else self.kept or b""
-        )
+        content = read_bytes(self.path, limits.MAX_BYTES) if self.path and not self.kept else self.kept
         with ThreadPoolExecutor(1, "workbench") as pool:
             hashing = pool.submit(hashlib.sha256, content)
             yield content
@@ -91,7 +89,7 @@ def _open(origin: _Origin, options: ReadOptions, progress: Progress) -> Source:
     progress(0)
     table = _read_cells(origin, options, progress.part(0, 0.55))
     digest = origin.hash
-    with _naming(origin):
+    with _naming_file(origin):
         dictionary = redcap.read_dictionary(Path(options.dictionary)) if options.dictionary else None
         if options.dictionary is None and origin.path and table.options.format == "text":
             dictionary = redcap.find_dictionary(origin.path, table.names)
@@ -108,21 +106,12 @@ def _open(origin: _Origin, options: ReadOptions, progress: Progress) -> Source:
         return pd.DataFrame({name: pd.array(column, dtype="str") for name, column in cells}, copy=False)
 
     notices = tuple(brief([*table.notices, *typed.notices]))
-    return Source(
-        typed.frame,
-        origin.path,
-        origin.name,
-        digest,
-        typed.options,
-        table.sheets,
-        notices,
-        typed.schema,
-        original,
-    )
+    path, name, sheets = origin.path, origin.name, table.sheets
+    return Source(typed.frame, path, name, digest, typed.options, sheets, notices, typed.schema, original)
 
 
 def _read_cells(origin: _Origin, options: ReadOptions, progress: Progress) -> RawTable:
-    with origin.load() as stored, _naming(origin):
+    with origin.load() as stored, _naming_file(origin):
         content, name = unpack(stored, origin.name, progress.part(0, 0.1))
         if not content:
             raise WorkbenchError("it is empty.")
@@ -130,32 +119,20 @@ def _read_cells(origin: _Origin, options: ReadOptions, progress: Progress) -> Ra
         if options.format in ("text", "arff"):
             content, encoding = as_utf8(content, options.encoding, progress.part(0.1, 0.2))
             options = replace(options, encoding=encoding)
-        table = _format_reader(options)(content, options, progress.part(0.2, 1))
+        module = import_module(f"{formats.__name__}.{_MODULES[options.format]}")
+        table: RawTable = module.read(content, options, progress.part(0.2, 1))
     table.names, renamed = distinct_names(table.names)
     table.notices += renamed
     return table
 
 
-def _format_reader(options: ReadOptions) -> Callable[[bytes, ReadOptions, Progress], RawTable]:
-    if options.format in ("text", "arff"):
-        return read_delimited if options.format == "text" else read_arff
-    # These two bring libraries of their own, which most tables never need.
-    if options.format == "spreadsheet":
-        from workbench.core.data.reading.formats.workbook import read_spreadsheet
-
-        return read_spreadsheet
-    from workbench.core.data.reading.formats.spss_stata_sas import read_labelled
-
-    return read_labelled
-
-
 @contextmanager
-def _naming(origin: _Origin) -> Iterator[None]:
-    """The steps say what is wrong; this says with which file."""
+def _naming_file(origin: _Origin) -> Iterator[None]:
+    """Add the file's name to the errors of the steps inside."""
     name = origin.name if origin.path else "the pasted text"
     try:
         yield
     except WorkbenchError as error:
-        raise WorkbenchError(f"Cannot read {name}: {error}") from error
+        raise WorkbenchError(f"Cannot read {name}: {error.message}", *error.remedies) from error
     except (MemoryError, pa.ArrowCapacityError) as error:
         raise WorkbenchError(f"Cannot read {name}: it does not fit in this computer's memory.") from error

@@ -6,13 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.core.data.reading.column_types.distinct import PEEK, Cells
+from workbench.core.data.reading.column_types.distinct import SAMPLE_TEXTS, DistinctCells
 from workbench.core.data.reading.column_types.numbers import Numbers
 from workbench.core.data.reading.raw import Mask, mask
 from workbench.core.phrases import quoted
 
 
-def why_codes(cells: Cells, numbers: Numbers, is_number: Mask) -> str:
+def why_codes(cells: DistinctCells, numbers: Numbers, is_number: Mask) -> str:
     """Why cells that look like numbers would lose something as numbers."""
     texts = numbers.texts
     head = numbers.values[:30_000]
@@ -34,14 +34,14 @@ def why_codes(cells: Cells, numbers: Numbers, is_number: Mask) -> str:
 
 
 def _has_fixed_decimals(texts: pa.Array) -> bool:
-    """As an instrument writes 07.2 and 10.0. Diagnosis codes such as 038.9 and 008.45 vary."""
+    """Whether all have as many decimals, as 07.2 and 10.0 do. Codes such as 038.9 and 008.45 vary."""
     decimals = pc.unique(pc.utf8_length(pc.replace_substring_regex(texts, r"^[^.]*", ""))).to_pylist()
     return len(decimals) == 1 and decimals[0] > 1
 
 
-def _why_lists(cells: Cells, numbers: Numbers) -> str:
-    """A form writes ticked boxes as 1,3 and 1,2,4: always ascending, which fractions are not for long."""
-    if len(cells.texts) > PEEK:
+def _why_lists(cells: DistinctCells, numbers: Numbers) -> str:
+    """Why the cells are lists of ticked boxes: 1,3 and 1,2,4 always ascend, and fractions do not."""
+    if len(cells.texts) > SAMPLE_TEXTS:
         return ""
     texts = cells.texts.drop_null().to_pylist()
     lists = [text for text in texts if "," in text or "." in text]

@@ -11,11 +11,11 @@ from workbench.core.data.cells import GAP_MARKS
 from workbench.core.data.reading.column_types.labels import Codes
 from workbench.core.data.reading.raw import Mask, Texts
 
-PEEK = 500  # texts enough to show what kind a column holds
+SAMPLE_TEXTS = 500  # texts enough to show what kind a column holds
 
 
 @dataclass(frozen=True)
-class Cells:
+class DistinctCells:
     """A column as `texts[codes]`, so that a text which recurs is examined once."""
 
     name: str
@@ -35,7 +35,8 @@ class Cells:
         return pc.unique(self.texts.filter(which)).slice(0, 1000).to_pylist()
 
 
-def clean(name: str, column: Texts, gap_codes: tuple[str, ...]) -> Cells:
+def distinct_texts(name: str, column: Texts, gap_codes: tuple[str, ...]) -> DistinctCells:
+    """The column's distinct texts, with null for each gap mark and gap code."""
     column = pa.chunked_array([column]) if isinstance(column, pa.Array) else column
     # Finding the repeats costs more than it saves where there are few, as in unrounded measurements.
     if len(column) > 20_000 and len(pc.unique(column[:20_000])) > 15_000:
@@ -45,10 +46,10 @@ def clean(name: str, column: Texts, gap_codes: tuple[str, ...]) -> Cells:
         texts = chunks[-1].dictionary
         codes = np.concatenate([chunk.indices.to_numpy() for chunk in chunks])
     texts = pc.utf8_trim_whitespace(texts)
-    if pc.starts_with(texts[:PEEK], '="').true_count:  # how exports shield 007 from Excel
+    if pc.starts_with(texts[:SAMPLE_TEXTS], '="').true_count:  # how exports shield 007 from Excel
         texts = pc.replace_substring_regex(texts, r'^="(.*)"$', r"\1")
     marks = [*GAP_MARKS, *gap_codes]
     if pc.min(pc.binary_length(texts)).as_py() > max(len(mark.encode()) for mark in marks):
-        return Cells(name, texts, codes)
+        return DistinctCells(name, texts, codes)
     gaps = pc.is_in(texts, pa.array(marks))
-    return Cells(name, pc.if_else(gaps, None, texts) if gaps.true_count else texts, codes)
+    return DistinctCells(name, pc.if_else(gaps, None, texts) if gaps.true_count else texts, codes)

@@ -34,7 +34,7 @@ def plain_labels(
 
 
 def _counts(codes: Codes, size: int) -> Iterator[int]:
-    """Lazy, since most columns have no spellings to choose between."""
+    """How often each code occurs. Lazy, since most columns have no spellings to choose between."""
     yield from np.bincount(codes, minlength=size).tolist()
 
 
@@ -46,13 +46,13 @@ def declared_labels(
     labels = {code: label if shared[label] == 1 else f"{label} ({code})" for code, label in labels.items()}
     loose: dict[str, str | None] = {}
     for code, label in [*labels.items(), *((label, label) for label in labels.values())]:
-        key = _loose(code)
+        key = _code_key(code)
         loose[key] = label if loose.get(key, label) == label else None
     shown: list[str | None] = []
     unknown: dict[str, None] = {}
     taken = set(labels.values())
     for text in texts.to_pylist():
-        found = text if text is None else labels.get(text) or loose.get(_loose(text))
+        found = text if text is None else labels.get(text) or loose.get(_code_key(text))
         if text is not None and found is None:
             found = f"{text} (code)" if text in taken else text
             unknown[found] = None
@@ -61,8 +61,8 @@ def declared_labels(
     return _from_places(pc.index_in(pa.array(shown, pa.string()), order), codes, order), list(unknown)
 
 
-def _loose(code: str) -> str:
-    """1, 1.0 and TRUE are one code, as are `Yes` and `yes`."""
+def _code_key(code: str) -> str:
+    """A key under which 1, 1.0 and TRUE are one code, as are `Yes` and `yes`."""
     number, key = parse_number(code), spelling_key(code)
     return _TRUTHS.get(key, key) if number is None else cell_text(number)
 

@@ -8,7 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from workbench.core.data.notice import Remedy
 from workbench.core.data.reading.raw import Mask, Texts, mask
+from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import quoted
 
 _SPACES = " '’\u00a0\u202f\u2009"
@@ -23,12 +25,12 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 _WITH_POINT, _WITH_COMMA = _pattern(".", ","), _pattern(",", ".")
 _NEGATED = r"^\((\d[\d.,]*)\)$|^(\d[\d.,]*)-$"
-EITHER = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+AMBIGUOUS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 
 
 @dataclass(frozen=True)
-class Style:
-    """What settles a number like 1,234 in a file."""
+class NumberStyle:
+    """What a file shows of its decimal mark, which decides how 1,234 is read."""
 
     decimal: str | None = None  # as the file's other numbers show it
     forced: bool = False  # the user named it, so a column's own cells do not overrule it
@@ -52,8 +54,8 @@ def shown_decimal(texts: Texts) -> str | None:
     return "," if commas > points else "." if points else None
 
 
-def read_numbers(texts: pa.Array, style: Style) -> Numbers:
-    """`texts` are trimmed, with null for a gap."""
+def read_numbers(texts: pa.Array, style: NumberStyle) -> Numbers:
+    """The texts as numbers. They are trimmed, with null for a gap."""
     if style.stored or style.decimal or style.separator == ",":
         # Where the decimal mark is known and is the only mark, there is nothing to weigh.
         pointed = _with_points(texts) if style.decimal == "," else None
@@ -66,7 +68,7 @@ def read_numbers(texts: pa.Array, style: Style) -> Numbers:
     point, comma = (mask(pc.match_substring_regex(signed, form)) for form in (_WITH_POINT, _WITH_COMMA))
     if not (point.any() or comma.any()):
         return Numbers(np.full(len(texts), np.nan), texts)
-    either = mask(pc.match_substring_regex(signed, EITHER))
+    either = mask(pc.match_substring_regex(signed, AMBIGUOUS))
     if style.stored:
         stored = either & mask(pc.match_substring(signed, "."))
         either, comma = either & ~stored, comma & ~stored
@@ -81,7 +83,7 @@ def read_numbers(texts: pa.Array, style: Style) -> Numbers:
         if more > 2 * fewer:
             decimal = "." if points.sum() == more else ","
         elif either.any():
-            decimal = None if points.any() else _settle(signed, either, point & comma & ~either, style)
+            decimal = None if points.any() else _infer_decimal(signed, either, point & comma & ~either, style)
             unclear = int(either.argmax()) if decimal is None else None
     by_comma = commas | (either & (decimal == ","))
     plain = _without(signed, "," + _SPACES)
@@ -114,7 +116,7 @@ def _plain_signs(texts: pa.Array) -> tuple[pa.Array, int | None]:
     return pc.replace_substring_regex(texts, _NEGATED, r"-\1\2"), int(negated.argmax())
 
 
-def _settle(texts: pa.Array, either: Mask, whole: Mask, style: Style) -> str | None:
+def _infer_decimal(texts: pa.Array, either: Mask, whole: Mask, style: NumberStyle) -> str | None:
     """The decimal mark for a column of cells like 1,234, or None if the file leaves it open."""
     marks = {text[-4] for text in pc.unique(texts.filter(either))[:1000].to_pylist()}
     if len(marks) > 1:
@@ -134,13 +136,14 @@ def _settle(texts: pa.Array, either: Mask, whole: Mask, style: Style) -> str | N
     return usual
 
 
-def two_ways(text: str, place: str) -> str:
-    """The sentence for a number such as 1,234 that nothing in the file settles."""
+def ambiguous_number(lead: str, text: str, place: str) -> WorkbenchError:
+    """The error for a number such as 1,234 that the file leaves ambiguous."""
     number = _plain_signs(pa.array([text.strip()]))[0][0].as_py()
     whole, fraction = number[:-4], number[-3:]
-    return (
-        f"{quoted(text)} on {place} may be {whole}{fraction} or the fraction {whole}.{fraction}, "
-        "and the rest of the file does not show which. Name the decimal mark, point or comma (--decimal)."
+    return WorkbenchError(
+        f"{lead} {quoted(text)} on {place} may be {whole}{fraction} or the fraction {whole}.{fraction}, "
+        "and the rest of the file does not show which.",
+        Remedy("Name the decimal mark", ask="decimal"),
     )
 
 

@@ -13,9 +13,9 @@ from workbench.core.data.cells import GAP_WORDS
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.reading.column_types.codes import why_codes
 from workbench.core.data.reading.column_types.dates import is_date, read_dates
-from workbench.core.data.reading.column_types.distinct import PEEK, Cells, clean
+from workbench.core.data.reading.column_types.distinct import SAMPLE_TEXTS, DistinctCells, distinct_texts
 from workbench.core.data.reading.column_types.labels import declared_labels, plain_labels
-from workbench.core.data.reading.column_types.numbers import Style, read_numbers
+from workbench.core.data.reading.column_types.numbers import NumberStyle, read_numbers
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.raw import Declared, Mask, Texts, mask
 from workbench.core.phrases import counted, name_words, named, quoted
@@ -29,7 +29,7 @@ _MOST_LABELS = 100_000  # more are identifiers or prose, and pandas stalls other
 
 
 @dataclass
-class Typed:
+class TypedColumn:
     values: Any  # floats, dates, a Categorical, or text where numbers and words are mixed
     notices: list[Notice] = field(default_factory=list)
     unit: str = ""
@@ -40,13 +40,15 @@ class Typed:
     is_prose: bool = False  # labels too many for categories, left as text
 
 
-def type_column(name: str, column: Texts, declared: Declared, style: Style, options: ReadOptions) -> Typed:
-    cells = clean(name, column, declared.gap_codes)
+def type_column(
+    name: str, column: Texts, declared: Declared, style: NumberStyle, options: ReadOptions
+) -> TypedColumn:
+    cells = distinct_texts(name, column, declared.gap_codes)
     labels = {code: label for code, label in declared.labels.items() if code not in declared.gap_codes}
     if labels and (declared.kind == "label" or _mostly_labelled(cells, labels)):
         values, unknown = declared_labels(cells.texts, cells.codes, labels)
         message = f"'{name}' holds values that the file does not declare: {named(unknown)}. They were kept."
-        return Typed(values, [Notice("undeclared", message, name)] if unknown else [])
+        return TypedColumn(values, [Notice("undeclared", message, name)] if unknown else [])
     if declared.kind == "label":
         return _labels(cells, options)
     typed = _dates(cells, options) or _numbers(cells, declared, style, options) or _labels(cells, options)
@@ -55,14 +57,14 @@ def type_column(name: str, column: Texts, declared: Declared, style: Style, opti
     return typed
 
 
-def _mostly_labelled(cells: Cells, labels: dict[str, str]) -> bool:
-    """Not so for a measurement with a label on 999, or a scale with one at each end."""
+def _mostly_labelled(cells: DistinctCells, labels: dict[str, str]) -> bool:
+    """Whether most values have a label, unlike a measurement with one on 999 or a scale with two."""
     values = pc.unique(cells.texts).drop_null()
     labelled = pc.is_in(values, pa.array(list(labels))).true_count
     return 2 * labelled >= len(values) and (labelled > 1 or labelled == len(values) or len(labels) > 1)
 
 
-def _note_labelled_numbers(typed: Typed, cells: Cells, labels: dict[str, str]) -> None:
+def _note_labelled_numbers(typed: TypedColumn, cells: DistinctCells, labels: dict[str, str]) -> None:
     used = cells.examples(mask(pc.is_in(cells.texts, pa.array(list(labels)))))
     if used:
         meanings = ", ".join(f"{code} means {quoted(labels[code])}" for code in used[:5])
@@ -71,11 +73,11 @@ def _note_labelled_numbers(typed: Typed, cells: Cells, labels: dict[str, str]) -
         typed.notices.append(Notice("labelled_numbers", message, cells.name, remedy))
 
 
-def _labels(cells: Cells, options: ReadOptions) -> Typed:
+def _labels(cells: DistinctCells, options: ReadOptions) -> TypedColumn:
     if len(cells.texts) > _MOST_LABELS:
-        return Typed(pd.array(cells.expand(cells.texts), dtype="str"), is_prose=True)
+        return TypedColumn(pd.array(cells.expand(cells.texts), dtype="str"), is_prose=True)
     values, respelled = plain_labels(cells.texts, cells.codes, options.keep_case)
-    typed = Typed(values)
+    typed = TypedColumn(values)
     if respelled:
         pairs = ", ".join(f"{quoted(rare)} as {quoted(usual)}" for rare, usual in respelled[:3])
         message = f"'{cells.name}' has labels spelled in several ways. Read {pairs}."
@@ -87,13 +89,13 @@ def _is_gap_word(texts: pa.Array) -> Mask:
     return mask(pc.is_in(pc.ascii_lower(texts), _GAP_WORDS))
 
 
-def _peek(cells: Cells, most: int) -> list[str]:
-    texts = cells.texts[:PEEK].drop_null()[: most + len(GAP_WORDS)].to_pylist()
+def _first_texts(cells: DistinctCells, most: int) -> list[str]:
+    texts = cells.texts[:SAMPLE_TEXTS].drop_null()[: most + len(GAP_WORDS)].to_pylist()
     return [text for text in texts if text.lower() not in GAP_WORDS][:most]
 
 
-def _dates(cells: Cells, options: ReadOptions) -> Typed | None:
-    if not any(len(text) > 5 and is_date(text) for text in _peek(cells, 5)):
+def _dates(cells: DistinctCells, options: ReadOptions) -> TypedColumn | None:
+    if not any(len(text) > 5 and is_date(text) for text in _first_texts(cells, 5)):
         return None
     dates = read_dates(cells.texts, options.day_first)
     is_read = ~np.isnat(dates.values)
@@ -101,26 +103,27 @@ def _dates(cells: Cells, options: ReadOptions) -> Typed | None:
     if cells.rows(other) > cells.rows(is_read):
         return None
     name = cells.name
-    typed = Typed(cells.expand(dates.values), day_first=dates.day_first, order_guessed=dates.doubt)
+    typed = TypedColumn(cells.expand(dates.values), day_first=dates.day_first, order_guessed=dates.doubt)
     if other.any():
         message = f"'{name}' holds dates, so {named(cells.examples(other))} were read as gaps."
         typed.notices.append(Notice("stray_dates", message, name))
     if dates.doubt:
         example = quoted(cells.examples(is_read)[0])
-        message = (
-            f"Dates in '{name}', such as {example}, were read day first. Use --month-first if they are not."
-        )
-        typed.notices.append(Notice("date_order", message, name))
+        message = f"Dates in '{name}', such as {example}, were read day first."
+        remedy = Remedy("Read them month first", options={"day_first": False})
+        typed.notices.append(Notice("date_order", message, name, remedy))
     return typed
 
 
-def _numbers(cells: Cells, declared: Declared, style: Style, options: ReadOptions) -> Typed | None:
+def _numbers(
+    cells: DistinctCells, declared: Declared, style: NumberStyle, options: ReadOptions
+) -> TypedColumn | None:
     name, texts = cells.name, cells.texts
-    unit = _shared_unit(_peek(cells, _FEW_DOSES + 1))
+    unit = _shared_unit(_first_texts(cells, _FEW_DOSES + 1))
     if unit:
         pattern = f"[{unit}] ?" if len(unit) == 1 and not unit.isalpha() else f"{unit}$"
         texts = pc.replace_substring_regex(texts, r"[\s\x{a0}]?" + pattern, "")
-    if len(texts) > PEEK and np.isnan(read_numbers(_spread(texts), style).values).all():
+    if len(texts) > SAMPLE_TEXTS and np.isnan(read_numbers(_sample(texts), style).values).all():
         return None
     numbers = read_numbers(texts, style)
     is_number = ~np.isnan(numbers.values)
@@ -140,11 +143,11 @@ def _numbers(cells: Cells, declared: Declared, style: Style, options: ReadOption
         days = np.floor(numbers.values).astype("timedelta64[D]")
         message = f"'{name}' was read as dates, which a spreadsheet has written as counts of days."
         dates = cells.expand(np.datetime64("1899-12-30", "s") + days)
-        return Typed(dates, [Notice("serial_dates", message, name)])
+        return TypedColumn(dates, [Notice("serial_dates", message, name)])
     if stray.any():  # the column's settings decide, so nothing is dropped here
-        typed = Typed(pd.array(cells.expand(numbers.texts), dtype="str"), unit=unit)
+        typed = TypedColumn(pd.array(cells.expand(numbers.texts), dtype="str"), unit=unit)
     else:
-        typed = Typed(cells.expand(numbers.values), unit=unit)
+        typed = TypedColumn(cells.expand(numbers.values), unit=unit)
     if is_word.any():
         typed.gap_words = tuple(cells.examples(is_word))
         # With many different words, the column will be one of labels.
@@ -167,10 +170,10 @@ def _numbers(cells: Cells, declared: Declared, style: Style, options: ReadOption
     return typed
 
 
-def _spread(texts: pa.Array) -> pa.Array:
+def _sample(texts: pa.Array) -> pa.Array:
     """A sample from all over the column."""
     filled = np.flatnonzero(mask(texts.is_valid())) if texts.null_count else range(len(texts))
-    return texts.take(np.array(filled[:: 1 + len(filled) // PEEK], np.intp))
+    return texts.take(np.array(filled[:: 1 + len(filled) // SAMPLE_TEXTS], np.intp))
 
 
 def _shared_unit(texts: list[str]) -> str:

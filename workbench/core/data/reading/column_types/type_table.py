@@ -8,12 +8,11 @@ import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from workbench.core.data.notice import Notice
-from workbench.core.data.reading.column_types.numbers import Style, shown_decimal, two_ways
-from workbench.core.data.reading.column_types.type_column import PLAIN_GAPS, Typed, type_column
+from workbench.core.data.reading.column_types.numbers import NumberStyle, ambiguous_number, shown_decimal
+from workbench.core.data.reading.column_types.type_column import PLAIN_GAPS, TypedColumn, type_column
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.raw import Declared, RawTable
 from workbench.core.data.schema import ColumnSettings, Schema
-from workbench.core.errors import WorkbenchError
 from workbench.core.parallel import parallel_map
 from workbench.core.progress import Progress
 
@@ -30,21 +29,17 @@ class TypedTable:
 
 
 def type_table(table: RawTable, progress: Progress) -> TypedTable:
-    """Empties `table.columns` on the way, so that text and numbers are not both in memory."""
+    """The table with typed columns. Empties `table.columns`, so that text and numbers are not both held."""
     options, cells = table.options, len(table.columns[0]) * len(table.columns)
-    style = Style(
-        options.decimal or table.typed_decimal or _file_decimal(table),
-        bool(options.decimal),
-        options.separator,
-        table.stored_numbers,
-    )
+    decimal = options.decimal or table.typed_decimal or _file_decimal(table)
+    style = NumberStyle(decimal, bool(options.decimal), options.separator, table.stored_numbers)
 
-    def convert(position: int, options: ReadOptions = options) -> Typed:
+    def convert(position: int, options: ReadOptions = options) -> TypedColumn:
         declared = table.declared.get(position, Declared())
         typed = type_column(table.names[position], table.columns[position], declared, style, options)
         if typed.unclear:
             row, text = typed.unclear
-            raise WorkbenchError(f"in '{table.names[position]}', {two_ways(text, table.place(row))}")
+            raise ambiguous_number(f"in '{table.names[position]}',", text, table.place(row))
         if not typed.order_guessed:
             table.columns[position] = None
         return typed
@@ -68,18 +63,15 @@ def type_table(table: RawTable, progress: Progress) -> TypedTable:
             kind="label" if column.is_prose else "auto",
             title=declared.title if declared.title != name else "",
             unit=declared.unit or column.unit,
-            gap_codes=declared.gap_codes + (() if declared.labels else _written_gaps(column, gap_words)),
+            gap_codes=declared.gap_codes + (() if declared.labels else _gap_labels(column, gap_words)),
         )
     # One block for each type makes a wide frame quick to use, but costs a copy.
     values = {name: column.values for name, column in zip(table.names, columns, strict=True)}
     frame = pd.DataFrame(values, copy=cells < 5_000_000)
     schema = Schema(columns={name: column for name, column in settings.items() if column != ColumnSettings()})
     orders = {column.day_first for column in columns} - {None}
-    options = replace(
-        options,
-        decimal=style.decimal,
-        day_first=orders.pop() if len(orders) == 1 else options.day_first,
-    )
+    day_first = orders.pop() if len(orders) == 1 else options.day_first
+    options = replace(options, decimal=style.decimal, day_first=day_first)
     return TypedTable(frame, schema, options, [notice for column in columns for notice in column.notices])
 
 
@@ -91,8 +83,8 @@ def _file_decimal(table: RawTable) -> str | None:
     return None if table.stored_numbers and shown == "." else shown
 
 
-def _written_gaps(column: Typed, gap_words: set[str]) -> tuple[str, ...]:
-    """R writes NA for every gap, and a database NULL. Where the numbers show that, so it is among labels."""
+def _gap_labels(column: TypedColumn, gap_words: set[str]) -> tuple[str, ...]:
+    """The labels that mean a gap: NA from R or NULL from a database, where the numbers show that use."""
     values = column.values
     if not gap_words or not isinstance(values, pd.Categorical) or (values.codes < 0).any():
         return ()

@@ -11,7 +11,7 @@ from workbench.core.data.notice import Notice
 from workbench.core.data.reading import limits
 from workbench.core.data.reading.formats.content import count_lines, pieces
 from workbench.core.data.reading.options import ReadOptions
-from workbench.core.data.reading.raw import Declared, RawTable
+from workbench.core.data.reading.raw import SKIP_RAGGED, Declared, RawTable
 from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import listed, quoted
 from workbench.core.progress import Progress
@@ -35,7 +35,7 @@ class _Attribute:
     omitted: str  # what a sparse row means by leaving it out
 
 
-def read_arff(text: bytes, options: ReadOptions, progress: Progress) -> RawTable:
+def read(text: bytes, options: ReadOptions, progress: Progress) -> RawTable:
     total = count_lines(text, 0, len(text)) + 1
     lines = _lines(text)
     attributes = _read_header(lines)
@@ -60,10 +60,8 @@ def read_arff(text: bytes, options: ReadOptions, progress: Progress) -> RawTable
         cells = _sparse(line, attributes, number) if line[0] == "{" else _dense(line, width)
         if len(cells) != width:
             if not options.skip_ragged:
-                raise WorkbenchError(
-                    f"line {number} has {len(cells)} values, but {width} attributes are declared. "
-                    "Mend it, or leave such rows out (--skip-ragged)."
-                )
+                message = f"line {number} has {len(cells)} values, but {width} attributes are declared."
+                raise WorkbenchError(message, SKIP_RAGGED)
             ragged.append(number)
             continue
         written, height = written + 1, height + weight
@@ -85,15 +83,11 @@ def read_arff(text: bytes, options: ReadOptions, progress: Progress) -> RawTable
         stored_numbers=True,
     )
     if weighted:
-        message = (
-            f"The rows have weights. Each was repeated as often as its weight says, "
-            f"so {written:,} rows became {height:,}."
-        )
+        message = f"Each row was repeated as often as its weight says, so {written:,} rows became {height:,}."
         table.notices.append(Notice("weights", message))
     if ragged:
-        table.notices.append(
-            Notice("ragged", f"Left out for not having {width} values: line {listed(ragged)}.")
-        )
+        message = f"Left out for not having {width} values: line {listed(ragged)}."
+        table.notices.append(Notice("ragged", message))
     return table
 
 

@@ -16,6 +16,7 @@ import pyarrow as pa
 
 from workbench.core.data.reading.limits import check_unpacked
 from workbench.core.data.reading.options import ENCODINGS, SUFFIXES, Format
+from workbench.core.data.reading.raw import NAME_ENCODING
 from workbench.core.errors import WorkbenchError
 from workbench.core.progress import Progress
 
@@ -37,14 +38,14 @@ def unpack(content: bytes, name: str, progress: Progress) -> tuple[bytes, str]:
     try:
         if content.startswith(b"\x1f\x8b"):
             with gzip.open(io.BytesIO(content)) as stream:
-                return _drain(stream, progress), name.lower().removesuffix(".gz")
+                return _read_unpacked(stream, progress), name.lower().removesuffix(".gz")
         if content.startswith(b"PK\x03\x04"):
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 check_unpacked(sum(member.file_size for member in archive.infolist()))
                 files = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX" not in n]
                 if len(files) == 1:
                     with archive.open(files[0]) as stream:
-                        return _drain(stream, progress), files[0]
+                        return _read_unpacked(stream, progress), files[0]
                 if name.lower().endswith(".zip"):
                     raise WorkbenchError("it holds several files. Unpack it, and open the table.")
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError) as error:
@@ -52,7 +53,7 @@ def unpack(content: bytes, name: str, progress: Progress) -> tuple[bytes, str]:
     return content, name
 
 
-def _drain(stream: IO[bytes] | gzip.GzipFile, progress: Progress) -> bytes:
+def _read_unpacked(stream: IO[bytes] | gzip.GzipFile, progress: Progress) -> bytes:
     # Measured before any of it is kept: a small file can unpack to more than the memory holds.
     size = 0
     while piece := stream.read(PIECE):
@@ -68,7 +69,7 @@ def _drain(stream: IO[bytes] | gzip.GzipFile, progress: Progress) -> bytes:
 
 
 def guess_format(content: bytes, name: str) -> Format:
-    """By content before name, since registries export text as .xls and the reverse."""
+    """The format, by content before name, since registries export text as .xls and the reverse."""
     for signature, kind in _SIGNATURES.items():
         if content.startswith(signature):
             return kind
@@ -85,9 +86,7 @@ def as_utf8(content: bytes, encoding: str | None, progress: Progress) -> tuple[b
     sample = telling[: 2 * PIECE] or content[:1000]
     found = encoding or chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=len(sample))["encoding"]
     if found is None:
-        raise WorkbenchError(
-            "it is not a table in a known format. If it is text, name its encoding (--encoding)."
-        )
+        raise WorkbenchError("it is not a table in a known format or encoding.", NAME_ENCODING)
     try:
         "".encode(found)  # refuses codecs that are not for text
         name = codecs.lookup(found).name
@@ -106,12 +105,12 @@ def as_utf8(content: bytes, encoding: str | None, progress: Progress) -> tuple[b
             text.write((piece if start else piece.lstrip("\ufeff")).encode())
             progress(start / len(content))
     except UnicodeError as error:
-        raise WorkbenchError(f"it is not {found} text throughout. Name its encoding (--encoding).") from error
+        raise WorkbenchError(f"it is not {found} text throughout.", NAME_ENCODING) from error
     return text.getvalue(), name
 
 
 def _is_utf8(content: bytes) -> bool:
-    """Arrow checks the bytes where they lie, and lets other threads run."""
+    """Whether the bytes are valid UTF-8. Arrow checks them in place, and lets other threads run."""
     ends = pa.py_buffer(np.array([0, len(content)], np.int64))
     try:
         pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(content)).validate(full=True)

@@ -24,10 +24,10 @@ from workbench.core.progress import Progress
 _SEP_LINE = re.compile(rb'"?sep=([^\n])"?[,;\t]*\r?\n', re.IGNORECASE)
 _WRAPPED = re.compile(rb'^"((?:[^"\n]|"")*)"\r?$', re.MULTILINE)
 _HEAD_LINES = 200
-_NEVER = "\x1f"  # stands in as the separator of a single column
+_NO_SEPARATOR = "\x1f"  # stands in as the separator of a single column
 
 
-def read_delimited(text: bytes, options: ReadOptions, progress: Progress) -> RawTable:
+def read(text: bytes, options: ReadOptions, progress: Progress) -> RawTable:
     stated = _SEP_LINE.match(text)
     if stated:
         text = text[stated.end() - 1 :]  # its line feed stays, so that line numbers hold
@@ -43,7 +43,7 @@ def read_delimited(text: bytes, options: ReadOptions, progress: Progress) -> Raw
         separator = named_separator(options.separator)
     else:
         separator = named_separator(stated[1].decode(errors="replace")) if stated else guess_separator(head)
-    rows = split_rows(head, separator or _NEVER)
+    rows = split_rows(head, separator or _NO_SEPARATOR)
     width = usual_width(rows)
     # Some programs leave out a row's last cells when they are empty. The header still has them all.
     width = max([width, *(len(row) for row in rows[:1] if _names_every_cell(row, rows))])
@@ -52,7 +52,7 @@ def read_delimited(text: bytes, options: ReadOptions, progress: Progress) -> Raw
     if len(text) > min(limits.MAX_ROWS * width, limits.MAX_CELLS) and b'"' not in text:
         limits.check_size(count_lines(text, 0, len(text)) - _HEAD_LINES, width)
 
-    delimiter = {" ": "\t", "": _NEVER}.get(separator, separator)
+    delimiter = {" ": "\t", "": _NO_SEPARATOR}.get(separator, separator)
     if separator == " ":
         text = b"".join(spaces_to_tabs(piece.decode()).encode() for piece in pieces(text))
     elif f'{delimiter} "' in head:

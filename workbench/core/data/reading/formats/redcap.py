@@ -46,9 +46,8 @@ def read_dictionary(path: Path) -> Dictionary:
         text = as_utf8(content, None, SILENT)[0].decode()
     except WorkbenchError as error:
         raise foreign from error
-    header, *rows = list(csv.reader(io.StringIO(text), delimiter=guess_separator(text[:20_000]) or ",")) or [
-        []
-    ]
+    rows = csv.reader(io.StringIO(text), delimiter=guess_separator(text[:20_000]) or ",")
+    header = next(rows, [])
     places = {
         key: next((at for at, cell in enumerate(header) if cell.strip().lower().startswith(starts)), None)
         for key, starts in _HEADINGS.items()
@@ -123,5 +122,5 @@ def _choices(text: str) -> dict[str, str]:
 
 
 def _plain(label: str) -> str:
-    """REDCap's editor stores labels as HTML."""
+    """A label as plain text. REDCap's editor stores HTML."""
     return " ".join(html.unescape(_MARKUP.sub(" ", label)).split())

@@ -39,14 +39,14 @@ def split_rows(text: str, separator: str, most: int = 200) -> list[list[str]]:
 
 
 def usual_width(rows: list[list[str]]) -> int:
-    """The commonest number of cells. A row of one cell may be a note, so those do not count."""
+    """The commonest number of cells in a row, not counting rows of one cell, which may be notes."""
     widths = Counter(len(row) for row in rows if len(row) > 1)
     return max(widths, key=lambda width: (widths[width], width), default=1)
 
 
 def guess_separator(head: str) -> str:
     """The separator that gives most rows the same number of cells, or "" for a single column."""
-    shares = {separator: _share(head, separator) for separator in _USUAL}
+    shares = {separator: _even_rows(head, separator) for separator in _USUAL}
     best = max(_USUAL, key=lambda separator: shares[separator])
     first, *rest = head.strip().split("\n")
     if best == "," and rest and "," not in first and all(parse_number(x) is not None for x in rest if x):
@@ -55,14 +55,14 @@ def guess_separator(head: str) -> str:
         return best
     rows = split_rows(head, " ")
     # Words in a column of labels are parted by spaces too, so ask for more proof.
-    if _share(head, " ") >= 0.9 and (
+    if _even_rows(head, " ") >= 0.9 and (
         usual_width(rows) > 2 or (len(rows) > 1 and any(parse_number(cell) is not None for cell in rows[-1]))
     ):
         return " "
     return best if best in first else ""
 
 
-def _share(head: str, separator: str) -> float:
+def _even_rows(head: str, separator: str) -> float:
     rows = split_rows(head, separator) if separator in head else []
     width = usual_width(rows)
     if width == 1:

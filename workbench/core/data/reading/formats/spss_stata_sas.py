@@ -11,7 +11,7 @@ import pyreadstat
 from workbench.core.data.notice import Notice
 from workbench.core.data.reading import limits
 from workbench.core.data.reading.options import ReadOptions
-from workbench.core.data.reading.raw import Declared, RawTable
+from workbench.core.data.reading.raw import NAME_ENCODING, Declared, RawTable
 from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import named
 from workbench.core.progress import Progress
@@ -24,8 +24,8 @@ _READERS: dict[str | None, tuple[str, Any]] = {
 }
 
 
-class _Watched(io.BytesIO):
-    """pyreadstat reads in one call, so its reads are the only place to report progress and to stop."""
+class _ProgressStream(io.BytesIO):
+    """A stream that reports progress and can stop, which pyreadstat's one long call cannot."""
 
     def __init__(self, content: bytes, progress: Progress) -> None:
         super().__init__(content)
@@ -42,22 +42,21 @@ class _Watched(io.BytesIO):
         return b"" if self.stopped else super().read(size)
 
 
-def read_labelled(content: bytes, options: ReadOptions, progress: Progress) -> RawTable:
-    title, read = _READERS[options.format]
+def read(content: bytes, options: ReadOptions, progress: Progress) -> RawTable:
+    title, read_file = _READERS[options.format]
     # Stata's and SAS's own gap codes (.a to .z) arrive as gaps. SPSS's are ordinary values.
-    asked = {"output_format": "dict", "encoding": options.encoding} | (
-        {"user_missing": True} if options.format == "spss" else {}
-    )
-    stream = _Watched(content, progress.part(0, 0.8))
+    asked: dict[str, Any] = {"user_missing": True} if options.format == "spss" else {}
+    asked |= {"output_format": "dict", "encoding": options.encoding}
+    stream = _ProgressStream(content, progress.part(0, 0.8))
     try:
-        _, about = read(io.BytesIO(content), metadataonly=True, **asked)
+        _, about = read_file(io.BytesIO(content), metadataonly=True, **asked)
         limits.check_size(about.number_rows or 0, about.number_columns)
-        cells, about = read(stream, **asked)
+        cells, about = read_file(stream, **asked)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
         if stream.stopped:
             raise stream.stopped from None
-        hint = " Name its encoding (--encoding)." if "encod" in str(error) or "decod" in str(error) else ""
-        raise WorkbenchError(f"it is damaged, or not {title} file ({error}).{hint}") from error
+        remedies = [NAME_ENCODING] if "encod" in str(error) or "decod" in str(error) else []
+        raise WorkbenchError(f"it is damaged, or not {title} file ({error}).", *remedies) from error
     if stream.stopped:
         raise stream.stopped
     table = RawTable(list(cells), [], options, stored_numbers=True)

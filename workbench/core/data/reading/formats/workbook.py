@@ -15,9 +15,9 @@ import pyarrow.compute as pc
 from msgspec.structs import replace
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from workbench.core.data.notice import Notice
+from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.reading import limits
-from workbench.core.data.reading.column_types.numbers import EITHER, shown_decimal, two_ways
+from workbench.core.data.reading.column_types.numbers import AMBIGUOUS, ambiguous_number, shown_decimal
 from workbench.core.data.reading.formats import xlsx
 from workbench.core.data.reading.formats.percents import percent_cells
 from workbench.core.data.reading.layout import row_kinds
@@ -41,7 +41,7 @@ class _Book:
     archive: zipfile.ZipFile | None  # an .xls file is none
 
 
-def read_spreadsheet(content: bytes, options: ReadOptions, progress: Progress) -> RawTable:
+def read(content: bytes, options: ReadOptions, progress: Progress) -> RawTable:
     try:
         archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
         if archive:
@@ -56,14 +56,15 @@ def read_spreadsheet(content: bytes, options: ReadOptions, progress: Progress) -
                 shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
                 table = _first_table(book, shown or names, options, progress)
                 if others := [name for name in shown if name != table.options.sheet]:
-                    message = f"Read the sheet '{table.options.sheet}'. Use --sheet for {named(others)}."
-                    table.notices.insert(0, Notice("sheet", message))
+                    message = f"Read the sheet '{table.options.sheet}', and not {named(others)}."
+                    remedy = Remedy("Choose another", ask="sheet")
+                    table.notices.insert(0, Notice("sheet", message, remedy=remedy))
     except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, ExpatError) as error:
         raise WorkbenchError(
             f"it is damaged, protected by a password, or not a workbook ({str(error).rstrip('.')})."
         ) from error
     if table.problem:
-        raise WorkbenchError(table.problem)
+        raise table.problem
     table.sheets, table.stored_numbers = tuple(names), True
     return table
 
@@ -89,7 +90,7 @@ def _first_table(book: _Book, names: list[str], options: ReadOptions, progress: 
                 raise
             failure = error if name == names[0] else failure
             continue
-        patients = _patients(table)
+        patients = _data_rows(table)
         distinct = len(set(table.names)) == len(table.names) and all(table.names[1:])
         if patients and distinct and (untidy is None or 2 * patients >= untidy[0]):
             return table
@@ -100,13 +101,13 @@ def _first_table(book: _Book, names: list[str], options: ReadOptions, progress: 
     return untidy[1]
 
 
-def _patients(table: RawTable) -> int:
-    """The table's rows, or none if it looks like a cover page or a codebook."""
+def _data_rows(table: RawTable) -> int:
+    """The number of rows in the table, or 0 if it looks like a cover page or a codebook."""
     heads = [column[:SAMPLE] for column in table.columns]
     rows = [list(row) for row in zip(*(head.to_pylist() for head in heads), strict=True)]
     dense = 3 * sum(map(row_kinds.filled, rows)) > len(rows) * len(heads)
     repeats = any(len(pc.unique(head)) < len(head) for head in heads)
-    has_data = row_kinds.Profile.of(rows).figures or repeats or len(heads) > 3
+    has_data = row_kinds.ColumnKinds.of(rows).numeric or repeats or len(heads) > 3
     return len(table.columns[0]) if dense and has_data and len(heads) > 1 else 0
 
 
@@ -127,7 +128,7 @@ def _read_sheet(book: _Book, name: str, options: ReadOptions, progress: Progress
             return cell
         if len(typed) < _TYPED_SAMPLE:
             typed.append(cell.strip())
-        if "." not in cell or not re.match(EITHER, cell.strip()):
+        if "." not in cell or not re.match(AMBIGUOUS, cell.strip()):
             return cell
         if not doubtful:
             doubtful[cell] = row
@@ -151,7 +152,7 @@ def _read_sheet(book: _Book, name: str, options: ReadOptions, progress: Progress
     table.typed_decimal = decimal
     if doubtful and not decimal:
         cell, row = doubtful.popitem()
-        table.problem = f"the text {two_ways(cell, grid.numbering.place([row]))}"
+        table.problem = ambiguous_number("the text", cell, grid.numbering.place([row]))
     return table
 
 

@@ -16,7 +16,7 @@ _BUILT_IN_PERCENTS = {"9", "10"}
 
 
 def check_extents(archive: ZipFile) -> None:
-    """A sheet is loaded as one rectangle, so a lone cell in its far corner would take all the memory."""
+    """Refuse a sheet past the limits before it is loaded, as one rectangle, into memory."""
     for name in archive.namelist():
         if name.startswith("xl/worksheets/") and name.endswith(".xml"):
             with archive.open(name) as sheet:

@@ -34,7 +34,7 @@ class Grid:
         return pc.utf8_trim_whitespace(self.columns[0])
 
     def rows_equal_to(self, cells: Sequence[str]) -> Rows:
-        """Each column narrows the search, so the later ones are hardly looked at."""
+        """The rows that hold just these cells. Each column narrows the search for the next."""
         rows = np.flatnonzero(mask(pc.equal(self._first_column, cells[0])))
         for column, cell in zip(self.columns[1:], cells[1:], strict=True):
             if not len(rows):

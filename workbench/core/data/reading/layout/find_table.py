@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow.compute as pc
 from msgspec.structs import replace
 
-from workbench.core.data.notice import Notice
+from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.reading import limits
 from workbench.core.data.reading.layout import row_kinds
 from workbench.core.data.reading.layout.cell_grid import Grid
 from workbench.core.data.reading.options import ReadOptions
-from workbench.core.data.reading.raw import Declared, RawTable, Rows
+from workbench.core.data.reading.raw import SKIP_RAGGED, Declared, RawTable, Rows
 from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import counted, named, quoted
 
@@ -20,6 +20,7 @@ _FEW_SHORT_ROWS = 20  # more come from a program that leaves out empty last cell
 
 
 def find_table(grid: Grid, options: ReadOptions) -> RawTable:
+    """The table in the grid, with notices of the rows that were left out."""
     width, place = len(grid.columns), grid.numbering.place
     is_used = np.ones(grid.height, bool)
     is_used[grid.rows_equal_to([""] * width)] = False
@@ -31,11 +32,11 @@ def find_table(grid: Grid, options: ReadOptions) -> RawTable:
         raise WorkbenchError("it has no rows." if options.skip_rows else "it is empty.")
     notices: list[Notice] = []
 
-    def leave_out(kind: str, part: Rows, what: str, flag: str) -> None:
+    def leave_out(kind: str, part: Rows, what: str, ask: str = "") -> None:
         if len(part):
             text = quoted(" ".join(filter(None, grid.cells(part[:1])[0])))
-            message = f"Left out {place(part.tolist())} as {what}: {text}.{flag}"
-            notices.append(Notice(kind, message))
+            remedy = Remedy("Leave out another number of rows", ask=ask) if ask else None
+            notices.append(Notice(kind, f"Left out {place(part.tolist())} as {what}: {text}.", remedy=remedy))
 
     head = grid.cells(rows[:SAMPLE])
     if options.skip_rows is None:
@@ -44,7 +45,7 @@ def find_table(grid: Grid, options: ReadOptions) -> RawTable:
                 break
             head[at] = [" ".join(head[at]), *[""] * (width - 1)]  # a title with separators in it
         titles = row_kinds.count_titles(head, after_blank[rows[:SAMPLE]].tolist())
-        leave_out("title_rows", rows[:titles], "notes above the table", " Use --skip-rows to change that.")
+        leave_out("title_rows", rows[:titles], "notes above the table", "skip_rows")
         rows, head = rows[titles:], head[titles:]
     options = replace(options, skip_rows=int(rows[0]))
 
@@ -57,29 +58,27 @@ def find_table(grid: Grid, options: ReadOptions) -> RawTable:
         if grid.ragged.get(int(rows[0]), 0) > width:
             raise WorkbenchError(
                 f"the header on {place([int(rows[0])])} has {grid.ragged[int(rows[0])]} names, "
-                f"but the rows have {width} cells. If it is a title, skip it (--skip-rows)."
+                f"but the rows have {width} cells.",
+                Remedy("If it is a title, skip it", options={"skip_rows": int(rows[0]) + 1}),
             )
         names, rows = first, rows[1:]
         if len(head) > 1 and row_kinds.is_units(head[1], head[2:]):
-            leave_out("units_row", rows[:1], "the columns' units", "")
+            leave_out("units_row", rows[:1], "the columns' units")
             units, rows = head[1], rows[1:]
         repeats = grid.rows_equal_to(head[0])
         repeats = repeats[repeats > (options.skip_rows or 0)]
         if len(repeats) and width > 1 and row_kinds.is_header(first, head[1:]):
-            leave_out("repeated_header", repeats, "a repeat of the header", "")
+            leave_out("repeated_header", repeats, "a repeat of the header")
             rows = rows[~np.isin(rows, repeats)]
     elif options.header is None:
-        message = (
-            "The first row looks like a patient's, so the columns were numbered. "
-            "Use --header if it names them."
-        )
-        notices.append(Notice("no_header", message))
+        message = "The first row looks like a patient's, so the columns were numbered."
+        notices.append(Notice("no_header", message, remedy=Remedy("Read it as names", {}, {"header": True})))
 
     footers = options.footer_rows
     if footers is None:
         footers = row_kinds.count_footers(grid.cells(rows[-SAMPLE:]), after_blank[rows[-SAMPLE:]].tolist())
         what = "notes or totals below the table"
-        leave_out("footer_rows", rows[len(rows) - footers :], what, " Use --footer-rows to change that.")
+        leave_out("footer_rows", rows[len(rows) - footers :], what, "footer_rows")
     rows = rows[: max(0, len(rows) - footers)]
     if width == 1 and len(rows):
         rows = np.arange(rows[0], rows[-1] + 1)  # in a single column, an empty line is a patient's gap
@@ -101,9 +100,7 @@ def find_table(grid: Grid, options: ReadOptions) -> RawTable:
     if header and row_names:
         table.names[0] = "row name"
         table.declared[0] = Declared(identifier=True)
-        message = (
-            "Each row has one cell more than the header, as R writes them. The first is read as 'row name'."
-        )
+        message = "Each row has one cell more than the header, as R writes them. The first is 'row name'."
         notices.append(Notice("row_names", message, "row name"))
     return table
 
@@ -117,7 +114,7 @@ def _are_row_names(grid: Grid, rows: Rows, cells: list[list[str]]) -> bool:
 
 
 def _without_ragged(grid: Grid, rows: Rows, skip: bool, notices: list[Notice]) -> Rows:
-    """A long row is refused, since its cells have surely moved. A short one may only lack its last."""
+    """The rows to keep. A long row is refused, since its cells have moved; a short one may lack its last."""
     if not grid.ragged:
         return rows
     width, place = len(grid.columns), grid.numbering.place
@@ -131,28 +128,27 @@ def _without_ragged(grid: Grid, rows: Rows, skip: bool, notices: list[Notice]) -
     if long := [row for row in ragged if grid.ragged[row] > width]:
         raise WorkbenchError(
             f"there are too many cells on {place(long)}: {grid.ragged[long[0]]}, "
-            f"where the table has {width} columns. Put a cell that holds the separator in quotation marks, "
-            "or leave such rows out (--skip-ragged)."
+            f"where the table has {width} columns. Put a cell that holds the separator in quotation marks.",
+            SKIP_RAGGED,
         )
     if len(ragged) <= _FEW_SHORT_ROWS:
-        profile = row_kinds.Profile.of(grid.cells(rows[~is_ragged][:SAMPLE]))
+        profile = row_kinds.ColumnKinds.of(grid.cells(rows[~is_ragged][:SAMPLE]))
         if moved := [row for row in ragged if profile.has_moved(grid.cells(np.array([row]))[0])]:
             raise WorkbenchError(
                 f"there are too few cells on {place(moved)}: {grid.ragged[moved[0]]}, where the "
-                f"table has {width} columns, and they do not fit the columns. Mend the file, "
-                "or leave such rows out (--skip-ragged)."
+                f"table has {width} columns, and they do not fit the columns.",
+                SKIP_RAGGED,
             )
     message = (
         f"There are fewer than {width} cells on {place(ragged)}. "
-        "The last columns were read as gaps there. If a cell is missing earlier in the row, "
-        "mend the file or leave such rows out (--skip-ragged)."
+        "The last columns were read as gaps there, which is wrong if a cell is missing earlier in the row."
     )
-    notices.append(Notice("ragged", message, serious=True))
+    notices.append(Notice("ragged", message, remedy=SKIP_RAGGED, serious=True))
     return rows
 
 
 def distinct_names(names: list[str]) -> tuple[list[str], list[Notice]]:
-    """A name of its own for every column."""
+    """The names made distinct and non-empty, with a notice of those that changed."""
     names = [" ".join(unicodedata.normalize("NFC", name).replace("\ufeff", "").split()) for name in names]
     taken, seen, renamed = set(names), set(), []
     for position, name in enumerate(names):
@@ -165,6 +161,5 @@ def distinct_names(names: list[str]) -> tuple[list[str], list[Notice]]:
         seen.add(name)
     if not renamed or seen == {""}:
         return names, []
-    return names, [
-        Notice("renamed", f"Columns with no name, or with another's, are called {named(renamed)}.")
-    ]
+    message = f"Columns with no name, or with another's, are called {named(renamed)}."
+    return names, [Notice("renamed", message)]

@@ -10,7 +10,7 @@ from workbench.core.data.reading.column_types.dates import is_date
 
 Row = list[str]
 
-_FIGURE = re.compile(r"[<>≤≥=~]*\s*[-+−]?[$€£]?\s?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?\s?[%$€£]?")
+_NUMERIC = re.compile(r"[<>≤≥=~]*\s*[-+−]?[$€£]?\s?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?\s?[%$€£]?")
 _PROSE = re.compile(r"\s.*\s|: |\brows\b|^[#*]|^[^\w?.]{3,}$|\x1a")
 _SUMMARY = re.compile(
     r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|median|count|min|max|sd|std)"
@@ -23,9 +23,9 @@ def is_gap(cell: str) -> bool:
     return cell in GAP_MARKS or cell.lower() in GAP_WORDS
 
 
-def is_figure(cell: str) -> bool:
-    """A number or a date, however it is written."""
-    return bool(_FIGURE.fullmatch(cell)) or (cell[-1:].isalnum() and len(cell) > 5 and is_date(cell))
+def is_numeric(cell: str) -> bool:
+    """Whether the cell is a number or a date, however it is written."""
+    return bool(_NUMERIC.fullmatch(cell)) or (cell[-1:].isalnum() and len(cell) > 5 and is_date(cell))
 
 
 def filled(row: Row) -> int:
@@ -33,54 +33,54 @@ def filled(row: Row) -> int:
 
 
 @dataclass(frozen=True)
-class Profile:
+class ColumnKinds:
     """What some rows of the table hold, column by column."""
 
-    figures: list[int]  # the columns of numbers or dates
+    numeric: list[int]  # the columns of numbers or dates
     labels: dict[int, Counter[str]]  # the others, with their cells
 
     @classmethod
-    def of(cls, rows: list[Row]) -> "Profile":
-        figures, labels = [], {}
+    def of(cls, rows: list[Row]) -> "ColumnKinds":
+        numeric, labels = [], {}
         for at, column in enumerate(zip(*rows, strict=True)):
             counts = Counter(column)
             commonest = list(islice((pair for pair in counts.most_common() if not is_gap(pair[0])), 9))
-            if sum(count if is_figure(cell) else -count for cell, count in commonest) > 0:
-                figures.append(at)
+            if sum(count if is_numeric(cell) else -count for cell, count in commonest) > 0:
+                numeric.append(at)
             elif commonest:
                 labels[at] = Counter({cell: count for cell, count in counts.items() if not is_gap(cell)})
-        return cls(figures, labels)
+        return cls(numeric, labels)
 
     def misfits(self, row: Row) -> int:
-        """Cells that hold words where the column holds figures."""
-        return sum(not is_gap(row[at]) and not is_figure(row[at]) for at in self.figures)
+        """The number of cells that hold words where the column holds numbers or dates."""
+        return sum(not is_gap(row[at]) and not is_numeric(row[at]) for at in self.numeric)
 
     def has_moved(self, row: Row) -> bool:
-        """Whether a row has words under figures, or a figure under words."""
+        """Whether a row has words under numbers, or a number under words."""
         return self.misfits(row) > 0 or any(
-            is_figure(row[at]) and not any(map(is_figure, cells)) for at, cells in self.labels.items()
+            is_numeric(row[at]) and not any(map(is_numeric, cells)) for at, cells in self.labels.items()
         )
 
     def fits(self, row: Row) -> int:
-        """Cells that a patient's row might hold."""
-        return sum(is_figure(row[at]) for at in self.figures) + sum(
+        """The number of cells that a patient's row might hold."""
+        return sum(is_numeric(row[at]) for at in self.numeric) + sum(
             row[at] in cells for at, cells in self.labels.items()
         )
 
 
 def is_header(row: Row, below: list[Row]) -> bool:
     # A copy of the row further down proves nothing: joined exports repeat their header.
-    profile = Profile.of([other for other in below if other != row])
-    if not profile.figures and not profile.labels:
-        return not any(map(is_figure, row))
+    profile = ColumnKinds.of([other for other in below if other != row])
+    if not profile.numeric and not profile.labels:
+        return not any(map(is_numeric, row))
     misfits, fits = profile.misfits(row), profile.fits(row)
     if misfits >= fits:
         return True
     # Some names are numbers: years, doses, or the 0, 1, 2 that pandas writes.
     if row[-3:] == [str(at) for at in range(len(row))][-3:] and len(row) > 2 and row not in below:
         return True
-    numbers = [int(row[at]) for at in profile.figures if row[at].isdecimal() and len(row[at]) < 5]
-    if len(numbers) == len(profile.figures) > 1 and numbers == list(range(numbers[0], numbers[-1] + 1)):
+    numbers = [int(row[at]) for at in profile.numeric if row[at].isdecimal() and len(row[at]) < 5]
+    if len(numbers) == len(profile.numeric) > 1 and numbers == list(range(numbers[0], numbers[-1] + 1)):
         recur = any(other[at] == row[at] for other in below for at in range(len(row)))
         if not recur and (numbers[0] > 1900 or len(numbers) > 3):
             return True
@@ -88,12 +88,12 @@ def is_header(row: Row, below: list[Row]) -> bool:
     strangers = sum(not is_gap(row[at]) and row[at] not in profile.labels[at] for at in repeating)
     known = sum(row[at] in cells for at, cells in profile.labels.items())
     distinct = len(set(row)) == len(row)
-    return distinct and (misfits + strangers > known if profile.figures else strangers > known)
+    return distinct and (misfits + strangers > known if profile.numeric else strangers > known)
 
 
 def count_titles(rows: list[Row], after_blank: list[bool]) -> int:
     """How many of the first rows stand above the table."""
-    profile = Profile.of(rows[len(rows) // 2 :])
+    profile = ColumnKinds.of(rows[len(rows) // 2 :])
     width = max(map(filled, rows))
     if width == 1:
         return 0
@@ -115,16 +115,16 @@ def count_titles(rows: list[Row], after_blank: list[bool]) -> int:
 
 
 def is_units(row: Row, below: list[Row]) -> bool:
-    """Whether the row under the header holds units: words above every column of figures."""
-    profile = Profile.of(below)
+    """Whether the row under the header holds units: words above every column of numbers."""
+    profile = ColumnKinds.of(below)
     words = profile.misfits(row)
-    plain = not any(row[at][:1].isdigit() and "/" not in row[at] for at in profile.figures)
-    texts = [row[at] for at in profile.figures if row[at]]
+    plain = not any(row[at][:1].isdigit() and "/" not in row[at] for at in profile.numeric)
+    texts = [row[at] for at in profile.numeric if row[at]]
     if len(set(texts)) == 1 and len(texts[0]) > 5 and texts[0].isalpha():
         return False  # a patient who "refused" every test
     enough = words >= 2 or (words == 1 and filled(row) == 1 and len(row) > 2)
     # "-" stands for "no unit". A patient with so many gaps would still have some label.
-    dashes = len(profile.figures) > 1 and "-" in row and not any(row[at].strip("-") for at in profile.labels)
+    dashes = len(profile.numeric) > 1 and "-" in row and not any(row[at].strip("-") for at in profile.labels)
     enough = enough or (dashes and filled(row) < len(row))
     return len(below) > 2 and enough and plain and not profile.fits(row)
 
@@ -138,7 +138,7 @@ def count_footers(rows: list[Row], after_blank: list[bool]) -> int:
         if is_full and not after_blank[start] and not _is_total(rows[start], rows[:start]):
             continue
         body, rest = rows[:start], rows[start:]
-        profile = Profile.of(body)
+        profile = ColumnKinds.of(body)
         if after_blank[start] and len(body) > 2 * len(rest) and _stand_apart(rest, body):
             return len(rest)
         totals = [_is_total(row, body) for row in rest]
@@ -155,13 +155,13 @@ def _is_total(row: Row, body: list[Row]) -> bool:
     if not _SUMMARY.fullmatch(row[at]) or any(_SUMMARY.fullmatch(other[at]) for other in body):
         return False
     # A patient called Max has labels in the other columns too.
-    strong = "total" in row[at].lower() or is_figure(body[-1][at])
-    return all(is_gap(cell) or is_figure(cell) for cell in row[at + 1 :]) and (
+    strong = "total" in row[at].lower() or is_numeric(body[-1][at])
+    return all(is_gap(cell) or is_numeric(cell) for cell in row[at + 1 :]) and (
         strong or not row[at].lower().startswith(("max", "min"))
     )
 
 
 def _stand_apart(rest: list[Row], body: list[Row]) -> bool:
     """Whether rows below an empty one are far emptier than any patient's, and do not begin as theirs do."""
-    begin_alike = is_figure(body[-1][0]) and any(is_figure(row[0]) for row in rest)
+    begin_alike = is_numeric(body[-1][0]) and any(is_numeric(row[0]) for row in rest)
     return not begin_alike and 2 * max(map(filled, rest)) <= min(map(filled, body))
