@@ -26,9 +26,9 @@ from workbench import read_table
 from workbench.core.data.cohort import prepare
 from workbench.core.data.column import GAP
 from workbench.core.data.schema import Schema
-from workbench.core.evaluation.calibration_fit import calibration_slope, log_odds
-from workbench.core.evaluation.metrics import score
-from workbench.core.evaluation.rivals import Rivals
+from workbench.core.evaluation.fitting.rivals import Rivals
+from workbench.core.evaluation.metrics.calibration_slope import calibration_slope, log_odds
+from workbench.core.evaluation.metrics.scoring import score
 from workbench.core.learning.learn import learn
 from workbench.core.learning.settings import CCBNSettings, CommitteeSettings, FBCSettings
 from workbench.core.learning.training import Training
@@ -103,7 +103,7 @@ def cross_validate(table, learners, folds=5, seed=1):
             row |= {prefix + metric: scores[metric] for metric in ("error", "auc", "log_loss")}
             slope = calibration_slope(log_odds(np.concatenate(answer)[:, 1]), np.concatenate(truths) == 1)
             row[prefix + "slope"] = (
-                slope.near + slope.pulls.sum() if slope and cohort.n_classes == 2 else np.nan
+                slope.near + slope.influence.sum() if slope and cohort.n_classes == 2 else np.nan
             )
         row["worst against prevalence"] = row["log_loss"] / np.mean(baseline)
     return pd.DataFrame(rows).T

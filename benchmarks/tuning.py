@@ -9,10 +9,10 @@ from functools import partial
 
 from benchmarks.papers.runs import cohort_of
 from benchmarks.sampled import DATA, fastest
-from workbench.core.evaluation.risk import risk_factors
-from workbench.core.evaluation.runner import Plan
-from workbench.core.evaluation.sweep import run_sweep
-from workbench.core.evaluation.sweep_range import make_range
+from workbench.core.evaluation.fitting.runner import Plan
+from workbench.core.evaluation.risk.factors import risk_factors
+from workbench.core.evaluation.tuning.ranges import make_range
+from workbench.core.evaluation.tuning.sweeps import run_sweep
 from workbench.core.learning.settings import CCBNSettings, FBCSettings
 
 CCBN, FBC = CCBNSettings(calibrate=False), FBCSettings(calibrate=False)

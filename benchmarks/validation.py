@@ -17,11 +17,11 @@ from workbench.core.data.cohort import prepare
 from workbench.core.data.reading.reader import open_table
 from workbench.core.data.schema import Schema
 from workbench.core.errors import Cancelled
-from workbench.core.evaluation.contenders import CONTENDERS, contender
-from workbench.core.evaluation.performance import measure
-from workbench.core.evaluation.predictions import Predictions
-from workbench.core.evaluation.runner import Plan, run_folds
-from workbench.core.evaluation.validation import cross_validate
+from workbench.core.evaluation.fitting.candidates import CANDIDATES, candidate
+from workbench.core.evaluation.fitting.runner import Plan, run_folds
+from workbench.core.evaluation.metrics.estimates import measure
+from workbench.core.evaluation.metrics.predictions import Predictions
+from workbench.core.evaluation.validation.validation import cross_validate
 from workbench.core.learning.settings import CCBNSettings
 from workbench.core.progress import Progress
 from workbench.core.report.validation.report import save_report
@@ -67,7 +67,7 @@ def main() -> None:
     schema = Schema(target=frame.columns[-1])
 
     def validate(calibrate: bool = False):
-        subject = contender("ccbn", CCBNSettings(calibrate=calibrate))
+        subject = candidate("ccbn", CCBNSettings(calibrate=calibrate))
         return cross_validate(frame, schema, prepare(frame, schema), [subject], Plan())
 
     show("10-fold CV of uncalibrated CCBN on sick, with intervals", validate, "target 1 s")
@@ -84,13 +84,13 @@ def main() -> None:
 
     cohort = prepare(frame, schema)
     print("Longest wait after Cancel on sick (target 0.3 s):")
-    for name in CONTENDERS:
+    for name in CANDIDATES:
 
         def run(progress: Progress, name: str = name) -> object:
-            return run_folds(cohort, [contender(name)], Plan(10, 100), progress)
+            return run_folds(cohort, [candidate(name)], Plan(10, 100), progress)
 
         cancel_delay(run, 1)
-        print(f"  {CONTENDERS[name]:<22}{max(cancel_delay(run, after) for after in (0.3, 0.45, 0.6)):6.3f} s")
+        print(f"  {CANDIDATES[name]:<22}{max(cancel_delay(run, after) for after in (0.3, 0.45, 0.6)):6.3f} s")
 
 
 if __name__ == "__main__":

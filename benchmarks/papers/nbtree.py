@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from workbench.core.data.cohort import Cohort
-from workbench.core.evaluation.predictions import Predictions
-from workbench.core.evaluation.runner import Plan
+from workbench.core.evaluation.fitting.runner import Plan
+from workbench.core.evaluation.metrics.predictions import Predictions
 
 JAR = Path("/usr/share/java/weka.jar")
 # Two minutes for a hundred folds. The first also pays for Java's compiler, and gets twice its share.

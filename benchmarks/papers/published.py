@@ -5,7 +5,7 @@ Science and Engineering 3 (2010) 488-495; and F. Jensen's 2008 slides on Su and 
 Classifiers".
 """
 
-# Our contender, and the paper's name for what it stands in for.
+# Our candidate, and the paper's name for what it stands in for.
 COLUMNS = {
     "and": "CCBN (AND)",
     "or": "CCBN (OR)",

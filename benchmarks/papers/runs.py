@@ -14,10 +14,10 @@ import workbench
 from benchmarks.papers import nbtree
 from workbench.core.data.cohort import Cohort, prepare
 from workbench.core.data.reading.reader import open_table
-from workbench.core.evaluation.contenders import RIVALS, Contender, contender
-from workbench.core.evaluation.metrics import fold_scores
-from workbench.core.evaluation.predictions import Predictions
-from workbench.core.evaluation.runner import Plan, run_folds
+from workbench.core.evaluation.fitting.candidates import RIVALS, Candidate, candidate
+from workbench.core.evaluation.fitting.runner import Plan, run_folds
+from workbench.core.evaluation.metrics.predictions import Predictions
+from workbench.core.evaluation.metrics.scoring import fold_scores
 from workbench.core.files import write_bytes
 from workbench.core.learning.settings import CCBNSettings
 
@@ -31,12 +31,12 @@ def is_rival(name: str) -> bool:
     return name in RIVALS or name == "nbtree"
 
 
-def entrant(name: str) -> Contender:
-    """One of the workbench's contenders, or CCBN as "and", "or" or "and 0.001"."""
+def entrant(name: str) -> Candidate:
+    """One of the workbench's candidates, or CCBN as "and", "or" or "and 0.001"."""
     strategy, _, delta = name.partition(" ")
     if strategy not in ("and", "or"):
-        return contender(name, AS_PUBLISHED)
-    return Contender(
+        return candidate(name, AS_PUBLISHED)
+    return Candidate(
         name, name, AS_PUBLISHED.change(strategy=strategy, delta=float(delta or AS_PUBLISHED.delta))
     )
 

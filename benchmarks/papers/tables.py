@@ -7,15 +7,15 @@ import numpy as np
 
 from benchmarks.papers import published
 from benchmarks.papers.runs import AS_PUBLISHED, PLAN, Results, cohort_of
-from workbench.core.evaluation.contenders import CONTENDERS
-from workbench.core.evaluation.risk import risk_factors
-from workbench.core.evaluation.significance import corrected_t_test
-from workbench.core.report import risk_factors as risk_report
+from workbench.core.evaluation.fitting.candidates import CANDIDATES
+from workbench.core.evaluation.metrics.significance import corrected_t_test
+from workbench.core.evaluation.risk.factors import risk_factors
+from workbench.core.report import risk_report
 from workbench.core.report.validation.tables import verdict
 
 DELTAS = (0, 0.0001, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02)
 BY_DELTA = ["and" if delta == AS_PUBLISHED.delta else f"and {delta}" for delta in DELTAS]
-TITLES = CONTENDERS | {"nbtree": "NBTree", "fbc": "FBC"}
+TITLES = CANDIDATES | {"nbtree": "NBTree", "fbc": "FBC"}
 
 
 def markdown(header: list[str], rows: list[list[str]], labels: int = 1) -> str:

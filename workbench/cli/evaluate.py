@@ -14,13 +14,13 @@ from workbench.cli.learner_flags import choose_settings, setting_options, take_s
 from workbench.cli.output import json_option, print_json, print_line, print_notices, print_table, progress_bar
 from workbench.cli.reading import load_input, table_options, with_flags
 from workbench.core.errors import WorkbenchError
-from workbench.core.evaluation.contenders import CONTENDERS, Contender, contender
+from workbench.core.evaluation.fitting.candidates import CANDIDATES, Candidate, candidate
 from workbench.core.files import check_output
 from workbench.core.learning.settings import LEARNERS, Settings
 
 if TYPE_CHECKING:
-    from workbench.core.evaluation.subgroups import Breakdown
-    from workbench.core.evaluation.validation import Validation
+    from workbench.core.evaluation.validation.subgroups import Breakdown
+    from workbench.core.evaluation.validation.validation import Validation
 
 _FOR_FOLDS = ("learners", "folds", "repeats", "cluster", "split_groups", "tuned")
 
@@ -43,7 +43,7 @@ def plan_options(command: Command) -> Command:
     "learners",
     multiple=True,
     metavar="NAME",
-    help=f"May be repeated; the first is compared with the rest. One of {', '.join(CONTENDERS)}; or all.",
+    help=f"May be repeated; the first is compared with the rest. One of {', '.join(CANDIDATES)}; or all.",
 )
 @plan_options
 @click.option("--split-groups", is_flag=True, help="Let a group's rows fall in different folds.")
@@ -71,8 +71,8 @@ def command(table: Path, target: str | None, subgroups: tuple[str, ...], as_json
 
     Everything is refitted in each fold. Each figure has a 95% interval, resampled by patient.
     """
-    from workbench.core.evaluation import export
-    from workbench.core.evaluation.subgroups import break_down
+    from workbench.core.evaluation.validation.subgroups import break_down
+    from workbench.core.report.validation import as_data as export
 
     outputs = {name: flags.pop(name) for name in ("report", "predictions", "output")}
     _check_outputs(outputs, table, flags["model"])
@@ -110,10 +110,10 @@ def _validate(
     flags: dict[str, Any],
 ) -> Validation:
     from workbench.core.data.cohort import prepare
-    from workbench.core.evaluation.external import validate_model
-    from workbench.core.evaluation.runner import Plan
-    from workbench.core.evaluation.subgroups import check_column
-    from workbench.core.evaluation.validation import cross_validate, data_notices
+    from workbench.core.evaluation.fitting.runner import Plan
+    from workbench.core.evaluation.validation.external import validate_model
+    from workbench.core.evaluation.validation.subgroups import check_column
+    from workbench.core.evaluation.validation.validation import cross_validate, data_notices
     from workbench.core.formats.opening import is_network_file, open_model
     from workbench.core.formats.study_file import load_study
 
@@ -148,14 +148,14 @@ def _validate(
         else:
             if schema.target is None:
                 raise WorkbenchError("Name the outcome column with --target.")
-            contenders, seed = _contenders(names, given, study_settings)
-            if outputs["output"] and contenders[0].settings is None:
-                raise WorkbenchError(f"{contenders[0].title} cannot be saved. Name a network learner first.")
+            candidates, seed = _candidates(names, given, study_settings)
+            if outputs["output"] and candidates[0].settings is None:
+                raise WorkbenchError(f"{candidates[0].title} cannot be saved. Name a network learner first.")
             cohort = prepare(source.frame, schema, source.hash, progress.mute())
             known = data_notices(source, schema, cohort, progress.mute())
             plan = Plan(folds, repeats, seed, grouped=not split_groups)
             rest = {"threshold": threshold, "notices": known, "optimistic": tuned, "cluster": cluster}
-            validation = cross_validate(source.frame, schema, cohort, contenders, plan, progress, **rest)
+            validation = cross_validate(source.frame, schema, cohort, candidates, plan, progress, **rest)
     print_notices(map(with_flags, validation.notices))
     return validation
 
@@ -164,20 +164,20 @@ def _was_given(name: str) -> bool:
     return click.get_current_context().get_parameter_source(name) is not ParameterSource.DEFAULT
 
 
-def _contenders(
+def _candidates(
     names: Sequence[str], given: dict[str, Any], study: Settings | None
-) -> tuple[list[Contender], int]:
+) -> tuple[list[Candidate], int]:
     """Each with the flags that are its own, and the seed."""
     names = [name.casefold().replace("-", "_") for name in names]
-    names = list(dict.fromkeys(each for name in names for each in (CONTENDERS if name == "all" else [name])))
+    names = list(dict.fromkeys(each for name in names for each in (CANDIDATES if name == "all" else [name])))
     for name in names:
-        contender(name)  # refuses an unknown one
+        candidate(name)  # refuses an unknown one
     own = [name for name in names if name in LEARNERS]
     if names and not own and (unused := sorted(set(given) - set(Settings.__struct_fields__))):
         raise WorkbenchError(f"--{unused[0].replace('_', '-')} is not a setting of {' or '.join(names)}.")
     chosen = {settings.learner: settings for settings in choose_settings(own, given, study)}
     first = next(iter(chosen.values()))
-    return [contender(name, chosen.get(name, first)) for name in names or chosen], first.random_state
+    return [candidate(name, chosen.get(name, first)) for name in names or chosen], first.random_state
 
 
 def _print(validation: Validation, breakdowns: Sequence[Breakdown]) -> None:
@@ -193,7 +193,7 @@ def _print(validation: Validation, breakdowns: Sequence[Breakdown]) -> None:
         shown.append(tables.outcomes_table(validation, key, ("sensitivity", "specificity", "ppv", "auc")))
     if sample.outcome.size <= 8:
         shown.append(tables.confusion_table(validation, key))
-    if len(validation.contenders) > 1:
+    if len(validation.candidates) > 1:
         shown += [tables.comparison_table(validation), tables.tests_table(validation)]
     shown += [
         tables.subgroups_table(validation, each, tables.main_metrics(validation)) for each in breakdowns
@@ -212,8 +212,8 @@ def _save(
     predictions: Path | None,
     output: Path | None,
 ) -> None:
-    from workbench.core.evaluation.export import save_predictions
     from workbench.core.formats.model_file import save_model
+    from workbench.core.report.validation.as_data import save_predictions
 
     model = None
     with progress_bar("Saving") as progress:

@@ -11,7 +11,7 @@ from workbench.cli.output import json_option, print_json, print_line, print_noti
 from workbench.cli.reading import load_input, table_options
 from workbench.core.data.cells import parse_number
 from workbench.core.errors import WorkbenchError
-from workbench.core.evaluation.sweep_range import Kind, make_range
+from workbench.core.evaluation.tuning.ranges import Kind, make_range
 
 _SWEPT = {
     "delta": ("delta", "strategy"),
@@ -47,10 +47,10 @@ def command(
     publish, use `evaluate --delta auto`, which chooses inside each fold.
     """
     from workbench.core.data.cohort import prepare
-    from workbench.core.evaluation.runner import Plan
-    from workbench.core.evaluation.sweep import MEASURES, run_sweep
-    from workbench.core.evaluation.validation import data_notices
-    from workbench.core.report.sweep import sweep_data, sweep_table
+    from workbench.core.evaluation.fitting.runner import Plan
+    from workbench.core.evaluation.tuning.sweeps import MEASURES, run_sweep
+    from workbench.core.evaluation.validation.validation import data_notices
+    from workbench.core.report.sweep_table import sweep_data, sweep_table
 
     if grid and values is not None:
         raise WorkbenchError("--values lists values of δ or of the scale, so it does not go with --grid.")

@@ -5,9 +5,9 @@ import pandas as pd
 
 from workbench.core.data.cohort import prepare
 from workbench.core.data.schema import Schema
-from workbench.core.evaluation.contenders import contender
-from workbench.core.evaluation.runner import Plan
-from workbench.core.evaluation.validation import cross_validate
+from workbench.core.evaluation.fitting.candidates import candidate
+from workbench.core.evaluation.fitting.runner import Plan
+from workbench.core.evaluation.validation.validation import cross_validate
 from workbench.core.learning.settings import CCBNSettings
 
 ILL = Schema(target="ill")
@@ -30,7 +30,7 @@ def patients(rows=240, seed=0):
 
 
 def validate(frame, names=("ccbn",), plan=None, schema=ILL, settings=QUICK, **more):
-    contenders = [contender(name, settings) for name in names]
+    candidates = [candidate(name, settings) for name in names]
     return cross_validate(
-        frame, schema, prepare(frame, schema, "abc123"), contenders, plan or Plan(5), **more
+        frame, schema, prepare(frame, schema, "abc123"), candidates, plan or Plan(5), **more
     )

@@ -9,8 +9,8 @@ import pytest
 
 from tests.core.evaluation.patients import validate
 from workbench.core.errors import WorkbenchError
-from workbench.core.evaluation import cluster
-from workbench.core.evaluation.runner import Plan
+from workbench.core.evaluation.fitting import cluster
+from workbench.core.evaluation.fitting.runner import Plan
 
 
 def local_cluster(workers, processes=False):

@@ -8,7 +8,7 @@ from tests.core.evaluation.patients import ILL, patients, validate
 from workbench.core.api import DiagnosticModel
 from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
-from workbench.core.evaluation.external import validate_model
+from workbench.core.evaluation.validation.external import validate_model
 
 pytestmark = pytest.mark.filterwarnings("ignore::workbench.WorkbenchWarning")
 

@@ -5,12 +5,12 @@ from scipy.special import expit, logit, softmax
 from sklearn import metrics as reference
 from sklearn.linear_model import LogisticRegression
 
-from workbench.core.evaluation.curves import Curves
-from workbench.core.evaluation.intervals import wilson
-from workbench.core.evaluation.metrics import fold_scores, score
-from workbench.core.evaluation.performance import measure
-from workbench.core.evaluation.predictions import Predictions
-from workbench.core.evaluation.significance import corrected_t_test, fold_interval
+from workbench.core.evaluation.metrics.curves import Curves
+from workbench.core.evaluation.metrics.estimates import measure
+from workbench.core.evaluation.metrics.intervals import wilson
+from workbench.core.evaluation.metrics.predictions import Predictions
+from workbench.core.evaluation.metrics.scoring import fold_scores, score
+from workbench.core.evaluation.metrics.significance import corrected_t_test, fold_interval
 
 
 def held_out(y, probabilities, folds=None, **more):

@@ -8,11 +8,11 @@ import pytest
 from tests.core.evaluation.patients import ILL, patients, validate
 from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
-from workbench.core.evaluation.export import save_predictions
-from workbench.core.evaluation.external import validate_model
-from workbench.core.evaluation.runner import Plan
-from workbench.core.evaluation.subgroups import break_down
+from workbench.core.evaluation.fitting.runner import Plan
+from workbench.core.evaluation.validation.external import validate_model
+from workbench.core.evaluation.validation.subgroups import break_down
 from workbench.core.report.validation import tables
+from workbench.core.report.validation.as_data import save_predictions
 from workbench.core.report.validation.report import save_report
 
 LABELS = {"no": "$5 or $\\nope", "yes": "=1+1"}

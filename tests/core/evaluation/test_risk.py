@@ -7,10 +7,10 @@ from scipy import stats
 from tests.support.risky import risky_table
 from workbench.core.data.cohort import prepare
 from workbench.core.data.schema import Schema
-from workbench.core.evaluation.risk import risk_factors
-from workbench.core.evaluation.risk_dropped import adjusted, association
+from workbench.core.evaluation.risk.dropped import adjusted, association
+from workbench.core.evaluation.risk.factors import risk_factors
 from workbench.core.learning.settings import CCBNSettings, make_settings
-from workbench.core.report import risk_factors as risk_report
+from workbench.core.report import risk_report
 from workbench.core.report.document.blocks import Picture, TextTable
 
 EVERY_PAIR = CCBNSettings(delta=0, start="naive_bayes", criterion="bic")

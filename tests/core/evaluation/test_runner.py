@@ -13,9 +13,9 @@ from tests.core.evaluation.patients import ILL, QUICK, patients, validate
 from workbench import CCBN
 from workbench.core.data.cohort import prepare
 from workbench.core.errors import Cancelled, WorkbenchError
-from workbench.core.evaluation import rivals
-from workbench.core.evaluation.contenders import CONTENDERS, RIVALS, contender
-from workbench.core.evaluation.runner import Plan, run_folds
+from workbench.core.evaluation.fitting import rivals
+from workbench.core.evaluation.fitting.candidates import CANDIDATES, RIVALS, candidate
+from workbench.core.evaluation.fitting.runner import Plan, run_folds
 from workbench.core.learning.settings import CCBNSettings
 from workbench.core.progress import SILENT, Progress
 
@@ -46,12 +46,12 @@ def test_pure_noise_scores_chance():
         assert abs(auc.value - 0.5) < 0.1 and auc.low < 0.5 < auc.high
 
 
-def test_every_contender_learns_and_threads_change_nothing(clinic, monkeypatch):
+def test_every_candidate_learns_and_threads_change_nothing(clinic, monkeypatch):
     runs = []
     for threads in ("1", "3"):
         monkeypatch.setenv("WORKBENCH_THREADS", threads)
-        runs.append(validate(clinic, CONTENDERS, Plan(2)))
-    for name in CONTENDERS:
+        runs.append(validate(clinic, CANDIDATES, Plan(2)))
+    for name in CANDIDATES:
         assert np.array_equal(*(run.predictions[name].probabilities for run in runs)), name
         assert runs[0].performance[name].overall == runs[1].performance[name].overall
         assert runs[0].performance[name].overall["auc"].value > 0.7, name
@@ -110,7 +110,7 @@ def test_an_outcome_or_label_in_one_row_works_with_a_notice():
 
 def test_a_fold_may_train_on_one_outcome():
     frame = patients(12).assign(ill=["yes"] + ["no"] * 11)
-    found = validate(frame, CONTENDERS, Plan(2))
+    found = validate(frame, CANDIDATES, Plan(2))
     assert all(np.isfinite(each.probabilities).all() for each in found.predictions.values())
 
 
@@ -135,8 +135,8 @@ def test_impossible_plans_are_refused(clinic, plan, group, words):
 
 
 def test_folds_arrive_as_they_end_and_can_be_cancelled(clinic):
-    cohort, contenders, arrived = prepare(clinic, ILL), [contender("ccbn", QUICK)], []
-    found = run_folds(cohort, contenders, Plan(4), on_fold=arrived.append)["ccbn"]
+    cohort, candidates, arrived = prepare(clinic, ILL), [candidate("ccbn", QUICK)], []
+    found = run_folds(cohort, candidates, Plan(4), on_fold=arrived.append)["ccbn"]
     assert sorted(result.fold for result in arrived) == [0, 1, 2, 3]
     for result in arrived:
         assert np.array_equal(result.fits["ccbn"].probabilities, found.probabilities[0, result.rows])
@@ -147,7 +147,7 @@ def test_folds_arrive_as_they_end_and_can_be_cancelled(clinic):
 
     arrived.clear()
     with pytest.raises(Cancelled):
-        run_folds(cohort, contenders, Plan(100), Progress(stop_after_one), on_fold=arrived.append)
+        run_folds(cohort, candidates, Plan(100), Progress(stop_after_one), on_fold=arrived.append)
     assert len(arrived) < 100
 
 

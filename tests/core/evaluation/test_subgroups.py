@@ -3,7 +3,7 @@ import pytest
 
 from tests.core.evaluation.patients import ILL, validate
 from workbench.core.errors import WorkbenchError
-from workbench.core.evaluation.subgroups import break_down
+from workbench.core.evaluation.validation.subgroups import break_down
 
 
 @pytest.fixture(scope="module")

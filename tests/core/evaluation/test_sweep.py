@@ -7,11 +7,11 @@ from workbench import CCBN
 from workbench.core.data.cohort import prepare
 from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
-from workbench.core.evaluation.runner import Plan
-from workbench.core.evaluation.sweep import run_sweep
-from workbench.core.evaluation.sweep_range import make_range
+from workbench.core.evaluation.fitting.runner import Plan
+from workbench.core.evaluation.tuning.ranges import make_range
+from workbench.core.evaluation.tuning.sweeps import run_sweep
 from workbench.core.learning.settings import CCBNSettings, FBCSettings, TANSettings
-from workbench.core.report.sweep import sweep_data, sweep_table
+from workbench.core.report.sweep_table import sweep_data, sweep_table
 
 BASE, PLAN = CCBNSettings(calibrate=False), Plan(folds=3)
 

@@ -1,1 +1,1 @@
-"""Folds, metrics, sweeps and comparisons."""
+"""How well models do, as numbers: metrics, fitting in folds, validation, tuning and risk factors."""

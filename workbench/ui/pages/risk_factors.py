@@ -22,7 +22,7 @@ from workbench.ui.widgets.text import Label
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from workbench.core.evaluation.risk import RiskFactors
+    from workbench.core.evaluation.risk.factors import RiskFactors
 
 MOST_LISTED = 300
 
@@ -79,10 +79,10 @@ class RiskFactorsView(Page):
             return
 
         def work(progress: Progress, post: Callable[[RiskFactors], None]) -> RiskFactors:
-            from workbench.core.evaluation.risk import risk_factors
+            from workbench.core.evaluation.risk.factors import risk_factors
 
             import_module(
-                "workbench.core.report.risk_factors"
+                "workbench.core.report.risk_report"
             )  # here, since matplotlib would stall the window
             return risk_factors(cohort, settings, progress, outcome=outcome, on_draft=post)
 
@@ -117,7 +117,7 @@ class RiskFactorsView(Page):
             self.plot.plot(None)
             return
 
-        from workbench.core.report import risk_factors as risk_report
+        from workbench.core.report import risk_report
 
         self.summary.setText(risk_report.summary(risks))
         self.plot.setVisible(bool(risks.factors))
@@ -136,7 +136,7 @@ class RiskFactorsView(Page):
             self._sections[place].setVisible(bool(shown.rows))
 
     def _hover(self, axes: Axes, x: float, y: float) -> str:
-        from workbench.core.report.risk_factors import level_risks
+        from workbench.core.report.risk_report import level_risks
 
         factors = self.risks.factors if self.risks else ()
         return level_risks(factors[round(y)]) if 0 <= round(y) < len(factors) else ""

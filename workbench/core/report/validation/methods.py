@@ -8,8 +8,8 @@ import numpy as np
 from msgspec import structs
 
 from workbench.core.data.cells import cell_text
-from workbench.core.evaluation.intervals import RESAMPLES
-from workbench.core.evaluation.validation import Validation
+from workbench.core.evaluation.metrics.intervals import RESAMPLES
+from workbench.core.evaluation.validation.validation import Validation
 from workbench.core.learning.settings import CONSTRAINTS, LEARNERS
 from workbench.core.phrases import listed
 from workbench.core.report.document.blocks import Block, Heading, Paragraph, TextTable
@@ -52,14 +52,14 @@ def _cross_validation_steps(validation: Validation) -> list[str]:
         "points, selection of findings, structure, probabilities, calibration and automatic tuning) was "
         "refitted in each fold. No resampling or reweighting was used against class imbalance."
     ]
-    if any(entry.settings for entry in validation.contenders):
+    if any(entry.settings for entry in validation.candidates):
         steps.append(
             "For the networks, numbers were cut into intervals by Fayyad and Irani's minimum description "
             "length rule, unless a column was set otherwise; a committee also varies the cuts. In "
             "training, a gap was a state of its own. In testing, a gap was summed out. Nothing was "
             "imputed, and no row was left out for having gaps."
         )
-    if any(entry.settings is None for entry in validation.contenders):
+    if any(entry.settings is None for entry in validation.candidates):
         steps.append(
             "For scikit-learn's classifiers, gaps in numbers were filled with the training median and "
             "flagged, numbers were standardised, and labels were one-hot coded with a gap as a label. "
@@ -101,7 +101,7 @@ def _measures(validation: Validation) -> str:
         ", each with its predictions from all repeats; models were not refitted in the resamples. "
         "The AUC compares pairs of rows within a fold, and the curves pool the folds."
     )
-    if len(validation.contenders) > 1:
+    if len(validation.candidates) > 1:
         text += " Learners were compared on the same folds by Nadeau and Bengio's corrected resampled t-test."
     return text
 
@@ -115,7 +115,7 @@ def _output(validation: Validation) -> str:
 
 def _settings(validation: Validation) -> TextTable:
     rows = []
-    for entry in validation.contenders:
+    for entry in validation.candidates:
         if validation.frozen:
             said = _in_words(validation.frozen.card.settings) or "as imported"
         elif entry.settings is None:

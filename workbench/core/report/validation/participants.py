@@ -4,8 +4,8 @@ import numpy as np
 
 from workbench.core.data.coding import encode
 from workbench.core.data.column import Column, is_date
-from workbench.core.evaluation.subgroups import LEAST_ROWS, sample_column
-from workbench.core.evaluation.validation import Validation
+from workbench.core.evaluation.validation.subgroups import LEAST_ROWS, sample_column
+from workbench.core.evaluation.validation.validation import Validation
 from workbench.core.phrases import counted, listed
 from workbench.core.progress import Progress
 from workbench.core.report.document.blocks import Block, Heading, Paragraph, TextTable

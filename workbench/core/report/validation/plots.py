@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from workbench.core.evaluation.curves import Curves
-from workbench.core.evaluation.metrics import METRICS, ratio
-from workbench.core.evaluation.performance import Estimates
-from workbench.core.evaluation.predictions import Floats
+from workbench.core.evaluation.metrics.curves import Curves
+from workbench.core.evaluation.metrics.estimates import Estimates
+from workbench.core.evaluation.metrics.predictions import Floats
+from workbench.core.evaluation.metrics.scoring import METRICS, ratio
 from workbench.core.report.colors import Colors
 from workbench.core.report.validation.tables import count, figure
 

@@ -7,21 +7,21 @@ from importlib.metadata import version
 from pathlib import Path
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.evaluation.metrics import METRICS
-from workbench.core.evaluation.subgroups import Breakdown
-from workbench.core.evaluation.validation import Validation
+from workbench.core.evaluation.metrics.scoring import METRICS
+from workbench.core.evaluation.validation.subgroups import Breakdown
+from workbench.core.evaluation.validation.validation import Validation
 from workbench.core.files import PathLike, write_bytes
 from workbench.core.formats.model_file import model_identity
 from workbench.core.model.model import Model
 from workbench.core.phrases import counted, listed
 from workbench.core.progress import SILENT, Progress
 from workbench.core.report import model_card as card
-from workbench.core.report import risk_factors as risk_report
+from workbench.core.report import risk_report
 from workbench.core.report.document.as_html import as_html
 from workbench.core.report.document.blocks import Block, Heading, Paragraph, TextTable
 from workbench.core.report.validation.methods import method_blocks
 from workbench.core.report.validation.participants import cohort_blocks
-from workbench.core.report.validation.results import result_blocks
+from workbench.core.report.validation.result_blocks import result_blocks
 from workbench.core.report.validation.tables import OPTIMISTIC, figure
 from workbench.core.report.wording import DISCLAIMER
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from workbench.core.evaluation.metrics import METRICS
-from workbench.core.evaluation.significance import Difference
-from workbench.core.evaluation.subgroups import LEAST_ROWS, Breakdown
-from workbench.core.evaluation.validation import Validation
+from workbench.core.evaluation.metrics.scoring import METRICS
+from workbench.core.evaluation.metrics.significance import Difference
+from workbench.core.evaluation.validation.subgroups import LEAST_ROWS, Breakdown
+from workbench.core.evaluation.validation.validation import Validation
 from workbench.core.model.model import Estimate
 from workbench.core.report.document.blocks import TextTable
 
@@ -58,7 +58,7 @@ def metrics_table(validation: Validation, key: str, outcome: int | None = None) 
         note = _WEIGHTED
     else:
         note = f"The positive outcome is '{validation.positive_label}'."
-    title = next(entry.title for entry in validation.contenders if entry.key == key)
+    title = next(entry.title for entry in validation.candidates if entry.key == key)
     return TextTable(title, ("Metric", "Value", "95% interval"), rows, f"{note} {decision_rule(validation)}")
 
 
@@ -86,7 +86,7 @@ def confusion_table(validation: Validation, key: str, outcome: int | None = None
 
 def comparison_table(validation: Validation) -> TextTable:
     rows = []
-    for entry in validation.contenders:
+    for entry in validation.candidates:
         overall, arcs = validation.performance[entry.key].overall, validation.predictions[entry.key].arcs
         size = DASH if np.isnan(arcs).any() else f"{arcs.mean():,.0f}"
         rows.append((entry.title, *(figure(overall[name]) for name in COMPARED), size))
@@ -109,7 +109,7 @@ def tests_table(validation: Validation) -> TextTable:
         return f"{verdict(name, difference)}: {round(difference.value, 3) + 0.0:+.3f}, {p}"
 
     subject, rows = validation.subject.title, []
-    for entry in validation.contenders[1:]:
+    for entry in validation.candidates[1:]:
         differences = validation.differences(entry.key)
         rows.append((entry.title, *(cell(name, differences[name]) for name in COMPARED)))
     note = (

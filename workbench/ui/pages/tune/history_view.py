@@ -66,8 +66,8 @@ class HistoryView(QWidget):
 
         def work(progress: Progress) -> list[Row]:
             from workbench.core.data.cohort import prepare
-            from workbench.core.evaluation.runner import Plan
-            from workbench.core.evaluation.sweep_comparison import score_rows
+            from workbench.core.evaluation.fitting.runner import Plan
+            from workbench.core.report.comparison import score_rows
 
             recipes = [run.recipe for run in pair]
             runs = [

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QStackedWidget
 
-from workbench.core.evaluation.sweep_range import kinds_of
+from workbench.core.evaluation.tuning.ranges import kinds_of
 from workbench.core.learning.settings import CCBNSettings
 from workbench.ui.pages.base import Page
 from workbench.ui.pages.tune.history_view import HistoryView

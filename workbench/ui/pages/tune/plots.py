@@ -9,10 +9,10 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from workbench.core.evaluation.sweep import MEASURES, Sweep
-from workbench.core.evaluation.sweep_range import Point
+from workbench.core.evaluation.tuning.ranges import Point
+from workbench.core.evaluation.tuning.sweeps import MEASURES, Sweep
 from workbench.core.model.model import Estimate
-from workbench.core.report.sweep import measure_text
+from workbench.core.report.sweep_table import measure_text
 from workbench.core.report.validation.tables import figure as figure_text
 from workbench.ui.style.theme import theme
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from workbench.core.evaluation.sweep_range import Kind, Point, make_range
+from workbench.core.evaluation.tuning.ranges import Kind, Point, make_range
 from workbench.core.progress import Progress
 from workbench.ui.state.state import Recipe, State
 from workbench.ui.widgets.choices import Segmented
@@ -21,7 +21,7 @@ from workbench.ui.widgets.table import ResultsTable
 from workbench.ui.widgets.text import ElidedLabel
 
 if TYPE_CHECKING:
-    from workbench.core.evaluation.sweep import Sweep
+    from workbench.core.evaluation.tuning.sweeps import Sweep
     from workbench.ui.pages.tune.plots import Panels
 
 REDRAW_SECONDS = 0.4  # a small table's folds end faster than the plots can be drawn
@@ -84,8 +84,8 @@ class SweepView(QWidget):
         swept = make_range(self.kind, base, len(cohort), folds)
 
         def work(progress: Progress, post: Callable[[Sweep], None]) -> Sweep:
-            from workbench.core.evaluation.runner import Plan
-            from workbench.core.evaluation.sweep import run_sweep
+            from workbench.core.evaluation.fitting.runner import Plan
+            from workbench.core.evaluation.tuning.sweeps import run_sweep
 
             import_module("workbench.ui.pages.tune.plots")  # here, since matplotlib would stall the window
             due = 0.0
@@ -135,7 +135,7 @@ class SweepView(QWidget):
                 )
             return
 
-        from workbench.core.report.sweep import sweep_table
+        from workbench.core.report.sweep_table import sweep_table
         from workbench.ui.pages.tune.plots import panels_of
 
         points = sweep.range.points

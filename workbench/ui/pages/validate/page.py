@@ -182,7 +182,7 @@ class ValidatePage(Page):
             self._save(path, lambda progress: _work().write_report(result, model, subgroups, path, progress))
 
     def export_predictions(self) -> None:
-        from workbench.core.evaluation.export import save_predictions
+        from workbench.core.report.validation.as_data import save_predictions
 
         result = self.result
         if result and (path := self._ask_path(result, "Export the predictions", "predictions", SPREADSHEETS)):

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QSlider, QWidget
 
-from workbench.core.evaluation.metrics import METRICS
+from workbench.core.evaluation.metrics.scoring import METRICS
 from workbench.core.report.validation import plots, tables
 from workbench.ui.pages.validate.work import Result
 from workbench.ui.runtime.jobs import Jobs

@@ -85,11 +85,11 @@ class ResultTabs(QTabWidget):
             if self.views:
                 self.views["subgroups"].examined = []
             return
-        self.learner.set_choices((entry.key, entry.title) for entry in validation.contenders)
+        self.learner.set_choices((entry.key, entry.title) for entry in validation.candidates)
         self.outcome.set_choices(enumerate(validation.sample.outcome.labels))
         self.outcome.set_value(validation.positive)
         for widget in (self.learner, self._labels[0]):
-            widget.setVisible(len(validation.contenders) > 1)
+            widget.setVisible(len(validation.candidates) > 1)
         self._threshold = validation.threshold
         self._adjusted(result)
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox
 
 from workbench.core.data.schema import Schema
-from workbench.core.evaluation.contenders import CONTENDERS, RIVALS
+from workbench.core.evaluation.fitting.candidates import CANDIDATES, RIVALS
 from workbench.core.learning.settings import LEARNERS
 from workbench.ui.state.state import State
 from workbench.ui.widgets.choices import Picker, Segmented
@@ -42,7 +42,7 @@ class SetupPanel(Card):
         plan = FoldsAndRepeats(1000)
         self.folds, self.repeats = plan.folds, plan.repeats
         self.grouped = QCheckBox("Keep groups in one fold")
-        self.rivals = {name: QCheckBox(title) for name, title in CONTENDERS.items()}
+        self.rivals = {name: QCheckBox(title) for name, title in CANDIDATES.items()}
         for name, box in self.rivals.items():
             box.setToolTip(tooltip(_ABOUT[name]))
         self.everyone = button("All", self._toggle_all, "link")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.core.evaluation.performance import Estimates
-from workbench.core.evaluation.subgroups import Breakdown, break_down
+from workbench.core.evaluation.metrics.estimates import Estimates
+from workbench.core.evaluation.validation.subgroups import Breakdown, break_down
 from workbench.core.report.document.blocks import TextTable
 from workbench.core.report.validation import plots, tables
 from workbench.ui.pages.validate.work import Result
@@ -88,11 +88,11 @@ class ComparisonTab(QWidget):
 
     def show_result(self, result: Result) -> None:
         validation = result.validation
-        self.empty.setVisible(len(validation.contenders) == 1)
-        self.content.setVisible(len(validation.contenders) > 1)
-        if len(validation.contenders) > 1:
+        self.empty.setVisible(len(validation.candidates) == 1)
+        self.content.setVisible(len(validation.candidates) > 1)
+        if len(validation.candidates) > 1:
             rows = [
-                (entry.title, validation.performance[entry.key].overall) for entry in validation.contenders
+                (entry.title, validation.performance[entry.key].overall) for entry in validation.candidates
             ]
             _plot_intervals(self.plot, rows, tables.COMPARED)
             _fill(self.figures, tables.comparison_table(validation), bold=[0])

@@ -7,11 +7,11 @@ from pathlib import Path
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.reading.source import Source
 from workbench.core.data.schema import Schema
-from workbench.core.evaluation import external, validation
-from workbench.core.evaluation.contenders import contender
-from workbench.core.evaluation.curves import Curves
-from workbench.core.evaluation.runner import Plan
-from workbench.core.evaluation.subgroups import break_down
+from workbench.core.evaluation.fitting.candidates import candidate
+from workbench.core.evaluation.fitting.runner import Plan
+from workbench.core.evaluation.metrics.curves import Curves
+from workbench.core.evaluation.validation import external, validation
+from workbench.core.evaluation.validation.subgroups import break_down
 from workbench.core.model.model import Model
 from workbench.core.progress import Progress
 from workbench.core.report.validation.report import save_report
@@ -45,14 +45,14 @@ def cross_validate(
     progress: Progress,
 ) -> Result:
     """`decision` is the outcome and the threshold that the model has saved."""
-    contenders = [contender(name, recipe.settings) for name in (recipe.settings.learner, *rivals)]
+    candidates = [candidate(name, recipe.settings) for name in (recipe.settings.learner, *rivals)]
     notices = validation.data_notices(source, recipe.schema, cohort, progress.mute())
     positive, threshold = decision
     found = validation.cross_validate(
         source.frame,
         recipe.schema,
         replace(cohort, positive=positive or cohort.positive),
-        contenders,
+        candidates,
         plan,
         progress,
         threshold=threshold,

@@ -12,8 +12,8 @@ from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
 from workbench.core.data.cuts import quantile_cuts
 from workbench.core.data.variable import UNKNOWN, Variable
-from workbench.core.evaluation.predictions import Floats, Integers
-from workbench.core.evaluation.significance import LEVEL
+from workbench.core.evaluation.metrics.predictions import Floats, Integers
+from workbench.core.evaluation.metrics.significance import LEVEL
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Model
 from workbench.core.progress import Progress

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from workbench.core.evaluation.sweep import MEASURES, Sweep
+from workbench.core.evaluation.tuning.sweeps import MEASURES, Sweep
 from workbench.core.learning.settings import Settings
 from workbench.core.model.model import Estimate
 from workbench.core.report.document.blocks import TextTable

@@ -1,14 +1,25 @@
-"""Every metric of one contender with its interval, overall and by outcome."""
+"""Every metric of one candidate with its interval, overall and by outcome."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from workbench.core.diagnosis.decision import choose_classes
-from workbench.core.evaluation.calibration_fit import calibration_intercept, calibration_slope, log_odds
-from workbench.core.evaluation.intervals import Resampler
-from workbench.core.evaluation.metrics import METRICS, folds_hold_pairs, pair_wins, ratio, surprise, weighted
-from workbench.core.evaluation.predictions import Floats, Predictions
+from workbench.core.evaluation.metrics.calibration_slope import (
+    calibration_intercept,
+    calibration_slope,
+    log_odds,
+)
+from workbench.core.evaluation.metrics.intervals import Resampler
+from workbench.core.evaluation.metrics.predictions import Floats, Predictions
+from workbench.core.evaluation.metrics.scoring import (
+    METRICS,
+    folds_hold_pairs,
+    pair_wins,
+    ratio,
+    surprise,
+    weighted,
+)
 from workbench.core.model.model import Estimate
 from workbench.core.parallel import parallel_map
 from workbench.core.progress import SILENT, Progress
@@ -135,5 +146,5 @@ def _tally_outcome(
     # A model that gives everyone the prevalence has no slope, though the prevalence differs between folds.
     flat = np.allclose(odds, ratio(np.bincount(folds, odds), np.bincount(folds))[folds], rtol=0, atol=1e-9)
     fits = [None if flat else calibration_slope(odds, is_case), calibration_intercept(odds, is_case)]
-    terms += [fit.pulls if fit else np.zeros(len(p)) for fit in fits]
+    terms += [fit.influence if fit else np.zeros(len(p)) for fit in fits]
     return np.array([resampler.tally(term) for term in terms]), [fit.near if fit else np.nan for fit in fits]

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.core.data.cohort import Cohort
-from workbench.core.evaluation.contenders import Contender
-from workbench.core.evaluation.metrics import score
-from workbench.core.evaluation.predictions import Floats
-from workbench.core.evaluation.runner import FoldResult, Plan, run_folds
-from workbench.core.evaluation.significance import fold_interval
-from workbench.core.evaluation.sweep_range import Point, Range
+from workbench.core.evaluation.fitting.candidates import Candidate
+from workbench.core.evaluation.fitting.runner import FoldResult, Plan, run_folds
+from workbench.core.evaluation.metrics.predictions import Floats
+from workbench.core.evaluation.metrics.scoring import score
+from workbench.core.evaluation.metrics.significance import fold_interval
+from workbench.core.evaluation.tuning.ranges import Point, Range
 from workbench.core.learning.settings import Settings
 from workbench.core.model.model import Estimate
 from workbench.core.progress import SILENT, Progress
@@ -91,8 +91,8 @@ def run_sweep(
         if on_update:
             on_update(so_far())
 
-    contenders = [Contender(str(place), each.title, each) for place, each in enumerate(every)]
-    run_folds(cohort, contenders, plan, progress, cluster=cluster, on_fold=keep)
+    candidates = [Candidate(str(place), each.title, each) for place, each in enumerate(every)]
+    run_folds(cohort, candidates, plan, progress, cluster=cluster, on_fold=keep)
     return so_far()
 
 

@@ -23,8 +23,8 @@ from threadpoolctl import threadpool_limits
 from workbench.core.data.coding import kept_labels
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
-from workbench.core.evaluation.metrics import surprise
-from workbench.core.evaluation.predictions import Floats, Integers
+from workbench.core.evaluation.metrics.predictions import Floats, Integers
+from workbench.core.evaluation.metrics.scoring import surprise
 from workbench.core.learning.folds import make_folds
 from workbench.core.progress import Progress
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from matplotlib.figure import Figure
 
-from workbench.core.evaluation.curves import Curves
-from workbench.core.evaluation.performance import Estimates
-from workbench.core.evaluation.subgroups import Breakdown
-from workbench.core.evaluation.validation import Validation
+from workbench.core.evaluation.metrics.curves import Curves
+from workbench.core.evaluation.metrics.estimates import Estimates
+from workbench.core.evaluation.validation.subgroups import Breakdown
+from workbench.core.evaluation.validation.validation import Validation
 from workbench.core.report.colors import LIGHT
 from workbench.core.report.document.blocks import Block, Heading, Picture
 from workbench.core.report.validation import plots, tables
@@ -37,8 +37,8 @@ def result_blocks(validation: Validation, breakdowns: Sequence[Breakdown]) -> li
                 for title, names in tables.METRIC_SETS.items()
             ),
         ]
-    if len(validation.contenders) > 1:
-        rows = [(entry.title, validation.performance[entry.key].overall) for entry in validation.contenders]
+    if len(validation.candidates) > 1:
+        rows = [(entry.title, validation.performance[entry.key].overall) for entry in validation.candidates]
         blocks += [
             Heading("Comparison", "12e, 23a"),
             _intervals("The learners on the same folds, with 95% intervals.", rows, tables.COMPARED),

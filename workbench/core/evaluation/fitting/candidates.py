@@ -14,7 +14,7 @@ RIVALS = {
     "nearest": "Nearest neighbour",
     "svm": "Linear SVM",
 }
-CONTENDERS = (
+CANDIDATES = (
     {name: kind.title for name, kind in LEARNERS.items()}
     | {name: title for name, (title, _) in _PLAIN_SEARCHES.items()}
     | RIVALS
@@ -22,23 +22,23 @@ CONTENDERS = (
 
 
 @dataclass(frozen=True)
-class Contender:
+class Candidate:
     key: str
     title: str
     settings: Settings | None  # None for a rival, which `key` names
 
 
-def contender(name: str, base: Settings | None = None) -> Contender:
-    """A contender by name. `base` is used whole if it is that learner's; else it lends what is shared."""
-    if name not in CONTENDERS:
-        raise WorkbenchError(f"There is no learner '{name}'. Choose from {', '.join(CONTENDERS)}.")
+def candidate(name: str, base: Settings | None = None) -> Candidate:
+    """A candidate by name. `base` is used whole if it is that learner's; else it lends what is shared."""
+    if name not in CANDIDATES:
+        raise WorkbenchError(f"There is no learner '{name}'. Choose from {', '.join(CANDIDATES)}.")
     if name in RIVALS:
-        return Contender(name, RIVALS[name], None)
+        return Candidate(name, RIVALS[name], None)
     if base is not None and base.learner == name:
-        return Contender(name, base.title, base)
+        return Candidate(name, base.title, base)
     values = {} if base is None else {field: getattr(base, field) for field in Settings.__struct_fields__}
     if name not in _PLAIN_SEARCHES:
-        return Contender(name, CONTENDERS[name], make_settings(name, values))
+        return Candidate(name, CANDIDATES[name], make_settings(name, values))
     title, depth = _PLAIN_SEARCHES[name]
     values |= {"delta": 0.0, "lookahead": depth, "start": "naive_bayes", "restarts": 1}
-    return Contender(name, title, make_settings("ccbn", values))
+    return Candidate(name, title, make_settings("ccbn", values))

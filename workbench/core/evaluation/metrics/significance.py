@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import Struct
 from scipy.special import stdtr, stdtrit
 
-from workbench.core.evaluation.predictions import Floats
+from workbench.core.evaluation.metrics.predictions import Floats
 from workbench.core.model.model import Estimate
 
 LEVEL = 0.05

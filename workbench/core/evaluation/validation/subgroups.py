@@ -10,9 +10,9 @@ from workbench.core.data.column import Column, is_date, read_column
 from workbench.core.data.cuts import quantile_cuts
 from workbench.core.data.variable import NOT_RECORDED, interval_labels
 from workbench.core.errors import WorkbenchError
-from workbench.core.evaluation.performance import Estimates, measure
-from workbench.core.evaluation.predictions import Integers
-from workbench.core.evaluation.validation import Sample, Validation
+from workbench.core.evaluation.metrics.estimates import Estimates, measure
+from workbench.core.evaluation.metrics.predictions import Integers
+from workbench.core.evaluation.validation.validation import Sample, Validation
 from workbench.core.phrases import named
 from workbench.core.progress import SILENT, Progress
 
@@ -40,7 +40,7 @@ class Breakdown:
 def break_down(
     validation: Validation, name: str, key: str | None = None, progress: Progress = SILENT
 ) -> Breakdown:
-    """For the contender with this key, or the subject. Any column will do, also one that no model uses."""
+    """For the candidate with this key, or the subject. Any column will do, also one that no model uses."""
     predictions = validation.predictions[key or validation.subject.key]
     labels, places = split_rows(validation.sample, name)
     subgroups, left_out = [], 0

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.evaluation.contenders import contender
+from workbench.core.evaluation.fitting.candidates import candidate
 from workbench.core.learning.settings import CCBNSettings, FBCSettings, Settings
 
 Kind = Literal["delta", "search", "scale"]
@@ -73,7 +73,7 @@ def make_range(kind: Kind, base: Settings, rows: int, folds: int, values: Sequen
     points = tuple(
         _point(base, delta=delta, strategy=strategy) for strategy in ("or", "and") for delta in deltas
     )
-    return Range(kind, points, contender("lookahead", base).settings)
+    return Range(kind, points, candidate("lookahead", base).settings)
 
 
 def _point(base: Settings, **changes: Any) -> Point:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.core.evaluation.intervals import wilson
-from workbench.core.evaluation.metrics import ratio
-from workbench.core.evaluation.predictions import Floats, Predictions
+from workbench.core.evaluation.metrics.intervals import wilson
+from workbench.core.evaluation.metrics.predictions import Floats, Predictions
+from workbench.core.evaluation.metrics.scoring import ratio
 
 _MOST_POINTS = 400
 

@@ -1,4 +1,4 @@
-"""One contender's predictions for rows that it was not trained on."""
+"""One candidate's predictions for rows that it was not trained on."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -23,7 +23,7 @@ class Predictions:
     folds: Integers  # (repeats, rows)
     positive: int = 1
     groups: Integers | None = None  # the patient or site of each row
-    # One value for each fold of each repeat, and NaN where the contender has no such thing.
+    # One value for each fold of each repeat, and NaN where the candidate has no such thing.
     arcs: Floats = field(default_factory=_nothing)
     seconds: Floats = field(default_factory=_nothing)
     deltas: Floats = field(default_factory=_nothing)

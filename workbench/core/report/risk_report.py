@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter
 
 from workbench.core.data.cohort import Cohort
-from workbench.core.evaluation.risk import Factor, RiskFactors, risk_factors
-from workbench.core.evaluation.risk_dropped import Dropped
+from workbench.core.evaluation.risk.dropped import Dropped
+from workbench.core.evaluation.risk.factors import Factor, RiskFactors, risk_factors
 from workbench.core.learning.settings import Settings
 from workbench.core.progress import SILENT, Progress
 from workbench.core.report.colors import LIGHT, Colors

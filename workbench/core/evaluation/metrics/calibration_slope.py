@@ -5,18 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.core.evaluation.metrics import FLOOR
-from workbench.core.evaluation.predictions import Floats, Integers
+from workbench.core.evaluation.metrics.predictions import Floats, Integers
+from workbench.core.evaluation.metrics.scoring import FLOOR
 
 _BINS = 2000
 
 
 @dataclass(frozen=True, eq=False)
 class Coefficient:
-    """The estimate is `near + pulls.sum()`; weighting the rows' pulls gives that of a resample."""
+    """The estimate is `near + influence.sum()`; weighting the rows' influence gives that of a resample."""
 
     near: float
-    pulls: Floats
+    influence: Floats
 
 
 def log_odds(probabilities: Floats) -> Floats:

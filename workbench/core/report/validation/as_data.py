@@ -8,9 +8,9 @@ import pandas as pd
 from msgspec import structs
 
 from workbench.core.diagnosis.decision import choose_classes
-from workbench.core.evaluation.performance import Estimates
-from workbench.core.evaluation.subgroups import Breakdown
-from workbench.core.evaluation.validation import Validation
+from workbench.core.evaluation.metrics.estimates import Estimates
+from workbench.core.evaluation.validation.subgroups import Breakdown
+from workbench.core.evaluation.validation.validation import Validation
 from workbench.core.files import PathLike
 from workbench.core.formats.spreadsheet import write_spreadsheet
 from workbench.core.progress import SILENT, Progress
@@ -35,9 +35,9 @@ def figures(validation: Validation, breakdowns: Sequence[Breakdown] = ()) -> dic
         "repeats": plan and plan.repeats,
         "seed": plan and plan.seed,
         "learners": {
-            entry.key: _learner(validation, place) for place, entry in enumerate(validation.contenders)
+            entry.key: _learner(validation, place) for place, entry in enumerate(validation.candidates)
         },
-        "comparisons": {entry.key: _comparison(validation, entry.key) for entry in validation.contenders[1:]},
+        "comparisons": {entry.key: _comparison(validation, entry.key) for entry in validation.candidates[1:]},
         "subgroups": {
             breakdown.column: {
                 group.label: {"rows": group.rows, "cases": group.cases, **_estimates(group.estimates)}
@@ -57,7 +57,7 @@ def _estimates(estimates: Estimates) -> dict[str, Any]:
 
 
 def _learner(validation: Validation, place: int) -> dict[str, Any]:
-    entry, labels = validation.contenders[place], validation.sample.outcome.labels
+    entry, labels = validation.candidates[place], validation.sample.outcome.labels
     performance, arcs = validation.performance[entry.key], validation.predictions[entry.key].arcs
     return _estimates(performance.overall) | {
         "by_class": {labels[outcome]: _estimates(found) for outcome, found in performance.by_class.items()},

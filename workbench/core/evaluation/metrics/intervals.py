@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import stdtrit
 
-from workbench.core.evaluation.predictions import Floats, Predictions
+from workbench.core.evaluation.metrics.predictions import Floats, Predictions
 from workbench.core.model.model import Estimate
 
 RESAMPLES = 1000

@@ -13,10 +13,15 @@ from workbench.core.data.column import read_column
 from workbench.core.data.notice import Notice
 from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
-from workbench.core.evaluation.contenders import CONTENDERS, Contender
-from workbench.core.evaluation.predictions import Integers, Predictions
-from workbench.core.evaluation.subgroups import check_column
-from workbench.core.evaluation.validation import Sample, Validation, check_threshold, sample_notices
+from workbench.core.evaluation.fitting.candidates import CANDIDATES, Candidate
+from workbench.core.evaluation.metrics.predictions import Integers, Predictions
+from workbench.core.evaluation.validation.subgroups import check_column
+from workbench.core.evaluation.validation.validation import (
+    Sample,
+    Validation,
+    check_threshold,
+    sample_notices,
+)
 from workbench.core.model.inference.engine import Posterior, posterior, prevalence
 from workbench.core.model.model import Model
 from workbench.core.phrases import counted, named
@@ -70,7 +75,7 @@ def validate_model(
         )
         found.insert(0, Notice("training_table", message, serious=True))
     learner = model.card.learner
-    subject = Contender(learner, CONTENDERS.get(learner, "Imported network"), None)
+    subject = Candidate(learner, CANDIDATES.get(learner, "Imported network"), None)
     every = (*found, *notices, *sample_notices(sample, predictions))
     validation = Validation(sample, (subject,), {learner: predictions}, None, None, model, every, seen_before)
     return validation.measured(threshold, progress.part(0.7, 1, "Working out intervals"))

@@ -10,8 +10,8 @@ from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
 from workbench.core.data.variable import UNKNOWN, Evidence, Variable
 from workbench.core.diagnosis.answers import member_shares
-from workbench.core.evaluation.predictions import Floats
-from workbench.core.evaluation.risk_dropped import Dropped, explain_dropped
+from workbench.core.evaluation.metrics.predictions import Floats
+from workbench.core.evaluation.risk.dropped import Dropped, explain_dropped
 from workbench.core.learning.folds import make_folds
 from workbench.core.learning.learn import learn_structure
 from workbench.core.learning.settings import Settings

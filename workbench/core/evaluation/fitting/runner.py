@@ -1,4 +1,4 @@
-"""Cross-validation: refit every contender in every fold, and predict the rows that it did not see."""
+"""Cross-validation: refit every candidate in every fold, and predict the rows that it did not see."""
 
 import threading
 import time
@@ -11,8 +11,8 @@ import numpy as np
 
 from workbench.core.data.cohort import Cohort
 from workbench.core.errors import WorkbenchError
-from workbench.core.evaluation.contenders import Contender
-from workbench.core.evaluation.predictions import Floats, Integers, Predictions
+from workbench.core.evaluation.fitting.candidates import Candidate
+from workbench.core.evaluation.metrics.predictions import Floats, Integers, Predictions
 from workbench.core.learning.folds import make_folds
 from workbench.core.learning.learn import learn
 from workbench.core.learning.settings import Settings
@@ -23,7 +23,7 @@ from workbench.core.parallel import parallel_map
 from workbench.core.progress import SILENT, Progress
 
 MAX_REPEATS = 100
-MAX_PROBABILITIES = 250_000_000  # 2 GB, over all rows, outcomes, repeats and contenders
+MAX_PROBABILITIES = 250_000_000  # 2 GB, over all rows, outcomes, repeats and candidates
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Plan:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """One contender in one fold. NaN stands for what it does not have."""
+    """One candidate in one fold. NaN stands for what it does not have."""
 
     probabilities: Floats  # (test rows, classes)
     seconds: float
@@ -72,32 +72,32 @@ class FoldResult:
 
 def run_folds(
     cohort: Cohort,
-    contenders: Sequence[Contender],
+    candidates: Sequence[Candidate],
     plan: Plan,
     progress: Progress = SILENT,
     *,
     cluster: str | None = None,
     on_fold: Callable[[FoldResult], None] | None = None,
 ) -> dict[str, Predictions]:
-    """Out-of-fold predictions by contender's key, the same on any number of threads or on a cluster.
+    """Out-of-fold predictions by candidate's key, the same on any number of threads or on a cluster.
 
     `on_fold` gets each fold as it ends, one call at a time, perhaps on a worker's thread.
     """
-    _check_size(cohort, contenders, plan)
+    _check_size(cohort, candidates, plan)
     folds = plan.assign(cohort)
     tasks = [
         (repeat, fold, np.flatnonzero(folds[repeat] == fold))
         for repeat in range(plan.repeats)
         for fold in range(plan.folds)
     ]
-    found = {entry.key: _blank(cohort, folds, len(tasks)) for entry in contenders}
+    found = {entry.key: _blank(cohort, folds, len(tasks)) for entry in candidates}
     lock, fitted = threading.Lock(), 0
 
     def count(fits: int = 1) -> None:
         nonlocal fitted
         with lock:
             fitted += fits
-            progress(fitted / (len(tasks) * len(contenders)))
+            progress(fitted / (len(tasks) * len(candidates)))
 
     def keep(result: FoldResult) -> None:
         place = result.repeat * plan.folds + result.fold
@@ -110,24 +110,24 @@ def run_folds(
                 on_fold(result)
 
     if cluster is not None:
-        from workbench.core.evaluation.cluster import cluster_map
+        from workbench.core.evaluation.fitting.cluster import cluster_map
 
-        for result in cluster_map(cluster, partial(_fit_fold_remotely, contenders), cohort, tasks, progress):
+        for result in cluster_map(cluster, partial(_fit_fold_remotely, candidates), cohort, tasks, progress):
             keep(result)
-            count(len(contenders))
+            count(len(candidates))
         return found
     with ExitStack() as stack:
-        if any(entry.settings is None for entry in contenders):
-            from workbench.core.evaluation.rivals import steady
+        if any(entry.settings is None for entry in candidates):
+            from workbench.core.evaluation.fitting.rivals import steady
 
             stack.enter_context(steady())
         quiet = progress.mute()
-        parallel_map(lambda task: keep(_fit_fold(contenders, cohort, *task, quiet, count)), tasks, quiet)
+        parallel_map(lambda task: keep(_fit_fold(candidates, cohort, *task, quiet, count)), tasks, quiet)
     return found
 
 
-def _check_size(cohort: Cohort, contenders: Sequence[Contender], plan: Plan) -> None:
-    size = len(cohort) * cohort.n_classes * min(plan.repeats, MAX_REPEATS) * len(contenders)
+def _check_size(cohort: Cohort, candidates: Sequence[Candidate], plan: Plan) -> None:
+    size = len(cohort) * cohort.n_classes * min(plan.repeats, MAX_REPEATS) * len(candidates)
     if size > MAX_PROBABILITIES:
         raise WorkbenchError(
             f"This would hold {size:,} probabilities, and the limit is {MAX_PROBABILITIES:,}. "
@@ -142,7 +142,7 @@ def _blank(cohort: Cohort, folds: Integers, tasks: int) -> Predictions:
 
 
 def _fit_fold(
-    contenders: Sequence[Contender],
+    candidates: Sequence[Candidate],
     cohort: Cohort,
     repeat: int,
     fold: int,
@@ -154,12 +154,12 @@ def _fit_fold(
     held_out[rows] = True
     train, test = cohort.take(~held_out), cohort.take(held_out)
     training, rivals, fits = Training(train), None, {}
-    for entry in contenders:
+    for entry in candidates:
         progress()
         if entry.settings is not None:
             fits[entry.key] = _fit_network(training, entry.settings, test, progress)
         else:
-            from workbench.core.evaluation.rivals import Rivals
+            from workbench.core.evaluation.fitting.rivals import Rivals
 
             rivals = rivals or Rivals(train, test, progress)
             started = time.perf_counter()
@@ -178,10 +178,10 @@ def _fit_network(training: Training, settings: Settings, test: Cohort, progress:
 
 
 def _fit_fold_remotely(
-    contenders: Sequence[Contender], cohort: Cohort, repeat: int, fold: int, rows: Integers
+    candidates: Sequence[Candidate], cohort: Cohort, repeat: int, fold: int, rows: Integers
 ) -> FoldResult:
-    if any(entry.settings is None for entry in contenders):
-        from workbench.core.evaluation.rivals import steady
+    if any(entry.settings is None for entry in candidates):
+        from workbench.core.evaluation.fitting.rivals import steady
 
         steady()  # for good: the worker's other threads are in folds too
-    return _fit_fold(contenders, cohort, repeat, fold, rows)
+    return _fit_fold(candidates, cohort, repeat, fold, rows)

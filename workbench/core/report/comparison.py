@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.core.data.cohort import Cohort
-from workbench.core.evaluation.contenders import Contender
-from workbench.core.evaluation.metrics import METRICS, fold_scores
-from workbench.core.evaluation.runner import Plan, run_folds
-from workbench.core.evaluation.significance import corrected_t_test, fold_interval
+from workbench.core.evaluation.fitting.candidates import Candidate
+from workbench.core.evaluation.fitting.runner import Plan, run_folds
+from workbench.core.evaluation.metrics.scoring import METRICS, fold_scores
+from workbench.core.evaluation.metrics.significance import corrected_t_test, fold_interval
 from workbench.core.learning.settings import Settings
 from workbench.core.progress import Progress
 from workbench.core.report.validation.tables import COMPARED, DASH, figure
@@ -19,7 +19,7 @@ Row = tuple[str, str, str, str]  # what is compared, the first, the second, and 
 def score_rows(runs: Sequence[tuple[Cohort, Settings]], plan: Plan, progress: Progress) -> list[Row]:
     """Cross-validate two runs. They are tested against each other if their rows and folds are the same."""
     one, other = (
-        run_folds(cohort, [Contender("", "", settings)], plan, progress.part(place / 2, (place + 1) / 2))[""]
+        run_folds(cohort, [Candidate("", "", settings)], plan, progress.part(place / 2, (place + 1) / 2))[""]
         for place, (cohort, settings) in enumerate(runs)
     )
     paired = np.array_equal(one.y, other.y) and np.array_equal(one.folds, other.folds)

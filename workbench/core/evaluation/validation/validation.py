@@ -15,12 +15,12 @@ from workbench.core.data.schema import Schema
 from workbench.core.data.variable import Variable
 from workbench.core.diagnosis.decision import choose_classes
 from workbench.core.errors import WorkbenchError
-from workbench.core.evaluation.contenders import Contender
-from workbench.core.evaluation.metrics import FOLD_METRICS, fold_scores, folds_hold_pairs
-from workbench.core.evaluation.performance import Performance, measure
-from workbench.core.evaluation.predictions import Floats, Integers, Predictions
-from workbench.core.evaluation.runner import Plan, run_folds
-from workbench.core.evaluation.significance import Difference, corrected_t_test
+from workbench.core.evaluation.fitting.candidates import Candidate
+from workbench.core.evaluation.fitting.runner import Plan, run_folds
+from workbench.core.evaluation.metrics.estimates import Performance, measure
+from workbench.core.evaluation.metrics.predictions import Floats, Integers, Predictions
+from workbench.core.evaluation.metrics.scoring import FOLD_METRICS, fold_scores, folds_hold_pairs
+from workbench.core.evaluation.metrics.significance import Difference, corrected_t_test
 from workbench.core.learning.learn import learn
 from workbench.core.learning.training import Training
 from workbench.core.model.model import Model, ValidationSummary
@@ -46,10 +46,10 @@ class Sample:
 
 @dataclass(frozen=True, eq=False)
 class Validation:
-    """The first contender is the subject, which the others are compared with."""
+    """The first candidate is the subject, which the others are compared with."""
 
     sample: Sample
-    contenders: tuple[Contender, ...]
+    candidates: tuple[Candidate, ...]
     predictions: dict[str, Predictions]
     plan: Plan | None = None  # None for a frozen model
     cohort: Cohort | None = None  # what the folds were cut from
@@ -61,8 +61,8 @@ class Validation:
     scores: dict[str, dict[str, Floats]] = field(default_factory=dict)  # by fold, where there are rivals
 
     @property
-    def subject(self) -> Contender:
-        return self.contenders[0]
+    def subject(self) -> Candidate:
+        return self.candidates[0]
 
     @property
     def positive(self) -> int:
@@ -106,7 +106,7 @@ class Validation:
         return replace(self, predictions=predictions, performance=kept).measured(threshold, progress)
 
     def differences(self, key: str) -> dict[str, Difference | None]:
-        """The subject minus this contender, on each score."""
+        """The subject minus this candidate, on each score."""
         assert self.plan is not None
         ours, theirs = self.scores[self.subject.key], self.scores[key]
         return {name: corrected_t_test(ours[name], theirs[name], self.plan.folds) for name in FOLD_METRICS}
@@ -155,7 +155,7 @@ def cross_validate(
     frame: pd.DataFrame,
     schema: Schema,
     cohort: Cohort,
-    contenders: Sequence[Contender],
+    candidates: Sequence[Candidate],
     plan: Plan,
     progress: Progress = SILENT,
     *,
@@ -166,12 +166,12 @@ def cross_validate(
 ) -> Validation:
     """`cohort` is the frame as prepared under the schema. `notices` are what is known of the table."""
     check_threshold(threshold)
-    predictions = run_folds(cohort, contenders, plan, progress.part(0, 0.95, "Validating"), cluster=cluster)
+    predictions = run_folds(cohort, candidates, plan, progress.part(0, 0.95, "Validating"), cluster=cluster)
     names = tuple(column.name for column in cohort.findings)
     sample = Sample(frame, schema, cohort.table_hash, cohort.rows, cohort.outcome, names, cohort.group_name)
-    first = predictions[contenders[0].key]
+    first = predictions[candidates[0].key]
     found = (*notices, *_fold_notices(cohort, first, plan), *sample_notices(sample, first))
-    validation = Validation(sample, tuple(contenders), predictions, plan, cohort, None, found, optimistic)
+    validation = Validation(sample, tuple(candidates), predictions, plan, cohort, None, found, optimistic)
     return validation.measured(threshold, progress.part(0.95, 1, "Working out intervals"))
 
 

@@ -1,0 +1,1 @@
+"""Fitting the candidate classifiers in every fold, on threads or on a cluster."""

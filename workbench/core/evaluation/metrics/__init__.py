@@ -1,0 +1,1 @@
+"""Metrics, curves and their intervals, computed from predictions alone."""
