@@ -9,9 +9,9 @@ from tests.support import by_the_book as book
 from tests.support.tables import coded_of, learned_of, linked_table, training_of
 from workbench import CCBN
 from workbench.core.errors import Cancelled
-from workbench.core.learning.ccbn import elimination, search
-from workbench.core.learning.ccbn.graph import arc_list
-from workbench.core.learning.ccbn.space import Space
+from workbench.core.learning.ccbn import consistency, search
+from workbench.core.learning.ccbn.search_graph import arc_list
+from workbench.core.learning.ccbn.space import SearchSpace
 from workbench.core.learning.learn import learn
 from workbench.core.learning.settings import CCBNSettings
 from workbench.core.progress import SILENT, Progress
@@ -19,10 +19,10 @@ from workbench.core.progress import SILENT, Progress
 
 @pytest.mark.parametrize("seed", range(12))
 def test_elimination_agrees_with_regrouping(seed, monkeypatch):
-    monkeypatch.setattr(elimination, "_BATCH", [1, 10**6][seed % 2])  # stopping for Cancel changes nothing
+    monkeypatch.setattr(consistency, "_BATCH", [1, 10**6][seed % 2])  # stopping for Cancel changes nothing
     coded = coded_of(linked_table(seed, [25, 120, 300][seed % 3], 7, 3))
     delta = [1e-4, 0.01, 0.04, 1 / coded.rows][seed % 4]
-    candidates, contribution = elimination.eliminate(coded, delta, [], SILENT)
+    candidates, contribution = consistency.eliminate(coded, delta, [], SILENT)
     for target in range(len(candidates)):
         kept, expected = book.eliminate(coded.data.codes, target, delta)
         assert np.flatnonzero(candidates[target]).tolist() == kept
@@ -54,7 +54,7 @@ def test_search_takes_the_same_path_as_the_plain_one(width, depth, criterion):
     def score(arcs):
         return sum(family(child, tuple(sorted(p for p, c in arcs if c == child))) for child in range(n))
 
-    space = Space(coded, CCBNSettings(criterion=criterion), ~np.eye(n, dtype=bool))
+    space = SearchSpace(coded, CCBNSettings(criterion=criterion), ~np.eye(n, dtype=bool))
     graph = space.start("random", np.random.default_rng(depth))
     start = frozenset(map(tuple, arc_list(graph).tolist()))
     with space.cache() as scores:

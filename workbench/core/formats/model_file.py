@@ -80,7 +80,7 @@ def read_model(path: PathLike) -> Model:
 
 
 def model_identity(model: Model) -> str:
-    """A digest that survives saving. Validating a model or moving its threshold does not change it."""
+    """The model's fingerprint. Saving it, validating it or moving its threshold does not change it."""
     if model not in _identities:
         stored = structs.replace(_pack(model), card=Card(learner=model.card.learner))
         _identities[model] = hashlib.sha256(encode_document(MODEL, stored)).hexdigest()[:16]
@@ -102,7 +102,7 @@ def _pack(model: Model) -> _Model:
 
 
 def _storable(card: Card) -> Card:
-    """Without the validation figures that are undefined, which JSON cannot hold."""
+    """The card without undefined validation figures, which JSON cannot hold."""
     if card.validation is None:
         return card
     metrics = {

@@ -106,7 +106,7 @@ class _CsvColumn(NamedTuple):
 
 
 def _csv_column(series: "pd.Series") -> _CsvColumn:
-    """Numbers as they are, and all else as text that cannot be run."""
+    """The column with numbers as they are, and all else as text that cannot be run."""
     import pyarrow as pa
     import pyarrow.compute as pc
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench.core.kernels import kernel
-from workbench.core.learning.ccbn.graph import (
+from workbench.core.learning.ccbn.search_graph import (
     Flags,
     Graph,
     ScoreCache,
@@ -12,7 +12,7 @@ from workbench.core.learning.ccbn.graph import (
     refresh,
     toggle,
 )
-from workbench.core.learning.ccbn.space import Space
+from workbench.core.learning.ccbn.space import SearchSpace
 from workbench.core.learning.coded import Coded
 from workbench.core.learning.counting import Data, Floats, Ints
 from workbench.core.learning.settings import AnnealingSettings
@@ -20,36 +20,29 @@ from workbench.core.learning.trace import Structure
 from workbench.core.model.model import Member
 from workbench.core.progress import Progress
 
-_MOVES, _HEAT, _COOLING = 10_000, 10.0, 0.999
+_MOVES, _TEMPERATURE, _COOLING = 10_000, 10.0, 0.999
 
 
 def learn_annealing(coded: Coded, settings: AnnealingSettings, progress: Progress) -> Structure:
     n, rng = len(coded.variables), np.random.default_rng(settings.random_state)
-    space = Space(coded, settings, ~np.eye(n, dtype=bool))
+    space = SearchSpace(coded, settings, ~np.eye(n, dtype=bool))
     graph = space.start("naive_bayes", rng)
     pairs = rng.integers(n, size=(_MOVES, 2))
     # A move is taken when its gain exceeds T ln u, which is the Metropolis rule.
-    bars = _HEAT * _COOLING ** np.arange(_MOVES) * np.log1p(-rng.random(_MOVES))
+    least_gains = _TEMPERATURE * _COOLING ** np.arange(_MOVES) * np.log1p(-rng.random(_MOVES))
     best, behind = graph.arcs.copy(), np.zeros(1)
     step = max(1, 10_000_000 // (coded.data.bits.size + 1000 * n))
     with space.cache() as cache:
         for first in range(0, _MOVES, step):
             progress.part(0, 1, "Searching")(first / _MOVES)
-            _wander(
-                coded.data,
-                cache,
-                graph,
-                pairs[first : first + step],
-                bars[first : first + step],
-                best,
-                behind,
-            )
+            moves = slice(first, first + step)
+            _anneal(coded.data, cache, graph, pairs[moves], least_gains[moves], best, behind)
     return Structure((Member(coded.variables, (space.network(best),)),))
 
 
 @kernel
-def _wander(
-    data: Data, cache: ScoreCache, graph: Graph, pairs: Ints, bars: Floats, best: Flags, behind: Floats
+def _anneal(
+    data: Data, cache: ScoreCache, graph: Graph, pairs: Ints, least_gains: Floats, best: Flags, behind: Floats
 ) -> None:
     """Try adding or deleting each arc. `behind` is how far the score is below that of `best`."""
     for move in range(len(pairs)):
@@ -57,7 +50,9 @@ def _wander(
         if graph.stale[child]:
             refresh(data, cache, graph, child)
         gain = graph.gains[child, parent]
-        if gain > bars[move] and (graph.arcs[child, parent] or not descends(graph.ancestors, parent, child)):
+        if gain > least_gains[move] and (
+            graph.arcs[child, parent] or not descends(graph.ancestors, parent, child)
+        ):
             toggle(graph, parent, child)
             find_ancestors(graph)
             behind[0] -= gain

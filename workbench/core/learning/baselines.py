@@ -45,11 +45,8 @@ def spanning_tree(weights: Floats, root: int = 0) -> list[int | None]:
     """Each node's parent in the heaviest tree, by Prim's rule."""
     parents: list[int | None] = [None] * len(weights)
     if parents:
-        outside, nearest, links = (
-            np.arange(len(weights)) != root,
-            np.full(len(weights), root),
-            weights[root].copy(),
-        )
+        outside = np.arange(len(weights)) != root
+        nearest, links = np.full(len(weights), root), weights[root].copy()
         while outside.any():
             node = int(np.argmax(np.where(outside, links, -np.inf)))
             parents[node], outside[node] = int(nearest[node]), False
@@ -59,13 +56,11 @@ def spanning_tree(weights: Floats, root: int = 0) -> list[int | None]:
 
 
 def _member(coded: Coded, parents: list[int | None], progress: Progress, name: str = "") -> Member:
-    """The outcome as a parent of every finding, beside at most one other."""
+    """A network with the outcome as a parent of every finding, beside at most one other."""
     outcome = coded.outcome
     families = [[outcome] if parent is None else [parent, outcome] for parent in parents] + [[]]
+    large = coded.rows > 50_000
     tables = parallel_map(
-        lambda child: coded.table(child, families[child], 1.0),
-        range(outcome + 1),
-        progress,
-        spread=coded.rows > 50_000,
+        lambda family: coded.table(*family, 1.0), enumerate(families), progress, spread=large
     )
     return Member(coded.variables, (Network(tuple(tables)),), name)

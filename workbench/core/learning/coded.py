@@ -1,4 +1,4 @@
-"""Coded columns, with what has been counted on them kept for the next run."""
+"""The training rows as state numbers, with a cache of what has been counted on them."""
 
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
@@ -16,7 +16,7 @@ Value = TypeVar("Value")
 
 
 class Coded:
-    """Findings and, last, the outcome. Threads may share it: at worst, both compute the same thing."""
+    """The findings and, last, the outcome. Threads may share it: at worst, both compute the same thing."""
 
     def __init__(self, variables: Sequence[Variable], codes: NDArray[np.uint8]) -> None:
         self.variables = tuple(variables)
@@ -24,24 +24,20 @@ class Coded:
         self.outcome = len(variables) - 1
         self.rows: int = codes.shape[1]
         self.index = {variable.name: place for place, variable in enumerate(variables)}
-        self._kept: dict[Hashable, Any] = {}
+        self._cache: dict[Hashable, Any] = {}
 
-    def keep(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        if key not in self._kept:
-            self._kept[key] = compute()
-        value: Value = self._kept[key]
-        return value
+    def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        if key not in self._cache:
+            self._cache[key] = compute()
+        return self._cache[key]
 
     def information(self, progress: Progress, *, by_outcome: bool) -> Floats:
-        return self.keep(
-            ("information", by_outcome),
-            lambda: pairwise_information(self.data, progress, by_outcome=by_outcome),
-        )
+        key = "information", by_outcome
+        return self.cached(key, lambda: pairwise_information(self.data, progress, by_outcome=by_outcome))
 
     def table(self, child: int, parents: Sequence[int], prior: float = 0.5) -> Table:
-        """The child's probabilities, with `prior` added to each cell."""
+        """The child's conditional probability table, with `prior` added to each count."""
         counts = family_counts(self.data, child, np.array(parents, np.int64))
         patients = counts.sum(axis=1, dtype=np.int64)
-        return Table(
-            tuple(parents), (counts + prior) / (patients + prior * counts.shape[1])[:, None], patients
-        )
+        probabilities = (counts + prior) / (patients + prior * counts.shape[1])[:, None]
+        return Table(tuple(parents), probabilities, patients)

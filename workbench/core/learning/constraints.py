@@ -51,7 +51,7 @@ def check_constraints(settings: Settings, names: Collection[str]) -> None:
 
 
 def not_applied(settings: Settings) -> list[str]:
-    """What this learner will ignore, in sentences."""
+    """A sentence for each kind of constraint that this learner ignores."""
     if settings.learner in _SEARCHES:
         return []
     ignored = []
@@ -82,7 +82,7 @@ def arcs_among(arcs: Collection[tuple[str, str]], index: dict[str, int]) -> list
 
 
 def permitted_arcs(settings: Settings, index: dict[str, int]) -> NDArray[np.bool_]:
-    """[child, parent]: whether no constraint stands against that arc."""
+    """Whether the constraints allow each arc, as [child, parent]."""
     permitted = ~np.eye(len(index), dtype=bool)
     if numbers := tier_numbers(settings):
         tiers = np.array([numbers.get(name, np.nan) for name in index])

@@ -1,4 +1,4 @@
-"""The counting that information measures, scores and probabilities all stand on.
+"""Counts of states, for information measures, scores and probabilities.
 
 Each row is kept as bits, one for each state of each variable. Adding a row's 64-bit word to 64 counters
 is one vector operation, so a single pass crosses a family with every variable in that word at once,
@@ -27,7 +27,7 @@ Floats = NDArray[np.float64]
 
 
 class Data(NamedTuple):
-    """Coded rows as kernels take them. The outcome is the last variable."""
+    """Coded rows, as bytes and as bits, for the kernels. The outcome is the last variable."""
 
     codes: NDArray[np.uint8]  # (variables, rows)
     sizes: Ints  # states of each variable
@@ -86,7 +86,7 @@ _add_bits: Any = intrinsic(_bit_adder)
 
 @kernel
 def tabulate(bits: NDArray[np.uint64], keys: Keys, cells: int) -> Counts:
-    """Rows in each cell of `keys` that have each bit of these words: (cells, 64 × words)."""
+    """The number of rows in each cell of `keys` that have each bit of these words: (cells, 64 × words)."""
     rows = len(keys)
     # Most rows often share one cell. Taking turns among copies keeps each addition from waiting for the last.
     copies = 4 if cells <= 64 and rows >= 64 * cells else 1
@@ -119,7 +119,7 @@ def extend_keys(keys: Keys, codes: NDArray[np.uint8], size: int) -> None:
 
 @kernel
 def family_counts(data: Data, child: int, parents: Ints) -> Counts:
-    """(configurations of the parents, states of the child). The caller has checked that it fits."""
+    """The contingency table, as (parents' configurations, child's states). The caller checks its size."""
     keys, cells = np.zeros(data.codes.shape[1], np.int32), 1
     for parent in parents:
         extend_keys(keys, data.codes[parent], data.sizes[parent])

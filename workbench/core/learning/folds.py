@@ -43,11 +43,11 @@ def make_folds(y: NDArray[Any], k: int, seed: int, groups: NDArray[Any] | None =
     n_classes = int(y.max()) + 1
     counts = np.bincount(members * n_classes + y, minlength=units * n_classes).reshape(units, n_classes)
     largest_first = shuffled[np.argsort(-counts.sum(axis=1)[shuffled], kind="stable")]
-    return _deal(counts / np.maximum(counts.sum(axis=0), 1), largest_first, k)[members]
+    return _assign_groups(counts / np.maximum(counts.sum(axis=0), 1), largest_first, k)[members]
 
 
 @kernel
-def _deal(shares: NDArray[np.float64], order: NDArray[np.int64], k: int) -> NDArray[np.int64]:
+def _assign_groups(shares: NDArray[np.float64], order: NDArray[np.int64], k: int) -> NDArray[np.int64]:
     """Give each group to the fold that has least of its outcomes so far."""
     folds = np.empty(len(order), np.int64)
     held = np.zeros((k, shares.shape[1]))

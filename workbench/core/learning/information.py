@@ -13,7 +13,7 @@ _BATCH = 4_000_000  # row-words between looks at the progress
 
 
 def pairwise_information(data: Data, progress: Progress, *, by_outcome: bool) -> Floats:
-    """(parts, variables, variables): one part for each outcome value, or one for all rows.
+    """Every pair's mutual information as (parts, variables, variables), by outcome value or in one part.
 
     The diagonal holds each variable's entropy.
     """
@@ -50,7 +50,7 @@ def _fill(data: Data, first: int, stop: int, information: Floats) -> None:
 
 @kernel
 def mutual_information(counts: Counts, lane: int, size: int) -> float:
-    """Between the cells of `counts` and the variable whose states start at `lane`."""
+    """The mutual information between the cells of `counts` and the variable that starts at `lane`."""
     total, rows = 0.0, 0
     for cell in range(len(counts)):
         margin = 0

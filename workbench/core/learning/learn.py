@@ -15,11 +15,11 @@ from workbench.core.data.variable import Variable
 from workbench.core.learning.annealing import learn_annealing
 from workbench.core.learning.baselines import learn_aode, learn_naive_bayes, learn_tan
 from workbench.core.learning.calibration import Calibration, Trial, fit_calibration, try_model
-from workbench.core.learning.ccbn.learner import learn_ccbn
+from workbench.core.learning.ccbn.learn_ccbn import learn_ccbn
 from workbench.core.learning.coded import Coded
-from workbench.core.learning.committee.learner import learn_committee
+from workbench.core.learning.committee.learn_committee import learn_committee
 from workbench.core.learning.constraints import check_constraints, needed_names, not_applied
-from workbench.core.learning.fbc.learner import learn_fbc
+from workbench.core.learning.fbc.learn_fbc import learn_fbc
 from workbench.core.learning.settings import CCBNSettings, CommitteeSettings, FBCSettings, Settings
 from workbench.core.learning.trace import Learned, SearchTrace, Structure
 from workbench.core.learning.training import Split, Training
@@ -40,13 +40,14 @@ _DELTAS = (0.0, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03)
 
 
 def learn(training: Training, settings: Settings, progress: Progress = SILENT) -> Learned:
+    """A model learned from the cohort, calibrated unless the settings say not."""
     share = 0.4 if settings.calibrate and not isinstance(settings, CommitteeSettings) else 1
     learned = learn_structure(training, settings, progress.part(0, share))
     return calibrate(training, learned, settings, progress.part(share, 1))
 
 
 def learn_structure(training: Training, settings: Settings, progress: Progress = SILENT) -> Learned:
-    """The networks, ready to draw. Only a committee, which is weighed as it learns, is calibrated yet."""
+    """The learned networks, not yet calibrated, except a committee's, which is calibrated as it learns."""
     cohort = training.cohort
     check_constraints(settings, {cohort.outcome.name, *(column.name for column in cohort.findings)})
     card, notices = _card(cohort, settings), [Notice("not_applied", text) for text in not_applied(settings)]
@@ -70,7 +71,7 @@ def learn_structure(training: Training, settings: Settings, progress: Progress =
 def calibrate(
     training: Training, learned: Learned, settings: Settings, progress: Progress = SILENT
 ) -> Learned:
-    """Learn again without each inner fold, and fit how far the evidence can be trusted on that fold."""
+    """The model with a calibration fitted by cross-validation on the inner folds."""
     model = learned.model
     if model.pooling.calibrated or not settings.calibrate:
         return learned
@@ -97,14 +98,10 @@ def _choose_delta(training: Training, settings: CCBNSettings, progress: Progress
     rows = len(training.cohort)
     # δ acts in steps of 1/N, so values within one step are tried once.
     deltas = list({np.ceil(delta * rows): delta for delta in reversed(_DELTAS)}.values())
-    losses = [
-        _cross_fit(
-            training,
-            settings.change(delta=delta),
-            progress.part(turn / len(deltas), (turn + 1) / len(deltas)),
-        ).loss
-        for turn, delta in enumerate(deltas)
-    ]
+    losses = []
+    for turn, delta in enumerate(deltas):
+        part = progress.part(turn / len(deltas), (turn + 1) / len(deltas))
+        losses.append(_cross_fit(training, settings.change(delta=delta), part).loss)
     return deltas[int(np.argmin(np.round(losses, 6)))]
 
 
@@ -122,9 +119,8 @@ def _card(cohort: Cohort, settings: Settings) -> Card:
 def _unusable_notices(findings: tuple[Variable, ...], settings: Settings) -> list[Notice]:
     needed, notices = needed_names(settings), []
     if constant := [finding.name for finding in findings if finding.name in needed and not finding.usable]:
-        notices.append(
-            Notice("not_applied", f"Constraints on {named(constant)} do not apply: there is only one value.")
-        )
+        message = f"Constraints on {named(constant)} do not apply: there is only one value."
+        notices.append(Notice("not_applied", message))
     if not any(finding.usable for finding in findings):
         message = "No finding tells the outcomes apart, so the model can only give the prevalence."
         notices.append(Notice("no_findings", message, serious=True))

@@ -29,7 +29,7 @@ _PRIOR, _BASE = _TABLED, _TABLED + 1
 
 
 class Scorer(NamedTuple):
-    """A criterion and the terms that it has needed so far. For one thread at a time."""
+    """A scoring criterion, with a cache of its terms. For one thread at a time."""
 
     criterion: int
     terms: Floats  # (cells and margins, slots, small counts then the prior and its lnΓ)
@@ -123,7 +123,7 @@ def _compact(keys: Keys, possible: int) -> Keys:
 def _score(
     counts: Counts, size: int, lane: int, states: int, possible: int, rows: int, scorer: Scorer
 ) -> float:
-    """`counts[configuration × size + child's state, lane + state of one more parent]`, scored."""
+    """The score of `counts[configuration × size + child's state, lane + state of one more parent]`."""
     criterion, possible = scorer.criterion, possible * states
     prior = 1 / (possible * size) if criterion == BDEU else (0.5, 1.0, 0.0, 0.0)[criterion]
     cell_terms = scorer.terms[0, _fill_terms(scorer.terms[0], prior)]
@@ -156,7 +156,7 @@ def _fill_terms(store: Floats, prior: float) -> int:
 
 @step
 def _large_term(terms: Floats, count: int) -> float:
-    """Stirling's series is exact to rounding here, and several times quicker than `lgamma`."""
+    """The term for a large count, by Stirling's series: exact to rounding, and quicker than `lgamma`."""
     if terms[_PRIOR] == 0:
         return xlogx(count)
     x = terms[_PRIOR] + count

@@ -1,4 +1,4 @@
-"""What a learner saw on its way to a model, for the window to draw. None of it is saved."""
+"""What learners return: networks, and traces of how they were found. Traces are never saved."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from workbench.core.model.pooling import Pooling
 
 @dataclass(frozen=True, eq=False)
 class SearchTrace:
-    """Arrays are indexed by the member's variables; row `t` is about the candidates of variable `t`."""
+    """CCBN's steps. Arrays are indexed by the member's variables; row `t` holds the candidates of `t`."""
 
     delta: float  # the value used, also where it was chosen automatically
     ranking: Callable[[], NDArray[np.float64]]  # on request, since δ = 0 does not need it
@@ -32,7 +32,7 @@ class SearchTrace:
 
 @dataclass(frozen=True, eq=False)
 class MultinetTrace:
-    """Arrays are (outcome values, findings, findings), in bits, indexed by the member's findings."""
+    """FBC's mutual information and thresholds in bits, as (outcome values, findings, findings)."""
 
     information: NDArray[np.float64]
     threshold: NDArray[np.float64]
@@ -40,7 +40,7 @@ class MultinetTrace:
 
 @dataclass(frozen=True, eq=False)
 class Structure:
-    """What a learner returns."""
+    """A learner's networks, and how they are pooled."""
 
     members: tuple[Member, ...]
     trace: SearchTrace | MultinetTrace | None = None

@@ -33,14 +33,14 @@ class Coding:
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Rows to learn from, and others to try the result on."""
+    """One inner fold: the rows to learn from, and the rows held out."""
 
     training: "Training"
     held: Cohort
 
 
 class Training:
-    """Keep one for each cohort: live tuning and sweeps then reuse cut points, ranks and family scores."""
+    """A cohort with its cut points, coded columns and inner folds, cached for tuning and sweeps."""
 
     def __init__(self, cohort: Cohort) -> None:
         self.cohort = cohort
@@ -50,7 +50,7 @@ class Training:
         self._splits: tuple[int, list[Split]] | None = None
 
     def coding(self, needed: Collection[str], progress: Progress) -> Coding:
-        """A number among `needed` for which MDL finds no cut is cut at its median, so that it can be used."""
+        """The findings and their coded rows. A `needed` number with no MDL cut is cut at its median."""
         findings, latest = self.findings(progress), self._coding
         wide = len(findings) > MAX_FINDINGS
         forced = {
@@ -75,13 +75,10 @@ class Training:
         if latest is None or latest[0] != seed:
             cohort = self.cohort
             chosen = inner_folds(cohort, seed)[: math.ceil(INNER_FOLDS * _ENOUGH_HELD / len(cohort))]
-            splits = [
-                Split(
-                    Training(cohort.take(rest[:: math.ceil(len(rest) / _ENOUGH_ROWS)])),
-                    cohort.take(held[:_ENOUGH_HELD]),
-                )
-                for rest, held in chosen
-            ]
+            splits = []
+            for rest, held in chosen:
+                thinned = rest[:: math.ceil(len(rest) / _ENOUGH_ROWS)]
+                splits.append(Split(Training(cohort.take(thinned)), cohort.take(held[:_ENOUGH_HELD])))
             latest = self._splits = seed, splits
         return latest[1]
 
@@ -106,9 +103,8 @@ class Training:
             finding = findings[place]
             progress()
             # Only a label too rare to be named in the model can be unseen here, and the pool comes last.
-            column_states(
-                columns[finding.name], finding, finding.size - 1, codes[place], len(finding.labels) - 1
-            )
+            pool = len(finding.labels) - 1
+            column_states(columns[finding.name], finding, finding.size - 1, codes[place], pool)
 
         parallel_map(fill, range(len(findings)), spread=self._large)
         return Coded((*findings, self.cohort.outcome), codes)
@@ -133,6 +129,7 @@ class Training:
 
 
 def ensure_cut(column: Column, finding: Variable) -> Variable:
+    """The finding, cut at its median if it is a number with no cut."""
     if finding.usable or not column.is_number:
         return finding
     return fit_variable(column, quantile_cuts(column, np.array([0.5])))

@@ -5,7 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.core.kernels import kernel, step
-from workbench.core.learning.ccbn.graph import Graph, ScoreCache, descends, find_ancestors, refresh, toggle
+from workbench.core.learning.ccbn.search_graph import (
+    Graph,
+    ScoreCache,
+    descends,
+    find_ancestors,
+    refresh,
+    toggle,
+)
 from workbench.core.learning.counting import Data, Floats, Ints
 from workbench.core.progress import Progress
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.learning.ccbn.graph import Flags, Graph, ScoreCache, new_cache, new_graph
+from workbench.core.learning.ccbn.search_graph import Flags, Graph, ScoreCache, new_cache, new_graph
 from workbench.core.learning.coded import Coded
 from workbench.core.learning.constraints import arcs_among, permitted_arcs
 from workbench.core.learning.counting import Ints
@@ -16,8 +16,8 @@ from workbench.core.learning.settings import AnnealingSettings, CCBNSettings
 from workbench.core.model.network import Network
 
 
-class Space:
-    """Arcs may join the skeleton's pairs, as far as the constraints permit."""
+class SearchSpace:
+    """The arcs that a search may use: the skeleton's pairs, as far as the constraints permit."""
 
     def __init__(self, coded: Coded, settings: CCBNSettings | AnnealingSettings, skeleton: Flags) -> None:
         self.coded = coded
@@ -36,7 +36,7 @@ class Space:
                 )
 
     def graph(self, arcs: Ints) -> Graph:
-        """The required arcs, and as many of these as fit, the earlier first."""
+        """A graph of the required arcs, and as many of `arcs` as fit, the earlier first."""
         return new_graph(
             self.coded.data, self.skeleton & self.permitted, self.required, arcs, self._max_parents
         )
@@ -54,7 +54,7 @@ class Space:
     @contextmanager
     def cache(self) -> Iterator[ScoreCache]:
         """Borrow the scores of earlier searches on these rows. Only one thread holds a cache at a time."""
-        idle: list[ScoreCache] = self.coded.keep(("scores", self.criterion), list)
+        idle: list[ScoreCache] = self.coded.cached(("scores", self.criterion), list)
         try:
             cache = idle.pop()
         except IndexError:

@@ -10,12 +10,12 @@ import numpy as np
 
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.variable import Variable
-from workbench.core.learning.ccbn.learner import learn_ccbn
+from workbench.core.learning.ccbn.learn_ccbn import learn_ccbn
 from workbench.core.learning.coded import Coded
 from workbench.core.learning.committee.additive import Additive, Prior
-from workbench.core.learning.committee.cuts import Cutter
-from workbench.core.learning.committee.smoothing import blurred_table, smoothed_table
-from workbench.core.learning.fbc.learner import learn_fbc
+from workbench.core.learning.committee.discretizer import Discretizer
+from workbench.core.learning.committee.smoothing import kernel_smoothed_table, smoothed_table
+from workbench.core.learning.fbc.learn_fbc import learn_fbc
 from workbench.core.learning.settings import CONSTRAINTS, CCBNSettings, CommitteeSettings, FBCSettings
 from workbench.core.learning.training import Training
 from workbench.core.model.inference import engine
@@ -34,31 +34,33 @@ class Round:
     sample: Cohort  # all rows, or as many as an iterative fit needs
     part: Training
     held: Cohort
-    cutter: Cutter
+    discretizer: Discretizer
     settings: CommitteeSettings
 
     def coded(self, findings: list[Variable], progress: Progress) -> tuple[Coded, Coded]:
         return self.part.code(findings, progress), self.whole.code(findings, progress)
 
 
+Rng = np.random.Generator
 Pair = tuple[Member, Member]  # the member from the round's rows, to be tried; and from all rows, to be kept
-Tabler = Callable[[Coded, int, tuple[int, ...]], Table]
+TableFitter = Callable[[Coded, int, tuple[int, ...]], Table]
 
 
 @dataclass(frozen=True)
 class Recipe:
     name: str
     share: float  # its weight before any held-out row is seen
-    cut: Callable[[Cutter, np.random.Generator], list[Variable]]
-    build: Callable[[Round, list[Variable], np.random.Generator, Progress], Pair]
+    cut: Callable[[Discretizer, Rng], list[Variable]]
+    build: Callable[[Round, list[Variable], Rng, Progress], Pair]
     searches: bool = False  # only a search can honour required and forbidden arcs and tiers
 
 
-def alone(member: Member) -> Model:
+def as_model(member: Member) -> Model:
+    """A model of this one member."""
     return Model(member.variables[:-1], member.variables[-1], (member,), Card(learner="committee"))
 
 
-def _members(codeds: tuple[Coded, Coded], families: list[tuple[int, ...]], table: Tabler) -> Pair:
+def _members(codeds: tuple[Coded, Coded], families: list[tuple[int, ...]], table: TableFitter) -> Pair:
     tried, kept = (
         Member(coded.variables, (Network(tuple(table(coded, *family) for family in enumerate(families))),))
         for coded in codeds
@@ -66,21 +68,13 @@ def _members(codeds: tuple[Coded, Coded], families: list[tuple[int, ...]], table
     return tried, kept
 
 
-def _naive(round_: Round, findings: list[Variable], _rng: np.random.Generator, progress: Progress) -> Pair:
-    return _members(
-        round_.coded(findings, progress), [*[(len(findings),)] * len(findings), ()], blurred_table
-    )
+def _naive(round_: Round, findings: list[Variable], _rng: Rng, progress: Progress) -> Pair:
+    families = [*[(len(findings),)] * len(findings), ()]
+    return _members(round_.coded(findings, progress), families, kernel_smoothed_table)
 
 
-def _ccbn(
-    round_: Round,
-    findings: list[Variable],
-    rng: np.random.Generator,
-    progress: Progress,
-    *,
-    augmented: bool = False,
-    **choices: Any,
-) -> Pair:
+def _ccbn(round_: Round, findings: list[Variable], rng: Rng, progress: Progress, **choices: Any) -> Pair:
+    augmented = choices.pop("augmented", False)
     codeds = round_.coded(findings, progress)
     choices |= {name: getattr(round_.settings, name) for name in CONSTRAINTS}
     choices |= {"restarts": 1, "random_state": int(rng.integers(2**32))}
@@ -88,20 +82,14 @@ def _ccbn(
     for most in (3, 2) if augmented else (6, 3, 2, 1):  # the last limit leaves a tree
         settings = CCBNSettings(max_parents=max(most, required + augmented), **choices)
         member = learn_ccbn(codeds[0], settings, progress, augmented=augmented).members[0]
-        if engine.is_exact(alone(member), _MOST_CELLS):
+        if engine.is_exact(as_model(member), _MOST_CELLS):
             break
     families = [cpt.parents for cpt in member.parts[0].cpts]
     return _members(codeds, families, smoothed_table if augmented else Coded.table)
 
 
 def _fbc(
-    round_: Round,
-    findings: list[Variable],
-    _rng: np.random.Generator,
-    progress: Progress,
-    *,
-    scale: float,
-    borrowed: float,
+    round_: Round, findings: list[Variable], _rng: Rng, progress: Progress, *, scale: float, borrowed: float
 ) -> Pair:
     settings = FBCSettings(threshold_scale=scale, kept=round_.settings.kept)
     tried, kept = (
@@ -111,36 +99,29 @@ def _fbc(
     return tried, kept
 
 
-def _additive(
-    round_: Round, findings: list[Variable], rng: np.random.Generator, progress: Progress, *, prior: Prior
-) -> Pair:
+def _additive(round_: Round, findings: list[Variable], rng: Rng, progress: Progress, *, prior: Prior) -> Pair:
     if not findings:
         return _naive(round_, findings, rng, progress)
-    additive = Additive(round_.part.cohort, findings, round_.cutter.mdl, prior)
+    additive = Additive(round_.part.cohort, findings, round_.discretizer.mdl, prior)
     outcome = round_.whole.cohort.outcome
     tried = additive.fit(round_.part.cohort, outcome, rng, progress)
     return tried, additive.fit(round_.sample, outcome, rng, progress)
 
 
-def _jittered(intervals: int) -> Callable[[Cutter, np.random.Generator], list[Variable]]:
-    return lambda cutter, rng: cutter.jittered(intervals, rng)
+def _jittered(intervals: int) -> Callable[[Discretizer, Rng], list[Variable]]:
+    return lambda discretizer, rng: discretizer.jittered(intervals, rng)
 
 
+_FROM_NAIVE_BAYES = partial(_ccbn, delta=0, start="naive_bayes")
 _AUGMENTED = partial(_ccbn, augmented=True, delta=0, lookahead=1, start="empty", criterion="k2")
 
 RECIPES = (
-    Recipe("CCBN, MDL cuts", 1, Cutter.by_mdl, _ccbn, searches=True),
-    Recipe(
-        "CCBN, cuts by stratum",
-        1,
-        Cutter.by_stratum,
-        partial(_ccbn, delta=0, start="naive_bayes"),
-        searches=True,
-    ),
+    Recipe("CCBN, MDL cuts", 1, Discretizer.by_mdl, _ccbn, searches=True),
+    Recipe("CCBN, cuts by stratum", 1, Discretizer.by_stratum, _FROM_NAIVE_BAYES, searches=True),
     Recipe("CCBN with arcs from the outcome", 1, _jittered(6), _AUGMENTED, searches=True),
     Recipe("FBC, two intervals", 1, _jittered(2), partial(_fbc, scale=0.4, borrowed=2)),
     Recipe("FBC, four intervals", 1, _jittered(4), partial(_fbc, scale=0.3, borrowed=3)),
-    Recipe("Naive Bayes, soft intervals", 1, Cutter.fine, _naive),
-    Recipe("Additive, linear", 3, Cutter.fine, partial(_additive, prior=Prior(0.25, 0, 0, 0.2, 0.2))),
-    Recipe("Additive, curved", 1, Cutter.fine, partial(_additive, prior=Prior(0.6, 0.5, 1, 0.35, 0))),
+    Recipe("Naive Bayes, soft intervals", 1, Discretizer.fine, _naive),
+    Recipe("Additive, linear", 3, Discretizer.fine, partial(_additive, prior=Prior(0.25, 0, 0, 0.2, 0.2))),
+    Recipe("Additive, curved", 1, Discretizer.fine, partial(_additive, prior=Prior(0.6, 0.5, 1, 0.35, 0))),
 )

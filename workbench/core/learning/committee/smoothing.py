@@ -1,4 +1,4 @@
-"""Tables whose thin cells borrow from their neighbours."""
+"""Probability tables that are smoothed where counts are small."""
 
 from collections.abc import Sequence
 from statistics import NormalDist
@@ -15,7 +15,7 @@ _BORROWED = 4  # rows, by a blurred table
 
 
 def smoothed_table(coded: Coded, child: int, parents: Sequence[int]) -> Table:
-    """Each row is shrunk toward the product of what its parents say alone."""
+    """A table whose rows are shrunk toward the product of each parent's own effect."""
     counts = family_counts(coded.data, child, np.array(parents, np.int64))
     sizes, states = [coded.variables[parent].size for parent in parents], counts.shape[1]
     overall = (counts.sum(axis=0) + 0.5) / (coded.rows + 0.5 * states)
@@ -30,8 +30,8 @@ def smoothed_table(coded: Coded, child: int, parents: Sequence[int]) -> Table:
     return Table(tuple(parents), probabilities, counts.sum(axis=1, dtype=np.int64))
 
 
-def blurred_table(coded: Coded, child: int, parents: Sequence[int]) -> Table:
-    """A number's fine intervals share their rows with those near them, as in a kernel density estimate."""
+def kernel_smoothed_table(coded: Coded, child: int, parents: Sequence[int]) -> Table:
+    """A table smoothed across a number's neighbouring intervals, as in a kernel density estimate."""
     finding = coded.variables[child]
     counts = family_counts(coded.data, child, np.array(parents, np.int64))
     patients, blurred, real = counts.sum(axis=1, dtype=np.int64), counts.astype(float), len(finding.labels)
@@ -52,7 +52,7 @@ def normal_scores(shares: Floats) -> Floats:
 
 
 def _shrink(counts: np.ndarray, expected: Floats) -> Floats:
-    """Toward `expected`, as strongly as the counts bear out (empirical Bayes)."""
+    """Probabilities shrunk toward `expected`, with a strength fitted to the counts (empirical Bayes)."""
     from scipy.special import gammaln
 
     rows, seen = counts.sum(axis=1), counts > 0

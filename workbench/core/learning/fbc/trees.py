@@ -83,7 +83,9 @@ def grow(
                 shape[used, STOP], shape[used, NEXT], shape[used, ABOVE] = end, turn + 1, position
                 side[used] = 1 - side[position]
                 used += 1
-            _deal(data.codes[parent], mine, states, ends, order[1 - side[position]], keys[1 - side[position]])
+            _assign_groups(
+                data.codes[parent], mine, states, ends, order[1 - side[position]], keys[1 - side[position]]
+            )
             break
         position += 1
     return shape[:used], counts[:used], tests[:used]
@@ -110,7 +112,7 @@ def _gather(bits: NDArray[np.uint64], rows: Keys, out: NDArray[np.uint64]) -> No
 
 
 @step
-def _deal(
+def _assign_groups(
     codes: NDArray[np.uint8], rows: Keys, keys: Keys, ends: Ints, new_rows: Keys, new_keys: Keys
 ) -> None:
     for place in range(len(rows)):

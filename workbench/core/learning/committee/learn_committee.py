@@ -1,4 +1,4 @@
-"""Learn the committee in rounds. In each, every kind of member learns without one fold and is tried on it."""
+"""Learn the committee in rounds: each kind of member learns without one fold and is tested on it."""
 
 from dataclasses import replace
 from itertools import count
@@ -9,8 +9,8 @@ from workbench.core.data.coding import fit_variable
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.variable import Variable
 from workbench.core.learning.calibration import Trial, fit_calibration, try_model
-from workbench.core.learning.committee.cuts import Cutter
-from workbench.core.learning.committee.recipes import RECIPES, Recipe, Round, alone
+from workbench.core.learning.committee.discretizer import Discretizer
+from workbench.core.learning.committee.recipes import RECIPES, Recipe, Round, as_model
 from workbench.core.learning.constraints import needed_names
 from workbench.core.learning.folds import inner_folds
 from workbench.core.learning.settings import CommitteeSettings
@@ -75,7 +75,9 @@ def _rounds(training: Training, settings: CommitteeSettings, wanted: int, progre
         rest, held, sample = map(cohort.take, rows)
         part = Training(rest)
         part.findings(progress.mute())
-        return Round(training, sample, part, held, Cutter(cohort, part, needed_names(settings)), settings)
+        return Round(
+            training, sample, part, held, Discretizer(cohort, part, needed_names(settings)), settings
+        )
 
     return parallel_map(make, chosen, progress, spread=len(cohort) > 1000)
 
@@ -83,11 +85,14 @@ def _rounds(training: Training, settings: CommitteeSettings, wanted: int, progre
 def _learn_member(
     recipe: Recipe, round_: Round, rng: np.random.Generator, seed: int, progress: Progress
 ) -> tuple[Member, Trial]:
-    tried, kept = recipe.build(round_, recipe.cut(round_.cutter, rng), rng, progress)
-    return replace(kept, name=recipe.name), try_model(alone(tried), round_.held, seed, progress, sparse=True)
+    tried, kept = recipe.build(round_, recipe.cut(round_.discretizer, rng), rng, progress)
+    return replace(kept, name=recipe.name), try_model(
+        as_model(tried), round_.held, seed, progress, sparse=True
+    )
 
 
 def _finest(cohort: Cohort, members: tuple[Member, ...]) -> tuple[Variable, ...]:
+    """Each finding, cut wherever any member cuts it."""
     cuts: dict[str, set[float]] = {column.name: set() for column in cohort.findings}
     for member in members:
         for variable in member.variables[:-1]:

@@ -21,8 +21,8 @@ _SMALLEST_STRATUM = 20
 Cuts = tuple[float, ...]
 
 
-class Cutter:
-    """One round's findings. Quantiles come from all rows; what looks at the outcome, from the round's."""
+class Discretizer:
+    """Cuts one round's numbers. Quantiles come from all rows, and supervised cuts from the round's only."""
 
     def __init__(self, whole: Cohort, training: Training, needed: Collection[str]) -> None:
         self._training, self._needed = training, needed
@@ -40,7 +40,7 @@ class Cutter:
         return self._variables(lambda column: self.mdl[column.name])
 
     def by_stratum(self, _rng: np.random.Generator) -> list[Variable]:
-        """MDL within each state of the strongest finding, which finds thresholds that matter only there."""
+        """Findings cut by MDL in each state of the strongest, for thresholds that matter only there."""
         return self._variables(lambda column: self._stratum_cuts.get(column.name) or self.mdl[column.name])
 
     def jittered(self, intervals: int, rng: np.random.Generator) -> list[Variable]:

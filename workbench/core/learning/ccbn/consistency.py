@@ -24,7 +24,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class _Rows(NamedTuple):
-    """The distinct rows. A row's key is the sum of its states' hashes, so a finding joins it in one step."""
+    """The distinct rows. A row's key is the sum of its states' hashes, so adding a finding takes one step."""
 
     codes: NDArray[np.uint8]
     sizes: Ints
@@ -56,19 +56,19 @@ class _Visits(NamedTuple):
 
 
 def uncertainty(coded: Coded, progress: Progress) -> Floats:
-    return coded.keep(
+    return coded.cached(
         "uncertainty", lambda: symmetrical_uncertainty(coded.information(progress, by_outcome=False)[0])
     )
 
 
 def eliminate(coded: Coded, delta: float, kept: list[int], progress: Progress) -> tuple[Flags, Floats]:
-    """[t, f]: whether f stays a candidate of t, and its consistency contribution when it was visited."""
+    """For each [target, finding]: whether it stays a candidate, and its consistency contribution."""
     n = len(coded.variables)
     candidates, contribution = ~np.eye(n, dtype=bool), np.full((n, n), np.nan)
     if delta == 0 or n == 1:
         return candidates, contribution
-    ranks = coded.keep("ranks", lambda: _ranks(uncertainty(coded, progress.part(0, 0.1))))
-    rows = coded.keep("distinct rows", lambda: _distinct_rows(coded))
+    ranks = coded.cached("ranks", lambda: _ranks(uncertainty(coded, progress.part(0, 0.1))))
+    rows = coded.cached("distinct rows", lambda: _distinct_rows(coded))
     protected = np.zeros((n, n), bool)
     protected[coded.outcome, kept] = True
 
@@ -198,7 +198,7 @@ def _visit(
 
 @step
 def _inconsistent(groups: _Groups, visits: _Visits, level: int) -> int:
-    """Rows that do not have the commonest target value in their group and key."""
+    """The number of rows that lack the commonest target value in their group and key."""
     parted, pure = groups.parted, groups.pure
     values, weights, keys, table = visits.values, visits.weights, visits.keys, visits.table
     inconsistent, start = 0, 0

@@ -15,7 +15,7 @@ _CACHED_SCORES = 2**21
 
 
 class ScoreCache(NamedTuple):
-    """Families by the hash of their variables. A newcomer takes over its slot."""
+    """Family scores by the hash of their variables. A new family replaces the one in its slot."""
 
     scorer: Scorer
     salts: NDArray[np.uint64]  # (2, variables): as a child and as a parent
@@ -24,7 +24,7 @@ class ScoreCache(NamedTuple):
 
 
 class Graph(NamedTuple):
-    """Square arrays are [child, parent]."""
+    """A directed acyclic graph with the gain of each move. Square arrays are [child, parent]."""
 
     starts: Ints  # `options[starts[c] : starts[c + 1]]` may be parents of c
     options: Ints
@@ -49,7 +49,7 @@ def new_cache(n: int, criterion: int) -> ScoreCache:
 def new_graph(
     data: Data, allowed: Flags, required: list[tuple[int, int]], arcs: Ints, max_parents: int
 ) -> Graph:
-    """The required arcs, then each (parent, child) of `arcs` that is allowed and still fits."""
+    """A graph of the required arcs, then each (parent, child) of `arcs` that is allowed and fits."""
     n = len(allowed)
     graph = Graph(
         starts=np.concatenate(([0], np.cumsum(allowed.sum(axis=1)))),
@@ -73,7 +73,7 @@ def new_graph(
 
 
 def arc_list(graph: Graph) -> Ints:
-    """(parent, child) rows."""
+    """The arcs, as (parent, child) rows."""
     return np.argwhere(graph.arcs)[:, ::-1]
 
 

@@ -1,14 +1,14 @@
-"""CCBN: candidates, skeleton, search."""
+"""Learn a CCBN: find each variable's candidates, join them in a skeleton, and search it."""
 
 from functools import partial
 
 import numpy as np
 
-from workbench.core.learning.ccbn.elimination import eliminate, uncertainty
-from workbench.core.learning.ccbn.graph import arc_list
+from workbench.core.learning.ccbn.consistency import eliminate, uncertainty
 from workbench.core.learning.ccbn.interactions import interacting_pairs
 from workbench.core.learning.ccbn.restarts import Run, search, search_with_restarts
-from workbench.core.learning.ccbn.space import Space
+from workbench.core.learning.ccbn.search_graph import arc_list
+from workbench.core.learning.ccbn.space import SearchSpace
 from workbench.core.learning.coded import Coded
 from workbench.core.learning.counting import Ints
 from workbench.core.learning.settings import CCBNSettings
@@ -20,7 +20,7 @@ from workbench.core.progress import SILENT, Progress
 def learn_ccbn(
     coded: Coded, settings: CCBNSettings, progress: Progress, *, augmented: bool = False
 ) -> Structure:
-    """An `augmented` network keeps an arc from the outcome to every finding, where the constraints allow."""
+    """One network. If `augmented`, the outcome is a parent of every finding that the constraints allow."""
     assert settings.delta != "auto"
     kept = [
         coded.index[name] for name in settings.kept if coded.index.get(name, coded.outcome) != coded.outcome
@@ -30,7 +30,7 @@ def learn_ccbn(
     )
     skeleton = candidates | candidates.T if settings.strategy == "or" else candidates & candidates.T
     skeleton[coded.outcome, kept] = skeleton[kept, coded.outcome] = True
-    space = Space(coded, settings, skeleton)
+    space = SearchSpace(coded, settings, skeleton)
     if augmented:
         space.required += [(coded.outcome, finding) for finding in range(coded.outcome)]
 
@@ -55,11 +55,11 @@ def learn_ccbn(
 
 
 def _try_interactions(
-    space: Space, best: Run, settings: CCBNSettings, progress: Progress
+    space: SearchSpace, best: Run, settings: CCBNSettings, progress: Progress
 ) -> tuple[Run, list[tuple[int, int]]]:
     """Search on from each interacting pair as the outcome's parents, and keep a pair that wins clearly."""
     coded, outcome = space.coded, space.coded.outcome
-    pairs, margin = coded.keep(
+    pairs, margin = coded.cached(
         ("pairs", space.criterion), lambda: interacting_pairs(coded, space.criterion, progress)
     )
     rescued = []

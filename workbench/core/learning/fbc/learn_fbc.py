@@ -20,7 +20,7 @@ MAX_POSITIONS = 100_000  # in one tree
 def learn_fbc(
     coded: Coded, settings: FBCSettings, progress: Progress, *, borrowed: float = 0, clique: int = 0
 ) -> Structure:
-    """The keywords are for a committee's members.
+    """A multinet with a tree for each finding. The keywords are for a committee's members.
 
     With `borrowed`, a branch is smoothed toward its split by that many rows a state, not by Laplace's rule.
     With `clique`, parents are so limited that inference needs no table of more cells than that.
@@ -49,7 +49,7 @@ def learn_fbc(
 
 
 def _order(coded: Coded, settings: FBCSettings, information: Floats, thresholds: Floats) -> Ints:
-    """By total influence, highest first; but kept findings lead, and none comes before an earlier tier's."""
+    """The findings by total influence, highest first; but kept ones lead, and tiers keep their order."""
     passing = (information > thresholds) & ~np.eye(len(information), dtype=bool)
     influence = np.round((information * passing).sum(axis=1), 10)
     names = [variable.name for variable in coded.variables[:-1]]
