@@ -13,12 +13,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from workbench.core.api import DiagnosticModel
 from workbench.core.data.cells import cell_text
-from workbench.core.data.cohort import Cohort, prepare
-from workbench.core.data.schema import Schema
+from workbench.core.data.cohort import Cohort
 from workbench.core.errors import WorkbenchError, WorkbenchWarning
 from workbench.core.learning.learn import learn
-from workbench.core.learning.settings import CCBNSettings, CommitteeSettings, FBCSettings, make_settings
-from workbench.core.learning.training import Training
+from workbench.core.learning.settings import CCBNSettings, CommitteeSettings, FBCSettings
+from workbench.core.study.study import Study
 
 Arcs = Sequence[tuple[str, str]] | None
 Names = Sequence[str] | None
@@ -28,7 +27,7 @@ _CCBN, _FBC, _COMMITTEE = CCBNSettings(), FBCSettings(), CommitteeSettings()
 
 
 class _Learner(ClassifierMixin, BaseEstimator):
-    """After `fit`: `model_`, `classes_`, `notices_`, and `trace_` with what the learner saw on its way."""
+    """The base of the classifiers. `fit` sets `model_`, `classes_`, `notices_` and the search's `trace_`."""
 
     _learner: ClassVar[str]
 
@@ -43,30 +42,28 @@ class _Learner(ClassifierMixin, BaseEstimator):
 
         `groups` names each row's patient or site, so that calibration holds out whole groups.
         """
-        given = {name: value for name, value in self.get_params().items() if value is not None}
-        settings = make_settings(self._learner, given)
         frame = _frame(X)
         outcome = _outcome(y, frame)
-        schema, columns = Schema(target=str(outcome.name)), [frame, outcome]
+        columns, group = [frame, outcome], None if groups is None else " group"
         if groups is not None:
-            columns.append(_column(groups, frame, "groups").rename(" group"))
-            schema = schema.edit(" group", role="group")
-        cohort = prepare(pd.concat(columns, axis=1), schema)
-        learned = learn(Training(cohort), settings)
+            columns.append(_column(groups, frame, "groups").rename(group))
+        options = {"target": outcome.name, "group": group, "learner": self._learner, **self.get_params()}
+        study = Study.open(pd.concat(columns, axis=1), **options)
+        learned = learn(study.prepare(), study.settings)
 
         self.model_, self.trace_ = DiagnosticModel(learned.model), learned.trace
-        self.classes_ = _classes(outcome, cohort)
+        self.classes_ = _classes(outcome, study.cohort)
         self.n_features_in_ = frame.shape[1]
         self._columns = list(frame.columns)
         if isinstance(X, pd.DataFrame):
             self.feature_names_in_ = np.array(self._columns, object)
-        self.notices_ = [notice.message for notice in (*cohort.notices, *learned.notices)]
+        self.notices_ = [notice.message for notice in (*study.notices, *learned.notices)]
         for message in self.notices_:
             warnings.warn(message, WorkbenchWarning, stacklevel=2)
         return self
 
     def predict_proba(self, X: pd.DataFrame | ArrayLike) -> NDArray[np.float64]:
-        """(patients, classes). A DataFrame's columns are matched by name, and gaps are summed out."""
+        """Probabilities, shaped (patients, classes). Columns are matched by name, and gaps summed out."""
         check_is_fitted(self)
         return self.model_.predict_proba(_frame(X, self._columns))
 
@@ -81,7 +78,7 @@ class _Learner(ClassifierMixin, BaseEstimator):
 
 
 def _frame(X: pd.DataFrame | ArrayLike, names: list[str] | None = None) -> pd.DataFrame:
-    """An array's columns take the names given, or x0, x1 and so on."""
+    """X as a DataFrame. An array's columns take the names given, or x0, x1 and so on."""
     if isinstance(X, pd.DataFrame):
         return X.rename(columns=str)
     if hasattr(X, "toarray"):
@@ -97,7 +94,7 @@ def _frame(X: pd.DataFrame | ArrayLike, names: list[str] | None = None) -> pd.Da
 
 
 def _column(values: pd.Series | ArrayLike, frame: pd.DataFrame, name: str) -> pd.Series:
-    """Values beside the frame's rows, by position."""
+    """The values as a Series on the frame's index, matched by position."""
     if not isinstance(values, pd.Series):
         cells = np.asarray(values, None if isinstance(values, np.ndarray) else object)
         if cells.ndim == 0 or cells.size != len(cells):
@@ -109,6 +106,7 @@ def _column(values: pd.Series | ArrayLike, frame: pd.DataFrame, name: str) -> pd
 
 
 def _outcome(y: pd.Series | ArrayLike, frame: pd.DataFrame) -> pd.Series:
+    """y as a column, under a name that no finding has."""
     outcome, name = _column(y, frame, "y"), getattr(y, "name", None)
     if name is not None and str(name) in frame and outcome.equals(frame[str(name)]):
         raise WorkbenchError(f"X holds the outcome itself, in column '{name}'. Drop that column.")

@@ -3,8 +3,8 @@ import shlex
 
 import pytest
 
+from workbench import Study
 from workbench.cli.main import run
-from workbench.cli.reading import load_input
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.schema import Schema
 from workbench.core.formats.study_file import StudyFile, save_study
@@ -72,8 +72,8 @@ def test_bad_flags_get_a_sentence(table, inspect, flags, cause):
 def test_a_study_stands_for_its_table_until_that_changes_or_moves(table, inspect):
     study = table.with_suffix(".bnstudy")
     schema = Schema(target="ill").edit("pulse", gap_codes=("999",))
-    save_study(StudyFile(str(table), load_input(table)[0].hash, schema=schema), study)
-    assert load_input(study)[1] == schema
+    save_study(StudyFile(str(table), Study.open(table).source.hash, schema=schema), study)
+    assert Study.open(study).schema == schema
     table.write_text(table.read_text() + "P30;70;1,5;no;out\n")
     assert "--accept-changed" in inspect(study)[2]
     moved = table.rename(table.with_name("moved.csv"))

@@ -7,7 +7,7 @@ import pytest
 from tests.core.formats.networks.samples import BIF
 from tests.support.networks import random_model
 from workbench import load_model, load_network
-from workbench.cli.learner_flags import choose_settings
+from workbench.core.study.options import choose_settings
 from workbench.cli.main import run
 from workbench.core.data.reading.reader import open_table
 from workbench.core.data.schema import Schema

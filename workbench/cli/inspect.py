@@ -1,8 +1,9 @@
 """`workbench inspect`: how a table was read, its columns, and the notices."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+import pandas as pd
 from msgspec import structs
 
 from workbench.cli.output import (
@@ -13,17 +14,15 @@ from workbench.cli.output import (
     print_table,
     progress_bar,
 )
-from workbench.cli.reading import load_input, table_options, with_flags
+from workbench.cli.reading import open_study, table_options
 from workbench.core.data.cells import cell_text
+from workbench.core.data.column import is_date, read_column
+from workbench.core.data.identifiers import all_different, looks_like_identifier
 from workbench.core.data.reading.options import SEPARATORS
+from workbench.core.data.reading.source import Source
 from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import counted, listed
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from workbench.core.data.reading.source import Source
 
 _SHOWN_LABELS = 20
 
@@ -32,16 +31,14 @@ _SHOWN_LABELS = 20
 @click.argument("table")
 @table_options
 @json_option
-def command(table: str, target: str | None, as_json: bool, **flags: Any) -> None:
+def command(table: str, as_json: bool, **flags: Any) -> None:
     """List a table's columns, types, gaps and notices.
 
     With --target, also look for leaks, rare outcomes and numbers that get no cut.
     """
-    from workbench.core.data.notices.review import review
-
     with progress_bar("Reading") as progress:
-        source, schema, _ = load_input(table, target, progress.part(0, 0.6), **flags)
-        notices = review(source, schema, progress.part(0.6, 0.9))
+        study = open_study(table, progress.part(0, 0.6), **flags)
+        source, schema, notices = study.source, study.schema, study.review(progress.part(0.6, 0.9))
         columns = [_describe(series, schema) for _, series in source.frame.items()]
     if unfit := [notice for notice in notices if notice.kind == "outcome"]:
         raise WorkbenchError(unfit[0].message)
@@ -70,13 +67,11 @@ def command(table: str, target: str | None, as_json: bool, **flags: Any) -> None
             for each in columns
         ]
         print_table(("Column", "Type", "Role", "Gaps", "Distinct", "Values"), rows, right=(3, 4))
-    print_notices(map(with_flags, notices))
+    print_notices(notices)
 
 
-def _describe(series: "pd.Series", schema: Schema) -> dict[str, Any]:
-    from workbench.core.data.column import is_date, read_column
-    from workbench.core.data.identifiers import all_different, looks_like_identifier
-
+def _describe(series: pd.Series, schema: Schema) -> dict[str, Any]:
+    """A column's type, role, gaps and values."""
     name, settings = str(series.name), schema.column(str(series.name))
     role: str = "outcome" if name == schema.target else settings.role
     about: dict[str, Any] = {"name": name, "title": settings.title, "unit": settings.unit}
@@ -116,7 +111,7 @@ def _values(about: dict[str, Any]) -> str:
     return ", ".join(labels[:4]) + (f" and {more:,} more" if labels and more > 0 else "")
 
 
-def _facts(source: "Source") -> list[tuple[str, object]]:
+def _facts(source: Source) -> list[tuple[str, object]]:
     options, (rows, columns) = source.options, source.frame.shape
     separators = {character: name for name, character in SEPARATORS.items()}
     return [

@@ -1,18 +1,16 @@
 """A flag for every learner setting, generated from the settings' own declarations."""
 
 import csv
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection
 from typing import Any
 
 import click
-from msgspec import structs
 
-from workbench.cli.flags import Command
+from workbench.cli.flags import Command, as_flag
 from workbench.core.data.cells import parse_number
-from workbench.core.errors import WorkbenchError
-from workbench.core.learning.settings import LEARNERS, Option, Settings, make_settings, options
+from workbench.core.learning.settings import LEARNERS, Option, Settings, options
+from workbench.core.study.options import DEFAULT_LEARNER, learner_name, owners
 
-DEFAULT_LEARNER = "ccbn"
 _OPTIONS = {option.name: option for kind in LEARNERS.values() for option in options(kind)}
 # Setting -> its flag, the flag's values, and help.
 _CONSTRAINTS = {
@@ -25,7 +23,7 @@ _CONSTRAINTS = {
 
 class _LearnerName(click.Choice):
     def normalize_choice(self, choice: Any, ctx: click.Context | None) -> str:
-        return str(choice).casefold().replace("-", "_")
+        return learner_name(choice)
 
 
 learner_option = click.option(
@@ -64,37 +62,9 @@ def take_settings(flags: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
-def choose_settings(
-    learners: Sequence[str], given: Mapping[str, Any], study: Settings | None = None
-) -> list[Settings]:
-    """Settings for each learner: its defaults, then what a study says, then the flags.
-
-    With no learner named, the study's is used. A flag goes to each learner that has the setting,
-    and is an error if none does.
-    """
-    learners = list(dict.fromkeys(learners)) or [study.learner if study else DEFAULT_LEARNER]
-    for name in given:
-        if not set(_owners(name)) & set(learners):
-            owners, chosen = " and ".join(_owners(name)), " or ".join(learners)
-            raise WorkbenchError(f"{_flag(name)} is a setting of {owners}, not of {chosen}.")
-    values = (structs.asdict(study) if study else {}) | dict(given)
-    return [
-        make_settings(learner, {name: value for name, value in values.items() if learner in _owners(name)})
-        for learner in learners
-    ]
-
-
-def _owners(name: str) -> list[str]:
-    return [learner for learner, kind in LEARNERS.items() if name in kind.__struct_fields__]
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
 def _click_option(option: Option) -> Callable[[Command], Command]:
-    flag, owners = _flag(option.name), _owners(option.name)
-    scope = "" if len(owners) == len(LEARNERS) else f"{', '.join(owners)}; "
+    flag, learners = as_flag(option.name), owners(option.name)
+    scope = "" if len(learners) == len(LEARNERS) else f"{', '.join(learners)}; "
     default = ("on" if option.default else "off") if option.kind is bool else str(option.default).lower()
     about = f"{option.help}  [{scope}default: {default}]"
     if option.kind is bool:
@@ -106,7 +76,7 @@ def _click_option(option: Option) -> Callable[[Command], Command]:
 
 
 def _parse(option: Option, text: str) -> object:
-    """The value that the text means. What is not one goes on as text, for `make_settings` to refuse."""
+    """The setting's value. Text that is no value is returned as it is, for the core to refuse."""
     word = text.strip().casefold().replace("-", "_")
     if word in option.choices:
         return word

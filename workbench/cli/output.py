@@ -8,9 +8,10 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
-import msgspec
 
+from workbench.cli.flags import as_flag
 from workbench.core.data.notice import Notice
+from workbench.core.formats.document import plain_data
 from workbench.core.progress import SILENT, Progress
 
 if TYPE_CHECKING:
@@ -59,18 +60,15 @@ def print_facts(facts: Iterable[tuple[str, object]], *, title: str = "") -> None
 
 
 def print_json(result: object) -> None:
-    """Takes Structs, dataclasses and numpy values. NaN and infinities become null.
-
-    The text is ASCII, so it means the same under any console's encoding.
-    """
-    plain = msgspec.json.decode(msgspec.json.encode(result, enc_hook=lambda value: value.tolist()))
-    click.echo(json.dumps(plain, indent=2))
+    """Print JSON in ASCII, which means the same under any console's encoding."""
+    click.echo(json.dumps(plain_data(result), indent=2))
 
 
 def print_notices(notices: Iterable[Notice | str]) -> None:
+    """Print each notice on standard error, with its remedy as flags."""
     for notice in notices:
         serious = isinstance(notice, Notice) and notice.serious
-        message = notice.message if isinstance(notice, Notice) else notice
+        message = notice.spelled(as_flag) if isinstance(notice, Notice) else notice
         label = click.style("Warning:", fg="yellow", bold=True) if serious else click.style("Note:", dim=True)
         click.echo(f"{label} {printable(message)}", err=True)
 

@@ -112,3 +112,8 @@ def _open_envelope(text: bytes, name: str, kind: Kind) -> _Envelope:
     if not envelope.format.startswith(_PREFIX):
         raise foreign
     return envelope
+
+
+def plain_data(value: object) -> Any:
+    """Structs, dataclasses and numpy values as JSON's own types. NaN and infinities become None."""
+    return msgspec.json.decode(msgspec.json.encode(value, enc_hook=lambda array: array.tolist()))

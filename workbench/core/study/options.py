@@ -19,6 +19,7 @@ Options = dict[str, Any]
 DEFAULT_LEARNER = "ccbn"
 _SCHEMA = ("target", "positive", "group", "gap_code", "drop_duplicates", *COLUMN_OPTIONS)
 _SETTINGS = ("learner", *(name for kind in LEARNERS.values() for name in kind.__struct_fields__))
+_MAY_BE_NONE = ("max_parents",)  # no limit, which can overrule a study file's
 # Flags that are shorter than the names of what they set.
 _SYNONYMS = {
     "sep": "separator",
@@ -32,7 +33,11 @@ _SYNONYMS = {
 
 def sort_options(options: Mapping[str, Any]) -> tuple[Options, Options, Options]:
     """The options for reading, for the schema and for the learner. None stands for one that is not given."""
-    given = {_SYNONYMS.get(name, name): value for name, value in options.items() if value is not None}
+    given = {
+        _SYNONYMS.get(name, name): value
+        for name, value in options.items()
+        if value is not None or name in _MAY_BE_NONE
+    }
     groups = ReadOptions.__struct_fields__, _SCHEMA, _SETTINGS
     known = [name for group in groups for name in group]
     if unknown := [name for name in given if name not in known]:
