@@ -11,6 +11,7 @@ from workbench.core.data.notice import COLUMN_OPTIONS
 from workbench.core.data.reading.options import ReadOptions, make_options
 from workbench.core.data.schema import Schema
 from workbench.core.errors import MisplacedOption, WorkbenchError
+from workbench.core.evaluation.fitting.candidates import CANDIDATES, RIVALS, Candidate, candidate
 from workbench.core.learning.settings import LEARNERS, Settings, make_settings
 from workbench.core.phrases import named
 
@@ -62,7 +63,7 @@ def choose_schema(schema: Schema, names: list[str], given: Options) -> Schema:
     if "drop_duplicates" in given:
         schema = structs.replace(schema, drop_duplicates=bool(given["drop_duplicates"]))
     for option, changes in COLUMN_OPTIONS.items():
-        for name in _columns(given.get(option, ()), names):
+        for name in choose_columns(given.get(option, ()), names):
             if option == "exclude" and name == schema.target:
                 raise WorkbenchError(f"'{name}' is the outcome, so it cannot be excluded.")
             schema = schema.edit(name, **changes)
@@ -108,6 +109,28 @@ def change_settings(base: Settings | None, given: Options) -> Settings:
     return choose_settings(learners, {name: given[name] for name in given if name != "learner"}, base)[0]
 
 
+def choose_candidates(
+    learners: Sequence[str], given: Options, base: Settings
+) -> tuple[list[Candidate], Settings]:
+    """A candidate for each name, with the given settings that are its own, and the first such settings."""
+    names = [learner_name(name) for name in _entries(learners)]
+    names = list(dict.fromkeys(each for name in names for each in (CANDIDATES if name == "all" else [name])))
+    for name in names:
+        candidate(name)  # refuses an unknown one
+    own = [name for name in names if name in LEARNERS]
+    if names and not own and (unused := sorted(set(given) - set(Settings.__struct_fields__))):
+        raise MisplacedOption(unused[0], f"is not a setting of {' or '.join(names)}.")
+    chosen = {settings.learner: settings for settings in choose_settings(own, given, base)}
+    first = next(iter(chosen.values()))
+    return [candidate(name, chosen.get(name, first)) for name in names or chosen], first
+
+
+def check_savable(learner: str) -> None:
+    """Refuse a rival from scikit-learn, which makes no model file."""
+    if title := RIVALS.get(learner_name(learner)):
+        raise WorkbenchError(f"{title} cannot be saved. Name a network learner first.")
+
+
 def learner_name(typed: str) -> str:
     """The learner's name as the core spells it: "Naive-Bayes" gives "naive_bayes"."""
     return str(typed).casefold().replace("-", "_")
@@ -124,10 +147,10 @@ def _entries(value: object) -> list[str]:
     return [each if isinstance(each, str) else cell_text(each) for each in several]
 
 
-def _columns(value: object, names: list[str]) -> list[str]:
+def choose_columns(value: object, names: list[str]) -> list[str]:
     """The columns that a value lists. A comma parts names, unless the whole is a column's name."""
     parts = (part for entry in _entries(value) for part in ([entry] if entry in names else entry.split(",")))
-    return [_column(part, names) for part in parts if part.strip()]
+    return list(dict.fromkeys(_column(part, names) for part in parts if part.strip()))
 
 
 def _column(asked: object, names: list[str]) -> str:

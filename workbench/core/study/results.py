@@ -1,0 +1,76 @@
+"""What validating a study and sweeping its settings give."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.core.api import DiagnosticModel
+from workbench.core.data.cohort import Cohort
+from workbench.core.data.notice import Notice
+from workbench.core.evaluation.tuning.sweeps import Sweep
+from workbench.core.evaluation.validation.subgroups import Breakdown
+from workbench.core.evaluation.validation.validation import Validation
+from workbench.core.files import PathLike
+from workbench.core.formats.document import plain_data
+from workbench.core.learning.settings import Settings
+from workbench.core.model.model import Model
+from workbench.core.progress import SILENT, Progress
+from workbench.core.report.sweep_table import sweep_data
+from workbench.core.report.validation.as_data import figures, save_predictions
+from workbench.core.study.options import check_savable
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """The figures of a validation, overall and by subgroup."""
+
+    validation: Validation
+    breakdowns: tuple[Breakdown, ...] = ()
+
+    @property
+    def notices(self) -> list[Notice]:
+        """The table's notices, then those on the folds and the intervals."""
+        return list(self.validation.notices)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures as plain data, just as the command line prints them in JSON."""
+        return dict(plain_data(figures(self.validation, self.breakdowns)))
+
+    def model(self, progress: Progress = SILENT) -> DiagnosticModel:
+        """The first learner's model of all rows, with these figures and their threshold on its card."""
+        check_savable(self.validation.subject.key)
+        model = self.validation.model(progress)
+        assert model is not None
+        return DiagnosticModel(self.validation.certify(model))
+
+    def save_predictions(self, path: PathLike, progress: Progress = SILENT) -> None:
+        """Write the out-of-fold predictions, as .csv or .xlsx."""
+        save_predictions(self.validation, path, progress)
+
+    def save_report(
+        self,
+        path: PathLike,
+        progress: Progress = SILENT,
+        *,
+        risk_factors: bool = True,
+        model: Model | None = None,
+    ) -> None:
+        """Write a report, as .html or .pdf. Pass the validated `model` if it has been learned already."""
+        from workbench.core.report.validation.report import save_report  # loads matplotlib
+
+        shown: dict[str, Any] = {"breakdowns": self.breakdowns, "risk_factors": risk_factors}
+        save_report(self.validation, path, progress, model=model, **shown)
+
+
+@dataclass(frozen=True, eq=False)
+class SweepResult:
+    """The cross-validated figures of a range of settings."""
+
+    sweep: Sweep
+    cohort: Cohort
+    settings: Settings  # those that were not varied
+    notices: list[Notice]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures as plain data, just as the command line prints them in JSON."""
+        about = {"learner": self.settings.learner, "rows": len(self.cohort)}
+        return dict(plain_data(about | sweep_data(self.sweep)))
