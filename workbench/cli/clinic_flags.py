@@ -1,15 +1,14 @@
 """The flags that `diagnose` and `predict` share."""
 
 from collections.abc import Callable, Container, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from workbench.core.diagnosis.answers import Prevalence
+from workbench.core.diagnosis.findings import read_number
 from workbench.core.errors import WorkbenchError
-
-if TYPE_CHECKING:
-    from workbench.core.diagnosis.answers import Prevalence
-    from workbench.core.model.model import Model
+from workbench.core.model.model import Model
 
 
 def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -24,21 +23,19 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def split_pair(text: str, names: Container[str], shape: str) -> tuple[str, str]:
-    """A name or a value may itself hold "=", as in `age=>=65`, so split where that leaves a known name."""
+    """NAME=VALUE as a pair. Either may hold "=", as in `age=>=65`, so the split leaves a known name."""
     pairs = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == "="]
     if not pairs:
         raise WorkbenchError(f"Write {shape}, with no space around the sign, not '{text}'.")
     return next((pair for pair in reversed(pairs) if pair[0] in names), pairs[0])
 
 
-def read_costs(model: "Model", texts: Sequence[str]) -> dict[str, float]:
-    from workbench.core.diagnosis.findings import read_number
-
+def read_costs(model: Model, texts: Sequence[str]) -> dict[str, float]:
     pairs = (split_pair(text, model.index, "FINDING=COST") for text in texts)
     return {name: read_number(cost, f"The cost of {name}") for name, cost in pairs}
 
 
-def read_prevalence(model: "Model", texts: Sequence[str]) -> "Prevalence | None":
+def read_prevalence(model: Model, texts: Sequence[str]) -> Prevalence | None:
     if len(texts) == 1 and "=" not in texts[0]:
         return _share(texts[0])
     pairs = (split_pair(text, model.classes, "LABEL=SHARE") for text in texts)
@@ -46,6 +43,4 @@ def read_prevalence(model: "Model", texts: Sequence[str]) -> "Prevalence | None"
 
 
 def _share(text: str) -> float:
-    from workbench.core.diagnosis.findings import read_number
-
     return read_number(text.removesuffix("%"), "--prevalence") / (100 if text.endswith("%") else 1)

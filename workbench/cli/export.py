@@ -7,6 +7,10 @@ import click
 from workbench.cli.flags import FILE
 from workbench.cli.output import json_option, print_json, print_notices, progress_bar
 from workbench.core.files import check_output
+from workbench.core.formats.document import MODEL
+from workbench.core.formats.model_file import save_model
+from workbench.core.formats.networks.exchange import export_model
+from workbench.core.formats.opening import open_model
 
 
 @click.command("export")
@@ -27,11 +31,6 @@ def command(path: Path, output: Path, target: str | None, as_json: bool) -> None
 
     Calibration is not carried over. A committee writes one file for each member.
     """
-    from workbench.core.formats.document import MODEL
-    from workbench.core.formats.model_file import save_model
-    from workbench.core.formats.networks.exchange import export_model
-    from workbench.core.formats.opening import open_model
-
     check_output(output, path)
     model, notices = open_model(path, target, print_notices), []
     if output.suffix.lower() == MODEL.suffix:

@@ -6,6 +6,7 @@ import os
 import sys
 import unicodedata
 from collections.abc import Sequence
+from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
@@ -49,8 +50,6 @@ class _Workbench(click.Group):
             return super().resolve_command(ctx, args)
         if len(args) == 1 and os.path.isfile(word):  # noqa: PTH113  Path.is_file raises on a long name
             return "", _open_file, args
-        from difflib import get_close_matches
-
         if os.path.isfile(word):  # noqa: PTH113
             ctx.fail(f"The window opens one file. A command comes before its file, as in: inspect {word}")
         close = get_close_matches(word, COMMANDS, n=1)
@@ -141,7 +140,7 @@ def _fail(message: str, status: int = FAILED) -> int:
 
 
 def _discard_output() -> None:
-    """If standard output is what failed, Python would fail again, aloud, when it flushes at exit."""
+    """Drop what standard output cannot take, or Python would fail again when it flushes at exit."""
     try:
         sys.stdout.flush()
     except OSError:

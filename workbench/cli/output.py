@@ -25,6 +25,7 @@ _UNLIMITED_WIDTH = 10_000
 
 
 def printable(text: object) -> str:
+    """The text, with control characters written as escapes."""
     return _CONTROLS.sub(lambda found: f"\\x{ord(found[0]):02x}", str(text))
 
 
@@ -68,9 +69,15 @@ def print_notices(notices: Iterable[Notice | str]) -> None:
     """Print each notice on standard error, with its remedy as flags."""
     for notice in notices:
         serious = isinstance(notice, Notice) and notice.serious
-        message = notice.spelled(as_flag) if isinstance(notice, Notice) else notice
+        message = notice.spelled(_as_own_flag) if isinstance(notice, Notice) else notice
         label = click.style("Warning:", fg="yellow", bold=True) if serious else click.style("Note:", dim=True)
         click.echo(f"{label} {printable(message)}", err=True)
+
+
+def _as_own_flag(option: str, value: Any) -> str:
+    """The option as flags, or "" if the running command does not take it."""
+    taken = {parameter.name for parameter in click.get_current_context().command.params}
+    return as_flag(option, value) if option in taken else ""
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import click
 from workbench.cli.clinic_flags import model_options, read_prevalence
 from workbench.cli.flags import FILE
 from workbench.cli.output import json_option, print_json, print_line, print_notices, progress_bar
-from workbench.cli.reading import load_input, reading_options
+from workbench.cli.reading import open_study, reading_options
 from workbench.core.diagnosis.batch import save_scores, score_table
 from workbench.core.files import check_output
 from workbench.core.formats.opening import open_model
@@ -43,7 +43,7 @@ def command(
     model = open_model(model_path, target, tell=print_notices)
     local = read_prevalence(model, prevalence)
     with progress_bar("Scoring") as progress:
-        source, _, _ = load_input(table, None, progress.part(0, 0.2, "Reading"), **flags)
+        source = open_study(table, progress.part(0, 0.2, "Reading"), **flags).source
         scores = score_table(model, source.frame, local, progress.part(0.2, 0.5, "Scoring"))
         renamed = save_scores(source, scores, output, progress.part(0.5, 1, "Saving"))
     print_notices([*source.notices, *score_notices(scores), *renamed])

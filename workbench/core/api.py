@@ -1,18 +1,17 @@
-"""The model that Python users hold: a thin face over inference, diagnosis and the files."""
+"""`DiagnosticModel`, the model as Python programs use it, and the functions that load one."""
 
-import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from workbench.core.data.notice import Notice
+from workbench.core.data.notice import warn
 from workbench.core.diagnosis.answers import Prevalence
 from workbench.core.diagnosis.batch import Scores, score_table
 from workbench.core.diagnosis.diagnose import diagnose
-from workbench.core.errors import WorkbenchError, WorkbenchWarning
+from workbench.core.errors import WorkbenchError
 from workbench.core.files import PathLike
 from workbench.core.formats.model_file import read_model, save_model
 from workbench.core.formats.networks.exchange import export_model, read_network
@@ -64,7 +63,7 @@ class DiagnosticModel:
         return self.core.card
 
     def predict_proba(self, X: Cases, *, prevalence: Prevalence | None = None) -> NDArray[np.float64]:
-        """(cases, classes). A DataFrame's columns are matched by name, and gaps are summed out.
+        """Probabilities, shaped (cases, classes). Columns are matched by name, and gaps are summed out.
 
         Values that cannot be used, absent columns and approximate answers each give a `WorkbenchWarning`.
         A row that the network holds impossible raises `WorkbenchError`; `score_table` flags it instead.
@@ -79,7 +78,7 @@ class DiagnosticModel:
         """The columns `predicted`, `p_<label>` and `flags`, which says what was wrong with a row."""
         frame = self._frame(X)
         scores = score_table(self.core, frame, prevalence)
-        _warn(notice for notice in score_notices(scores) if notice.kind == "absent")
+        warn(notice for notice in score_notices(scores) if notice.kind == "absent")
         return scores.columns().set_axis(frame.index)
 
     def diagnose(
@@ -101,7 +100,7 @@ class DiagnosticModel:
         result = WordedDiagnosis.of(
             diagnose(self.core, given, outcome=outcome, prevalence=prevalence, costs=costs)
         )
-        _warn(caution for caution in result.cautions if caution.kind in ("approximate", "out_of_range"))
+        warn(caution for caution in result.cautions if caution.kind in ("approximate", "out_of_range"))
         return result
 
     def save(self, path: PathLike) -> None:
@@ -116,7 +115,7 @@ class DiagnosticModel:
         Returns notes on what the file renames or leaves out, and warns of those that change its answers.
         """
         notices = export_model(self.core, path)
-        _warn(notice for notice in notices if notice.kind in ("members", "uncalibrated"))
+        warn(notice for notice in notices if notice.kind in ("members", "uncalibrated"))
         return [notice.message for notice in notices]
 
     def to_networkx(self) -> "nx.DiGraph":
@@ -131,7 +130,7 @@ class DiagnosticModel:
                 f"The findings in row {impossible[0] + 1:,}{others} are impossible in this network. "
                 "diagnose() names those that conflict, and score_table() scores the other rows."
             )
-        _warn((notice for notice in score_notices(scores) if notice.kind != "threshold"), stacklevel=4)
+        warn((notice for notice in score_notices(scores) if notice.kind != "threshold"), stacklevel=4)
         return scores
 
     def _frame(self, X: Cases) -> pd.DataFrame:
@@ -156,10 +155,5 @@ def load_model(path: PathLike) -> DiagnosticModel:
 def load_network(path: PathLike, target: str | None = None) -> DiagnosticModel:
     """Open a BIF, XMLBIF, Hugin or GeNIe network as a model that diagnoses the node `target`."""
     network = read_network(path)
-    _warn(network.notices)
+    warn(network.notices)
     return DiagnosticModel(network.to_model(target))
-
-
-def _warn(notices: Iterable[Notice], stacklevel: int = 3) -> None:
-    for notice in notices:
-        warnings.warn(notice.message, WorkbenchWarning, stacklevel=stacklevel)

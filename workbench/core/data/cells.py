@@ -31,7 +31,7 @@ def cell_text(value: object) -> str:
 
 
 def spelling_key(label: str) -> str:
-    """What `Yes`, `yes `, `yes.` and the full-width `ｙｅｓ` have in common."""
+    """The form that spellings share, such as `Yes`, `yes `, `yes.` and the full-width `ｙｅｓ`."""
     if not label.isascii():
         narrow = _WIDE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), label)
         label = unicodedata.normalize("NFC", narrow).translate(_LOOKALIKES)
@@ -40,7 +40,7 @@ def spelling_key(label: str) -> str:
 
 
 def respellings(labels: list[str], counts: Iterable[int]) -> dict[str, str]:
-    """Each spelling that gives way to a commoner one, and that one."""
+    """A map from each rarer spelling of a label to its commonest."""
     keys = {label: spelling_key(label) for label in labels}
     if len(set(keys.values())) == len(keys):
         return {}
@@ -54,7 +54,7 @@ def respellings(labels: list[str], counts: Iterable[int]) -> dict[str, str]:
 
 
 def _is_genotype(key: str) -> bool:
-    """AA, Aa and aa differ only in case, on purpose."""
+    """Whether the labels are genotypes, such as AA, Aa and aa, which differ in case on purpose."""
     return len(key) == 2 and key[0] == key[1]
 
 

@@ -32,6 +32,8 @@ _CODE = re.compile(r"[A-Za-z]\d[\d.]+")
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """A cleaned column: its distinct numbers or labels, and each row's position among them."""
+
     name: str
     settings: ColumnSettings
     codes: Codes  # positions in `levels` or `labels`, or GAP
@@ -67,7 +69,7 @@ class Column:
 
 @kernel
 def tally(codes: Codes, size: int) -> NDArray[np.int64]:
-    """Like `bincount`, with no widening of the codes; GAP counts in the last place."""
+    """The rows with each code, GAP last. Unlike `bincount`, it does not widen the codes."""
     # Four tallies, since a run of one value would make each increment wait for the last.
     counts = np.zeros((4, size), np.int64)
     for row in range(len(codes)):
@@ -79,7 +81,7 @@ def tally(codes: Codes, size: int) -> NDArray[np.int64]:
 
 @kernel
 def recode(codes: Codes, table: NDArray[Any], out: NDArray[Any]) -> None:
-    """`out[:] = table[codes]`, so GAP reads the table's last entry."""
+    """Set `out[:] = table[codes]`, so that GAP reads the table's last entry."""
     for row in range(len(codes)):
         out[row] = table[codes[row]]
 
@@ -103,7 +105,7 @@ def distinct_cells(series: pd.Series) -> tuple[Codes, NDArray[Any]]:
 
 
 def read_column(series: pd.Series, settings: ColumnSettings) -> Column:
-    """Apply the column's type, gap codes and merges. Nothing here looks at the outcome."""
+    """The column with its type, gap codes and merges applied. The outcome plays no part."""
     name = str(series.name)
     codes, cells = distinct_cells(series)
     declared = isinstance(series.dtype, pd.CategoricalDtype)

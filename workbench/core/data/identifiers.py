@@ -35,7 +35,7 @@ def all_different(series: pd.Series) -> bool:
 
 
 def looks_like_identifier(column: Column) -> bool:
-    """Left in, such a column tells all rows apart, and puts what identifies patients into the model."""
+    """Whether a column names patients or numbers the rows, which a model must not store."""
     words = name_words(column.name)
     person, number = _NAMES_A_PERSON.fullmatch(words), _NAMES_A_NUMBER.fullmatch(words)
     named = person or number or _MAY_NAME_A_NUMBER.fullmatch(words)

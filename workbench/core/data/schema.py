@@ -9,6 +9,8 @@ CutMethod = Literal["mdl", "frequency", "width", "manual"]
 
 
 class ColumnSettings(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What one column is for, and how its cells are read and cut."""
+
     role: Role = "auto"  # a finding, unless the column looks like an identifier
     kind: Literal["auto", "number", "label"] = "auto"
     title: str = ""

@@ -58,7 +58,7 @@ def mixed_notices(column: Column, series: pd.Series) -> list[Notice]:
 
 
 def integer_code_notices(column: Column) -> list[Notice]:
-    """Cutting 1 = emergency, 2 = urgent, 3 = elective into intervals would join unlike things."""
+    """A notice if whole numbers may be codes, such as 1 = emergency, which intervals would join."""
     levels, settings = column.levels, column.settings
     if levels is None or settings.kind != "auto" or settings.cut_method != "mdl" or settings.unit:
         return []
@@ -74,7 +74,7 @@ def integer_code_notices(column: Column) -> list[Notice]:
 
 
 def group_notices(column: Column, is_identifier: bool) -> list[Notice]:
-    """Offer a column as the group, if it names patients who recur or the sites of a study."""
+    """An offer to make the column the group, if it names patients who recur or a study's sites."""
     words = name_words(column.name)
     patient = _PATIENT.search(words) and (is_identifier or (not column.is_number and column.distinct >= 10))
     if not (patient or is_identifier or _PLACE.fullmatch(words)):

@@ -21,7 +21,7 @@ _LOW_CODES = [-code for code in _HIGH_CODES] + [-1.0, -2.0, -3.0, -7.0, -8.0]
 
 
 def gap_word_notices(series: pd.Series, settings: ColumnSettings) -> list[Notice]:
-    """Say which way NA or None went in a column of labels."""
+    """Notices that say whether NA or None, among labels, counts as a gap or as a label."""
     if not isinstance(series.dtype, pd.CategoricalDtype):
         return []
     name, labels = str(series.name), series.cat.categories
@@ -47,7 +47,7 @@ def gap_word_notices(series: pd.Series, settings: ColumnSettings) -> list[Notice
 
 
 def suspected_gap_codes(column: "Column") -> list[Notice]:
-    """Values such as 999 or -1 that stand apart from all the others, and a 0 that no patient could have."""
+    """A notice on values such as 999 or -1 that stand apart, or on a 0 that no patient could have."""
     if column.levels is None or column.distinct < 3:
         return []
     levels, counts = column.levels, column.counts()[:-1]
@@ -98,7 +98,7 @@ def _stands_below(rest: np.ndarray, code: float, rows: int) -> bool:
 
 
 def _is_impossible_zero(levels: np.ndarray, counts: np.ndarray) -> bool:
-    """As with a blood pressure or a BMI of 0, far below an otherwise close run of values."""
+    """Whether 0 lies far below an otherwise close run of values, as a blood pressure of 0 does."""
     if len(levels) < 20 or levels[0] != 0 or counts[0] < 2:
         return False
     low, median = levels[1:][np.searchsorted(np.cumsum(counts[1:]), counts[1:].sum() * np.array([0.01, 0.5]))]

@@ -24,30 +24,30 @@ _AFTERWARDS = re.compile(
 
 
 @dataclass(frozen=True)
-class _Evidence:
+class _Association:
     column: Column
     counts: NDArray[np.int64]  # states by outcomes; state 0 is a gap
-    explained: float
+    explained: float  # the share of the outcome's entropy
 
 
 def leak_notices(cohort: Cohort, cuts: dict[str, tuple[float, ...]]) -> list[Notice]:
-    """`cuts` has the MDL cuts of every number."""
+    """Notices on findings that give the outcome away, or may. `cuts` has every number's MDL cuts."""
     if len(cohort) < _FEWEST_ROWS:
         return []
-    weighed = [_evidence(column, cuts.get(column.name), cohort) for column in cohort.findings]
-    found = sorted((each for each in weighed if each), key=lambda evidence: -evidence.explained)
+    measured = [_association(column, cuts.get(column.name), cohort) for column in cohort.findings]
+    found = sorted((each for each in measured if each), key=lambda association: -association.explained)
     target, doubtful = cohort.outcome.name, []
     notices: list[Notice] = []
     explained: set[str] = set()
-    for evidence in found:
-        name, share = evidence.column.name, evidence.explained
+    for association in found:
+        name, share = association.column.name, association.explained
         if name in explained:
             continue
-        later, ruled_out = share >= NOTABLE and _sounds_later(evidence.column), _rules_out(evidence, cohort)
+        later, ruled_out = share >= NOTABLE and _sounds_later(association.column), _rules_out(association, cohort)
         if share >= GIVES_AWAY or (later and (share >= STRONG or ruled_out)):
-            copies = _recodings(evidence.column, cohort, explained) if len(notices) < 10 else []
+            copies = _recodings(association.column, cohort, explained) if len(notices) < 10 else []
             explained.update([name, *copies])
-            notices.append(_leak(evidence, target, copies, ruled_out if share < STRONG else ""))
+            notices.append(_leak(association, target, copies, ruled_out if share < STRONG else ""))
         # Among more findings than rows, some are strong by chance.
         elif later or ((share >= STRONG or ruled_out) and len(cohort.findings) < len(cohort)):
             doubtful.append(name)
@@ -61,8 +61,8 @@ def leak_notices(cohort: Cohort, cuts: dict[str, tuple[float, ...]]) -> list[Not
     return notices
 
 
-def _leak(evidence: _Evidence, target: str, copies: list[str], ruled_out: str) -> Notice:
-    name, counts = evidence.column.name, evidence.counts
+def _leak(association: _Association, target: str, copies: list[str], ruled_out: str) -> Notice:
+    name, counts = association.column.name, association.counts
     right = int(100 * counts.max(axis=1).sum() / counts.sum())
     why = ruled_out or f"alone, it gets {right}% of the rows right"
     message = f"'{name}' all but gives '{target}' away: {why}. Exclude it unless it is known beforehand."
@@ -77,7 +77,7 @@ def _exclude(names: list[str]) -> Remedy:
     )
 
 
-def _evidence(column: Column, cuts: tuple[float, ...] | None, cohort: Cohort) -> _Evidence | None:
+def _association(column: Column, cuts: tuple[float, ...] | None, cohort: Cohort) -> _Association | None:
     if column.levels is None:
         states = column.codes.astype(np.intp) + 1
     else:
@@ -93,7 +93,7 @@ def _evidence(column: Column, cuts: tuple[float, ...] | None, cohort: Cohort) ->
     information = entropy + _entropy(rows) - _entropy(counts)
     # A label seen once or twice "explains" its rows by chance, so those rows do not count.
     information -= entropy * rows[rows < 3].sum() / len(cohort)
-    return _Evidence(column, counts, information / entropy)
+    return _Association(column, counts, information / entropy)
 
 
 def _entropy(counts: NDArray[np.int64]) -> float:
@@ -108,18 +108,18 @@ def _sounds_later(column: Column) -> bool:
     )
 
 
-def _rules_out(evidence: _Evidence, cohort: Cohort) -> str:
-    """In words, a common label that always comes with one outcome, as no honest finding does."""
-    if evidence.column.is_number:
+def _rules_out(association: _Association, cohort: Cohort) -> str:
+    """Words for a common label that always comes with one outcome, or "" if there is none."""
+    if association.column.is_number:
         return ""
-    counts, totals = evidence.counts, evidence.counts.sum(axis=0)
+    counts, totals = association.counts, association.counts.sum(axis=0)
     rows, usual = counts.sum(axis=1), counts.argmax(axis=1)
     expected_others = rows * (1 - totals[usual] / len(cohort))
     pure = (counts.max(axis=1) == rows) & (expected_others >= 50) & (rows >= len(cohort) / 10)
     if not pure.any():
         return ""
     state = int(np.argmax(pure * rows))
-    label = quoted(evidence.column.labels[state - 1]) if state else "empty"
+    label = quoted(association.column.labels[state - 1]) if state else "empty"
     return f"wherever it is {label}, the outcome is {quoted(cohort.outcome.labels[usual[state]])}"
 
 

@@ -88,7 +88,9 @@ def _without_outcome(frame: pd.DataFrame, schema: Schema, progress: Progress) ->
 
 def _column_notices(column: Column, series: pd.Series, cohort: Cohort) -> list[Notice]:
     name, settings = column.name, column.settings
-    notices = emptiness_notices(column) + gap_word_notices(series, settings) + suspected_gap_codes(column)
+    # A DataFrame's labels come as text, where a file's come as categories.
+    labels = series.astype("category") if series.dtype == "str" and not column.is_number else series
+    notices = emptiness_notices(column) + gap_word_notices(labels, settings) + suspected_gap_codes(column)
     notices += integer_code_notices(column) + mixed_notices(column, series)
     if column.is_number and settings.cut_method in ("frequency", "width"):
         intervals = len(cut_points(column, cohort.y, cohort.n_classes)) + 1
@@ -144,7 +146,7 @@ def _rare_outcome_notices(cohort: Cohort, schema: Schema) -> list[Notice]:
 
 
 def _group_offers(frame: pd.DataFrame, schema: Schema, cohort: Cohort) -> list[Notice]:
-    """At most one, since a table has one group."""
+    """An offer of a group column. There is at most one, since a table has one group."""
     identifiers = [
         notice.column for notice in cohort.notices if notice.kind == "identifier" and notice.column
     ]
@@ -163,7 +165,7 @@ def _group_offers(frame: pd.DataFrame, schema: Schema, cohort: Cohort) -> list[N
 
 
 def _recurs(series: pd.Series) -> bool:
-    """A quick look, which spares cleaning a million different labels."""
+    """Whether values recur, judged without cleaning what may be a million different labels."""
     return len(series.unique()) < 0.98 * len(series)
 
 
