@@ -7,13 +7,13 @@ import pytest
 from tests.core.formats.networks.samples import BIF
 from tests.support.networks import random_model
 from workbench import load_model, load_network
-from workbench.core.study.options import choose_settings
 from workbench.cli.main import run
 from workbench.core.data.reading.reader import open_table
 from workbench.core.data.schema import Schema
 from workbench.core.formats.model_file import save_model
 from workbench.core.formats.study_file import StudyFile, save_study
 from workbench.core.learning.settings import CCBNSettings, FBCSettings
+from workbench.core.study.options import choose_settings
 
 
 @pytest.fixture

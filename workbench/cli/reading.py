@@ -15,7 +15,10 @@ _READING = [
     click.option("--encoding", metavar="NAME", help="The text's encoding, such as utf-8 or cp1250."),
     click.option("--separator", "--sep", metavar="CHAR", help=f"A character, or {', '.join(SEPARATORS)}."),
     click.option(
-        "--decimal", type=click.Choice(["point", "comma", ".", ","]), metavar="point|comma", help="The decimal mark."
+        "--decimal",
+        type=click.Choice(["point", "comma", ".", ","]),
+        metavar="point|comma",
+        help="The decimal mark.",
     ),
     click.option("--header/--no-header", default=None, help="Whether the first row names the columns."),
     click.option("--skip-rows", type=click.IntRange(0), metavar="N", help="Rows above the table."),
@@ -46,7 +49,9 @@ _COLUMNS = [
     click.option("--labels", metavar="COLUMNS", multiple=True, help="Read these as labels."),
     click.option("--numbers", metavar="COLUMNS", multiple=True, help="Read these as numbers."),
     click.option("--gap-code", metavar="[COLUMN=]CODE", multiple=True, help="A value that stands for a gap."),
-    click.option("--drop-duplicates", is_flag=True, default=None, help="Leave out rows that repeat an earlier row."),
+    click.option(
+        "--drop-duplicates", is_flag=True, default=None, help="Leave out rows that repeat an earlier row."
+    ),
 ]
 
 
@@ -60,6 +65,8 @@ def table_options(command: Command) -> Command:
     return add_options(command, *_COLUMNS, *_READING)
 
 
-def open_study(path: PathLike, progress: Progress = SILENT, *, moved_table: str | None, **flags: Any) -> Study:
+def open_study(
+    path: PathLike, progress: Progress = SILENT, *, moved_table: str | None, **flags: Any
+) -> Study:
     """The study of a table or a study file, with the flags as its options."""
     return Study.open(path, table=moved_table, progress=progress, **flags)

@@ -6,18 +6,13 @@ from typing import Any
 import click
 
 from workbench.cli.evaluate import plan_options
-from workbench.cli.learner_flags import choose_settings, learner_option, setting_options, take_settings
+from workbench.cli.learner_flags import learner_option, setting_options, take_settings
 from workbench.cli.output import json_option, print_json, print_line, print_notices, print_table, progress_bar
-from workbench.cli.reading import load_input, table_options
+from workbench.cli.reading import open_study, table_options
 from workbench.core.data.cells import parse_number
 from workbench.core.errors import WorkbenchError
-from workbench.core.evaluation.tuning.ranges import Kind, make_range
-
-_SWEPT = {
-    "delta": ("delta", "strategy"),
-    "search": ("beam_width", "lookahead"),
-    "scale": ("threshold_scale",),
-}
+from workbench.core.evaluation.tuning.sweeps import MEASURES
+from workbench.core.report.sweep_table import sweep_table
 
 
 @click.command("sweep")
@@ -29,56 +24,25 @@ _SWEPT = {
 @json_option
 @table_options
 @setting_options()
-def command(
-    table: Path,
-    target: str | None,
-    learner: str | None,
-    grid: bool,
-    values: str | None,
-    folds: int,
-    repeats: int,
-    cluster: str | None,
-    as_json: bool,
-    **flags: Any,
-) -> None:
+def command(table: Path, values: str | None, as_json: bool, **flags: Any) -> None:
     """Cross-validate CCBN on TABLE over a range of δ, for AND and OR; or FBC over its threshold scale.
 
     Every point is fitted on the same folds. The best point's own figures are optimistic: for figures to
     publish, use `evaluate --delta auto`, which chooses inside each fold.
     """
-    from workbench.core.data.cohort import prepare
-    from workbench.core.evaluation.fitting.runner import Plan
-    from workbench.core.evaluation.tuning.sweeps import MEASURES, run_sweep
-    from workbench.core.evaluation.validation.validation import data_notices
-    from workbench.core.report.sweep_table import sweep_data, sweep_table
-
-    if grid and values is not None:
-        raise WorkbenchError("--values lists values of δ or of the scale, so it does not go with --grid.")
     given, numbers = take_settings(flags), _numbers(values)
+    given |= {name: flags.pop(name) for name in ("learner", "grid", "folds", "repeats", "cluster")}
     with progress_bar("Reading") as progress:
-        source, schema, study_settings = load_input(table, target, progress, **flags)
-        if schema.target is None:
-            raise WorkbenchError("Name the outcome column with --target.")
-        cohort = prepare(source.frame, schema, source.hash, progress.mute())
-        notices = data_notices(source, schema, cohort, progress.mute())
-    (settings,) = choose_settings([learner] if learner else [], given, study_settings)
-    kind: Kind = "search" if grid else "scale" if settings.learner == "fbc" else "delta"
-    plan = Plan(folds, repeats, settings.random_state)
-    swept = make_range(kind, settings, len(cohort), folds, numbers)
-    notices_of_flags = [
-        f"The sweep varies --{name.replace('_', '-')} itself." for name in _SWEPT[kind] if name in given
-    ]
-    print_notices([*notices, *notices_of_flags])
+        study = open_study(table, progress, **flags)
     with progress_bar("Sweeping") as progress:
-        sweep = run_sweep(cohort, swept, plan, progress, cluster=cluster)
-
+        result = study.sweep(values=numbers, progress=progress, **given)
+    print_notices(result.notices)
     if as_json:
-        print_json({"learner": settings.learner, "rows": len(cohort), **sweep_data(sweep)})
+        print_json(result.to_dict())
         return
-    shown = sweep_table(sweep)
-    title = (
-        f"{cohort.outcome.name}: {settings.title}, {plan.describe(cohort.group_name)}, {len(cohort):,} rows"
-    )
+    sweep, cohort = result.sweep, result.cohort
+    shown, method = sweep_table(sweep), sweep.plan.describe(cohort.group_name)
+    title = f"{cohort.outcome.name}: {result.settings.title}, {method}, {len(cohort):,} rows"
     print_table(shown.header, shown.rows, title=title, right=range(1, len(shown.header)))
     print_line(shown.note)
     for measure in ("error", "log_loss"):

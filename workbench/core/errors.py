@@ -35,15 +35,15 @@ class WorkbenchError(ValueError):
 
 
 class MisplacedOption(WorkbenchError):
-    """An option that does not apply. `problem` goes on from its name."""
+    """Options that do not apply. Each takes the place of a {} in the template."""
 
-    def __init__(self, option: str, problem: str) -> None:
-        super().__init__(f"{option} {problem}")
-        self.args = option, problem
+    def __init__(self, template: str, *options: str) -> None:
+        super().__init__(template.format(*options))
+        self.args = (template, *options)
 
     def spelled(self, spell: Spelling) -> str:
-        option, problem = self.args
-        return f"{spell(option, ...)} {problem}"
+        template, *options = self.args
+        return str(template.format(*(spell(option, ...) for option in options)))
 
 
 class WorkbenchWarning(UserWarning):

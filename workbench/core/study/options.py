@@ -98,8 +98,8 @@ def choose_settings(learners: Sequence[str], given: Options, base: Settings | No
     ]
     for name in given:
         if not set(owners(name)) & set(learners):
-            problem = f"is a setting of {' and '.join(owners(name))}, not of {' or '.join(learners)}."
-            raise MisplacedOption(name, problem)
+            problem = f"{{}} is a setting of {' and '.join(owners(name))}, not of {' or '.join(learners)}."
+            raise MisplacedOption(problem, name)
     return chosen
 
 
@@ -119,7 +119,7 @@ def choose_candidates(
         candidate(name)  # refuses an unknown one
     own = [name for name in names if name in LEARNERS]
     if names and not own and (unused := sorted(set(given) - set(Settings.__struct_fields__))):
-        raise MisplacedOption(unused[0], f"is not a setting of {' or '.join(names)}.")
+        raise MisplacedOption(f"{{}} is not a setting of {' or '.join(names)}.", unused[0])
     chosen = {settings.learner: settings for settings in choose_settings(own, given, base)}
     first = next(iter(chosen.values()))
     return [candidate(name, chosen.get(name, first)) for name in names or chosen], first

@@ -35,7 +35,14 @@ from workbench.core.learning.settings import CCBNSettings, Settings
 from workbench.core.learning.training import Training
 from workbench.core.phrases import named
 from workbench.core.progress import SILENT, Progress
-from workbench.core.study.options import change_settings, choose_reading, choose_schema, sort_options, choose_candidates, choose_columns
+from workbench.core.study.options import (
+    change_settings,
+    choose_candidates,
+    choose_columns,
+    choose_reading,
+    choose_schema,
+    sort_options,
+)
 from workbench.core.study.results import Evaluation, SweepResult
 
 
@@ -96,7 +103,9 @@ class Study:
             saved = structs.replace(saved, reading=choose_reading(saved.reading, reading))
             return cls._restore(saved, table, accept_changed, progress).change(**columns, **learner)
         if table is not None:
-            raise MisplacedOption("table", f"goes with a study file ({STUDY.suffix}), which this is not.")
+            raise MisplacedOption(
+                f"{{}} goes with a study file ({STUDY.suffix}), which this is not.", "table"
+            )
         settings = change_settings(None, learner)  # a bad setting should not wait for a large table
         if isinstance(origin, pd.DataFrame):
             return cls(_frame_source(origin), Schema(), settings=settings).change(**reading, **columns)
@@ -300,7 +309,9 @@ class Study:
         `values` replaces the usual range. `on_update` gets the results so far after each fold.
         """
         if grid and len(values):
-            raise MisplacedOption("values", "lists values of δ or of the scale, which a grid does not vary.")
+            raise MisplacedOption(
+                "{} lists values of δ or of the scale, so it does not go with {}.", "values", "grid"
+            )
         study = self.change(learner=learner, **options)
         cohort, settings = study.prepare(progress.mute()).cohort, study.settings
         kind: Kind = "search" if grid else "scale" if settings.learner == "fbc" else "delta"

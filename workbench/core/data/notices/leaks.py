@@ -43,7 +43,10 @@ def leak_notices(cohort: Cohort, cuts: dict[str, tuple[float, ...]]) -> list[Not
         name, share = association.column.name, association.explained
         if name in explained:
             continue
-        later, ruled_out = share >= NOTABLE and _sounds_later(association.column), _rules_out(association, cohort)
+        later, ruled_out = (
+            share >= NOTABLE and _sounds_later(association.column),
+            _rules_out(association, cohort),
+        )
         if share >= GIVES_AWAY or (later and (share >= STRONG or ruled_out)):
             copies = _recodings(association.column, cohort, explained) if len(notices) < 10 else []
             explained.update([name, *copies])
