@@ -8,9 +8,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def quoted(text: str, longest: int = 40) -> str:
+def shortened(text: str, longest: int = 30) -> str:
+    """The text on one line, cut with an ellipsis if it is too long."""
     text = " ".join(text.splitlines())
-    return f"'{text if len(text) <= longest else text[: longest - 1] + '…'}'"
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def quoted(text: str, longest: int = 40) -> str:
+    return f"'{shortened(text, longest)}'"
 
 
 def listed(items: Sequence[object], most: int = 5) -> str:

@@ -11,7 +11,7 @@ from workbench.core.evaluation.metrics.scoring import METRICS, fold_scores
 from workbench.core.evaluation.metrics.significance import corrected_t_test, fold_interval
 from workbench.core.learning.settings import Settings
 from workbench.core.progress import Progress
-from workbench.core.report.validation.tables import COMPARED, DASH, figure
+from workbench.core.report.validation.tables import COMPARED, figure, tested
 
 Row = tuple[str, str, str, str]  # what is compared, the first, the second, and their difference
 
@@ -26,11 +26,6 @@ def score_rows(runs: Sequence[tuple[Cohort, Settings]], plan: Plan, progress: Pr
     first, second, rows = fold_scores(one), fold_scores(other), []
     for name in COMPARED:
         test = corrected_t_test(second[name], first[name], plan.folds) if paired else None
-        verdict = (
-            DASH
-            if test is None
-            else f"{test.value:+.3f}, p {'< 0.001' if test.p < 0.001 else f'= {test.p:.3f}'}"
-        )
         a, b = (figure(fold_interval(scores[name], plan.folds)) for scores in (first, second))
-        rows.append((METRICS[name].title, a, b, verdict))
+        rows.append((METRICS[name].title, a, b, tested(test)))
     return rows

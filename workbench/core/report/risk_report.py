@@ -11,6 +11,7 @@ from workbench.core.data.cohort import Cohort
 from workbench.core.evaluation.risk.dropped import Dropped
 from workbench.core.evaluation.risk.factors import Factor, RiskFactors, risk_factors
 from workbench.core.learning.settings import Settings
+from workbench.core.phrases import shortened
 from workbench.core.progress import SILENT, Progress
 from workbench.core.report.colors import LIGHT, Colors
 from workbench.core.report.document.blocks import Block, Heading, Paragraph, Picture, TextTable
@@ -121,7 +122,7 @@ def draw_forest(figure: Figure, risks: RiskFactors, colors: Colors) -> None:
                 place, *np.clip([steady.low, steady.high], -WIDEST, WIDEST), color=color, linewidth=1.6
             )
         axes.plot(np.clip(factor.effect, -WIDEST, WIDEST), place, "o", color=color, markersize=6)
-    names = [f"{_short(each.finding.display_name, 28)}: {_short(contrast(each), 38)}" for each in factors]
+    names = [f"{shortened(f.finding.display_name, 28)}: {shortened(contrast(f), 38)}" for f in factors]
     axes.set_yticks(range(len(factors)), names)
     axes.set_ylim(len(factors) - 0.4, -0.6)
     axes.axvline(0, color=colors.faint, linewidth=1)
@@ -135,7 +136,7 @@ def draw_forest(figure: Figure, risks: RiskFactors, colors: Colors) -> None:
     axes.xaxis.set_major_formatter(
         FuncFormatter(lambda x, _: f"{float(f'{math.exp(x):.3g}' if x > 0 else f'{math.exp(x):.2g}'):g}")
     )
-    axes.set_xlabel(f"Odds ratio for '{_short(risks.outcome, 30)}'")
+    axes.set_xlabel(f"Odds ratio for '{shortened(risks.outcome, 30)}'")
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x", linewidth=0.6)
 
@@ -167,8 +168,3 @@ def _p(p: float) -> str:
 
 def _rest(count: int, most: int | None) -> str:
     return f" The other {count - most:,} are not listed." if most is not None and count > most else ""
-
-
-def _short(text: str, longest: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= longest else text[: longest - 1] + "…"

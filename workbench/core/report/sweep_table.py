@@ -13,7 +13,7 @@ REFERENCE = "Look-ahead without the skeleton"
 
 def measure_text(measure: str, estimate: Estimate | None) -> str:
     if measure != "arcs" or estimate is None:
-        return figure(estimate) if estimate else DASH
+        return figure(estimate)
     return f"{estimate.value:,.1f}"
 
 

@@ -1,4 +1,4 @@
-"""What can be tested: the network learners, the papers' plain searches, and scikit-learn's rivals."""
+"""The candidate classifiers: the network learners, the papers' plain searches, and scikit-learn's rivals."""
 
 from dataclasses import dataclass
 

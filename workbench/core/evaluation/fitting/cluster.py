@@ -1,14 +1,13 @@
-"""Run tasks on a Dask cluster that the user names, through joblib."""
+"""Run tasks on a Dask cluster that the user names."""
 
 import importlib.metadata
 import logging
-import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from workbench.core.errors import WorkbenchError
+from workbench.core.errors import Cancelled, WorkbenchError
 from workbench.core.progress import SILENT, Progress
 
 Result = TypeVar("Result")
@@ -24,58 +23,33 @@ def cluster_map(
     tasks: Sequence[tuple[Any, ...]],
     progress: Progress = SILENT,
 ) -> Iterator[Result]:
-    """`work(shared, *task)` for each task, as they end. `shared` is sent to each worker once."""
+    """Yield `work(shared, *task)` for each task, as they end. `shared` is sent to each worker once."""
     client = _connect(address)
-    arrived: SimpleQueue[Result | Exception] = SimpleQueue()
     try:
         _check_workers(client, address)
-        # joblib waits for ever on a cluster that has gone, so it waits on a thread of its own.
-        threading.Thread(target=_submit, args=(client, work, shared, tasks, arrived), daemon=True).start()
-        for _ in tasks:
-            result = _next(arrived, client, progress)
-            if isinstance(result, WorkbenchError):
-                raise result
-            if isinstance(result, Exception):
-                why = str(result) or type(result).__name__
-                raise WorkbenchError(f"The cluster at {address} could not finish the work: {why}") from result
-            yield result
+        sent = client.scatter([shared], broadcast=True, hash=False)[0]
+        waiting = [client.submit(work, sent, *task, pure=False) for task in tasks]
+        while waiting:
+            progress()
+            # Dask would wait for ever for workers that have gone.
+            if client.status != "running" or not client.nthreads():
+                raise ConnectionError("its scheduler or its workers have gone.")
+            for future in [future for future in waiting if future.done()]:
+                waiting.remove(future)
+                yield future.result()
+            time.sleep(0.05)
+    except (WorkbenchError, Cancelled, MemoryError):
+        raise
+    except Exception as error:
+        why = str(error) or type(error).__name__
+        raise WorkbenchError(f"The cluster at {address} could not finish the work: {why}") from error
     finally:
         with suppress(OSError):
             client.close(timeout=PATIENCE)
 
 
-def _submit(
-    client: Any,
-    work: Callable[..., Result],
-    shared: object,
-    tasks: Sequence[tuple[Any, ...]],
-    arrived: SimpleQueue[Result | Exception],
-) -> None:
-    import joblib
-
-    try:
-        with joblib.parallel_config(backend="dask", client=client, scatter=[shared]):
-            run = joblib.Parallel(-1, batch_size=1, pre_dispatch="all", return_as="generator_unordered")
-            for result in run(joblib.delayed(work)(shared, *task) for task in tasks):
-                arrived.put(result)
-    except Exception as error:
-        arrived.put(error)
-
-
-def _next(arrived: SimpleQueue[Result | Exception], client: Any, progress: Progress) -> Result | Exception:
-    while True:
-        for _ in range(20):
-            progress()
-            with suppress(Empty):
-                return arrived.get(timeout=0.1)
-        try:
-            if client.status != "running" or not client.nthreads():
-                return ConnectionError("its scheduler or its workers have gone.")
-        except OSError:
-            return ConnectionError("its scheduler has gone.")
-
-
 def _connect(address: str) -> Any:
+    """A Dask client. Dask is optional, and slow to import."""
     try:
         from distributed import Client
     except ImportError as error:
@@ -95,7 +69,7 @@ def _connect(address: str) -> Any:
 
 
 def _check_workers(client: Any, address: str) -> None:
-    """Before the table leaves, make sure that every worker would compute what this machine does."""
+    """Raise unless every worker has this version of the program. Call it before the table leaves."""
     try:
         client.wait_for_workers(1, timeout=PATIENCE)
     except TimeoutError as error:

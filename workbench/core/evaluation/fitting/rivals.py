@@ -41,7 +41,7 @@ TUNING_ROWS = 15_000  # enough to tune on; the chosen value is then fitted to ev
 
 
 def steady() -> ExitStack:
-    """Until closed: no solver chatter, and one thread for linear algebra, so that its sums never vary."""
+    """A context with no solver warnings and one thread for linear algebra, so that sums never vary."""
     stack = ExitStack()
     stack.enter_context(threadpool_limits(1, user_api="blas"))
     stack.enter_context(warnings.catch_warnings())

@@ -1,17 +1,19 @@
 """Cross-validation: refit every candidate in every fold, and predict the rows that it did not see."""
 
 import threading
-import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
+from types import ModuleType
 
 import numpy as np
 
 from workbench.core.data.cohort import Cohort
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.fitting.candidates import Candidate
+from workbench.core.evaluation.fitting.cluster import cluster_map
 from workbench.core.evaluation.metrics.predictions import Floats, Integers, Predictions
 from workbench.core.learning.folds import make_folds
 from workbench.core.learning.learn import learn
@@ -28,6 +30,8 @@ MAX_PROBABILITIES = 250_000_000  # 2 GB, over all rows, outcomes, repeats and ca
 
 @dataclass(frozen=True)
 class Plan:
+    """How rows are split into folds."""
+
     folds: int = 10
     repeats: int = 1
     seed: int = 0
@@ -54,10 +58,9 @@ class Plan:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """One candidate in one fold. NaN stands for what it does not have."""
+    """One candidate's predictions and size in one fold. NaN stands for what it does not have."""
 
     probabilities: Floats  # (test rows, classes)
-    seconds: float
     arcs: float = np.nan
     delta: float = np.nan
 
@@ -104,23 +107,17 @@ def run_folds(
         for key, fit in result.fits.items():
             into = found[key]
             into.probabilities[result.repeat, result.rows] = fit.probabilities
-            into.arcs[place], into.seconds[place], into.deltas[place] = fit.arcs, fit.seconds, fit.delta
+            into.arcs[place], into.deltas[place] = fit.arcs, fit.delta
         if on_fold:
             with lock:
                 on_fold(result)
 
     if cluster is not None:
-        from workbench.core.evaluation.fitting.cluster import cluster_map
-
         for result in cluster_map(cluster, partial(_fit_fold_remotely, candidates), cohort, tasks, progress):
             keep(result)
             count(len(candidates))
         return found
-    with ExitStack() as stack:
-        if any(entry.settings is None for entry in candidates):
-            from workbench.core.evaluation.fitting.rivals import steady
-
-            stack.enter_context(steady())
+    with _steady(candidates):
         quiet = progress.mute()
         parallel_map(lambda task: keep(_fit_fold(candidates, cohort, *task, quiet, count)), tasks, quiet)
     return found
@@ -138,7 +135,7 @@ def _check_size(cohort: Cohort, candidates: Sequence[Candidate], plan: Plan) -> 
 def _blank(cohort: Cohort, folds: Integers, tasks: int) -> Predictions:
     probabilities = np.empty((*folds.shape, cohort.n_classes))
     positive = cohort.outcome.labels.index(cohort.positive)
-    return Predictions(cohort.y, probabilities, folds, positive, cohort.groups, *np.empty((3, tasks)))
+    return Predictions(cohort.y, probabilities, folds, positive, cohort.groups, *np.empty((2, tasks)))
 
 
 def _fit_fold(
@@ -159,29 +156,32 @@ def _fit_fold(
         if entry.settings is not None:
             fits[entry.key] = _fit_network(training, entry.settings, test, progress)
         else:
-            from workbench.core.evaluation.fitting.rivals import Rivals
-
-            rivals = rivals or Rivals(train, test, progress)
-            started = time.perf_counter()
-            fits[entry.key] = Fit(rivals.predict(entry.key), time.perf_counter() - started)
+            rivals = rivals or _rivals().Rivals(train, test, progress)
+            fits[entry.key] = Fit(rivals.predict(entry.key))
         count()
     return FoldResult(repeat, fold, rows, fits)
 
 
 def _fit_network(training: Training, settings: Settings, test: Cohort, progress: Progress) -> Fit:
-    started = time.perf_counter()
     learned = learn(training, settings, progress)
     model = learned.model
     probabilities = posterior(model, test.evidence(model.findings), progress).probabilities
     delta = learned.trace.delta if isinstance(learned.trace, SearchTrace) else np.nan
-    return Fit(probabilities, time.perf_counter() - started, len(model.arcs), delta)
+    return Fit(probabilities, len(model.arcs), delta)
 
 
 def _fit_fold_remotely(
     candidates: Sequence[Candidate], cohort: Cohort, repeat: int, fold: int, rows: Integers
 ) -> FoldResult:
-    if any(entry.settings is None for entry in candidates):
-        from workbench.core.evaluation.fitting.rivals import steady
-
-        steady()  # for good: the worker's other threads are in folds too
+    _steady(candidates)  # never closed: the worker's other threads are in folds too
     return _fit_fold(candidates, cohort, repeat, fold, rows)
+
+
+def _steady(candidates: Sequence[Candidate]) -> ExitStack:
+    """A context that keeps scikit-learn quiet and repeatable, if any candidate needs it."""
+    return _rivals().steady() if any(entry.settings is None for entry in candidates) else ExitStack()
+
+
+def _rivals() -> ModuleType:
+    """The module of scikit-learn's classifiers, which takes seconds to import."""
+    return import_module("workbench.core.evaluation.fitting.rivals")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from workbench.core.evaluation.metrics.predictions import Floats, Integers
 from workbench.core.evaluation.metrics.scoring import FLOOR
@@ -13,7 +14,7 @@ _BINS = 2000
 
 @dataclass(frozen=True, eq=False)
 class Coefficient:
-    """The estimate is `near + influence.sum()`; weighting the rows' influence gives that of a resample."""
+    """A regression coefficient, `near + influence.sum()`. Weighting the rows' influence resamples it."""
 
     near: float
     influence: Floats
@@ -24,7 +25,7 @@ def log_odds(probabilities: Floats) -> Floats:
 
 
 def calibration_slope(odds: Floats, is_case: NDArray[np.bool_]) -> Coefficient | None:
-    """None where the predictions of cases and of the rest do not overlap, so that no slope is finite."""
+    """The calibration slope. None where cases and the rest do not overlap, so that it is not finite."""
     if is_case.all() or not is_case.any():
         return None
     cases, others = odds[is_case], odds[~is_case]
@@ -54,7 +55,7 @@ def _regress(odds: Floats, is_case: NDArray[np.bool_], with_slope: bool) -> Coef
     if near is None:
         return None
     terms, offset = layout(odds)
-    fitted = _sigmoid(near @ terms + offset)
+    fitted = expit(near @ terms + offset)
     inverse = np.linalg.pinv((terms * (fitted * (1 - fitted))) @ terms.T)
     return Coefficient(float(near[-1]), (inverse[-1] @ terms) * (is_case - fitted))
 
@@ -67,7 +68,7 @@ def _newton(terms: Floats, offset: Floats, cases: Integers, rows: Integers) -> F
     beta = np.zeros(len(terms))
     current = loss(beta)
     for _ in range(60):
-        fitted = _sigmoid(beta @ terms + offset)
+        fitted = expit(beta @ terms + offset)
         information = (terms * (rows * fitted * (1 - fitted))) @ terms.T
         if np.linalg.det(information) <= 0:
             return None
@@ -80,7 +81,3 @@ def _newton(terms: Floats, offset: Floats, cases: Integers, rows: Integers) -> F
             step /= 2
         beta, current = beta + step, tried
     return None
-
-
-def _sigmoid(linear: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(linear, -700, 700)))

@@ -12,8 +12,8 @@ _MOST_POINTS = 400
 
 
 @dataclass(frozen=True, eq=False)
-class Operating:
-    """What follows from predicting the outcome at each threshold or above. NaN is undefined."""
+class OperatingPoints:
+    """The results of predicting the outcome at each threshold or above. NaN is undefined."""
 
     thresholds: Floats
     sensitivity: Floats
@@ -31,7 +31,7 @@ class CalibrationBins:
 
 
 class Curves:
-    """Built on the predictions of all folds and repeats together."""
+    """One outcome's curves, from the predictions of all folds and repeats together."""
 
     def __init__(self, predictions: Predictions, outcome: int) -> None:
         p, is_case = predictions.stacked(outcome)
@@ -40,11 +40,11 @@ class Curves:
         self.prevalence = float(is_case.mean())
         self._rows = len(predictions.y)
 
-    def at(self, thresholds: Floats | float) -> Operating:
+    def at(self, thresholds: Floats | float) -> OperatingPoints:
         thresholds = np.asarray(thresholds, dtype=np.float64)
         hits = len(self.cases) - np.searchsorted(self.cases, thresholds)
         alarms = len(self.others) - np.searchsorted(self.others, thresholds)
-        return Operating(
+        return OperatingPoints(
             thresholds,
             ratio(hits, np.asarray(len(self.cases))),
             ratio(alarms, np.asarray(len(self.others))),
@@ -52,8 +52,8 @@ class Curves:
             (hits - alarms * ratio(thresholds, 1 - thresholds)) / len(self.everyone),
         )
 
-    def path(self) -> Operating:
-        """From predicting no one to predicting everyone, thinned evenly over both cases and non-cases."""
+    def path(self) -> OperatingPoints:
+        """The operating points from predicting no one to predicting everyone, thinned evenly."""
         kept = [side[:: max(len(side) // _MOST_POINTS, 1)] for side in (self.cases, self.others)]
         return self.at(np.unique(np.concatenate([*kept, self.everyone[-1:], [2.0]]))[::-1])
 

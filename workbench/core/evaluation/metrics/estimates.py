@@ -29,7 +29,7 @@ Estimates = dict[str, Estimate | None]  # by the names in METRICS; None is undef
 
 @dataclass(frozen=True, eq=False)
 class Performance:
-    """With two outcomes, `overall` is about the positive one. With more, it weights each by its rows."""
+    """A candidate's metrics. `overall` is for the positive of two outcomes, or weights each by its rows."""
 
     overall: Estimates
     by_class: dict[int, Estimates]  # each outcome against the rest
@@ -52,7 +52,7 @@ def measure(
     *,
     earlier: Performance | None = None,
 ) -> Performance:
-    """Pass the same predictions' `earlier` performance to redo only what the threshold changes."""
+    """Every metric with its interval. Given an `earlier` result, only the threshold's are redone."""
     resampler = Resampler(predictions)
     outcomes = [predictions.positive] if predictions.n_classes == 2 else list(range(predictions.n_classes))
     y = np.tile(predictions.y, predictions.repeats)

@@ -1,6 +1,5 @@
 """One candidate's predictions for rows that it was not trained on."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,13 +9,9 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.integer]
 
 
-def _nothing() -> Floats:
-    return np.empty(0)
-
-
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """A frozen model on an external table counts as one repeat of one fold."""
+    """Out-of-fold probabilities. A frozen model on an external table counts as one repeat of one fold."""
 
     y: Integers  # (rows,)
     probabilities: Floats  # (repeats, rows, classes)
@@ -24,9 +19,8 @@ class Predictions:
     positive: int = 1
     groups: Integers | None = None  # the patient or site of each row
     # One value for each fold of each repeat, and NaN where the candidate has no such thing.
-    arcs: Floats = field(default_factory=_nothing)
-    seconds: Floats = field(default_factory=_nothing)
-    deltas: Floats = field(default_factory=_nothing)
+    arcs: Floats = field(default_factory=lambda: np.empty(0))
+    deltas: Floats = field(default_factory=lambda: np.empty(0))
 
     @property
     def repeats(self) -> int:
@@ -46,11 +40,5 @@ class Predictions:
         )
 
     def stacked(self, outcome: int) -> tuple[Floats, NDArray[np.bool_]]:
-        """One outcome against the rest, repeat after repeat: its probability, and whether the row has it."""
+        """One outcome's probabilities, repeat after repeat, and whether each row has that outcome."""
         return self.probabilities[:, :, outcome].ravel(), np.tile(self.y == outcome, self.repeats)
-
-    def each_fold(self) -> Iterator[tuple[Integers, Floats]]:
-        """The outcomes and probabilities of each test fold."""
-        for folds, probabilities in zip(self.folds, self.probabilities, strict=True):
-            for fold in range(int(folds.max()) + 1):
-                yield self.y[folds == fold], probabilities[folds == fold]

@@ -1,4 +1,4 @@
-"""What each row adds to a metric, and the plain scores of one fold. NaN stands for undefined."""
+"""The metrics, and their values in one fold. NaN stands for undefined."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -49,6 +49,7 @@ def weighted(values: Floats, cases: Floats | Integers) -> Floats:
 
 
 def surprise(probabilities: Floats, floor: float = FLOOR) -> Floats:
+    """The log loss of each probability."""
     return -np.log(np.maximum(probabilities, floor))
 
 
@@ -105,5 +106,9 @@ def score(y: Integers, probabilities: Floats, floor: float = FLOOR) -> dict[str,
 
 def fold_scores(predictions: Predictions, floor: float = FLOOR) -> dict[str, Floats]:
     """Each score for each fold of each repeat."""
-    scores = [score(y, probabilities, floor) for y, probabilities in predictions.each_fold()]
+    scores = [
+        score(predictions.y[folds == fold], probabilities[folds == fold], floor)
+        for folds, probabilities in zip(predictions.folds, predictions.probabilities, strict=True)
+        for fold in range(int(folds.max()) + 1)
+    ]
     return {name: np.array([fold[name] for fold in scores]) for name in FOLD_METRICS}

@@ -31,28 +31,18 @@ class Difference(Struct, frozen=True):
 
 def corrected_t_test(first: Floats, second: Floats, folds: int) -> Difference | None:
     """First minus second, from their scores on the same folds. None if fewer than two folds define it."""
-    summary = _summarise(np.asarray(first) - np.asarray(second), folds)
-    if summary is None:
+    differences = np.asarray(first, dtype=np.float64) - second
+    differences = differences[~np.isnan(differences)]
+    if len(differences) < 2:
         return None
-    estimate, error, freedom = summary
-    if abs(estimate.value) < 1e-12:
-        p = 1.0
-    else:
-        p = 2 * float(stdtr(freedom, -abs(estimate.value) / error)) if error else 0.0
-    return Difference(estimate.value, estimate.low, estimate.high, p)
+    mean, freedom = float(differences.mean()), len(differences) - 1
+    error = math.sqrt(differences.var(ddof=1) * (1 / len(differences) + 1 / (folds - 1)))
+    reach = float(stdtrit(freedom, 1 - LEVEL / 2)) * error
+    p = 1.0 if abs(mean) < 1e-12 else 2 * float(stdtr(freedom, -abs(mean) / error)) if error else 0.0
+    return Difference(mean, mean - reach, mean + reach, p)
 
 
 def fold_interval(scores: Floats, folds: int) -> Estimate | None:
     """The mean of fold scores, with the corrected 95% interval."""
-    summary = _summarise(np.asarray(scores, dtype=np.float64), folds)
-    return summary[0] if summary else None
-
-
-def _summarise(scores: Floats, folds: int) -> tuple[Estimate, float, int] | None:
-    scores = scores[~np.isnan(scores)]
-    if len(scores) < 2:
-        return None
-    mean, freedom = float(scores.mean()), len(scores) - 1
-    error = math.sqrt(scores.var(ddof=1) * (1 / len(scores) + 1 / (folds - 1)))
-    reach = float(stdtrit(freedom, 1 - LEVEL / 2)) * error
-    return Estimate(mean, mean - reach, mean + reach), error, freedom
+    test = corrected_t_test(scores, np.zeros(len(scores)), folds)
+    return test and Estimate(test.value, test.low, test.high)

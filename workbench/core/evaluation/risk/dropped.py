@@ -27,7 +27,7 @@ Verdict = Literal["weak", "redundant", "irrelevant"]
 
 @dataclass(frozen=True)
 class Dropped:
-    """A weak finding is related to the outcome beyond the kept ones, but by too little to earn an arc."""
+    """A finding that the model does without. A weak one adds to the kept, but too little for an arc."""
 
     finding: Variable
     verdict: Verdict
@@ -39,7 +39,7 @@ class Dropped:
 def explain_dropped(
     cohort: Cohort, model: Model, kept: Sequence[str], progress: Progress
 ) -> tuple[Dropped, ...]:
-    """Weak, then redundant, then irrelevant ones, the most associated first. `kept` is strongest first."""
+    """The dropped findings, by verdict and then by association. `kept` is strongest first."""
     if len(cohort) > MOST_ROWS:
         cohort = cohort.take(np.random.default_rng(0).permutation(len(cohort))[:MOST_ROWS])
     pairs = [
@@ -106,7 +106,7 @@ def adjusted(p: Floats) -> Floats:
 
 
 def _states(column: Column, finding: Variable) -> Integers:
-    """A number that the model has not cut is tested by its quartiles."""
+    """Each row's state. A number that the model has not cut goes by its quartiles."""
     if column.is_number and not finding.usable:
         finding = fit_variable(column, quantile_cuts(column, np.array([0.25, 0.5, 0.75])))
     states = np.empty(len(column.codes), np.int16)
@@ -115,7 +115,7 @@ def _states(column: Column, finding: Variable) -> Integers:
 
 
 def _strata(logs: Floats) -> Integers:
-    """Rows that the model sees alike: the same predicted outcome, with about the same confidence."""
+    """Each row's stratum: rows with the same predicted outcome, with about the same confidence."""
     predicted, confidence = logs.argmax(axis=1), np.round(logs.max(axis=1), 9)
     strata = predicted * MOST_STRATA
     for outcome in np.unique(predicted):

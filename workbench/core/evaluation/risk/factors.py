@@ -41,7 +41,7 @@ class Level:
 
 @dataclass(frozen=True)
 class Stability:
-    """Over models learned from halves of the rows. The range counts a half that dropped it as no effect."""
+    """An effect's spread over models of half the rows. A half that dropped it counts as no effect."""
 
     same_direction: float | None  # among the halves that kept it
     low: float
@@ -50,7 +50,7 @@ class Stability:
 
 @dataclass(frozen=True)
 class Factor:
-    """`exposed` and `baseline` are the two levels that are furthest apart."""
+    """A kept finding's effect. `exposed` and `baseline` are the two levels that are furthest apart."""
 
     finding: Variable
     levels: tuple[Level, ...]
@@ -82,7 +82,7 @@ def risk_factors(
     resamples: int | None = None,
     on_draft: Callable[[RiskFactors], object] | None = None,
 ) -> RiskFactors:
-    """For the uncalibrated model. `on_draft` gets the result before the resampling, which takes longest."""
+    """The uncalibrated model's risk factors. `on_draft` gets them before the slow resampling."""
     outcome = cohort.positive if outcome is None else outcome
     target = cohort.outcome.labels.index(outcome)
     if resamples is None:
@@ -110,7 +110,7 @@ def risk_factors(
 
 
 def kept_findings(model: Model) -> list[str]:
-    """Those in the outcome's Markov blanket, in members with half of the weight or more."""
+    """The findings in the outcome's Markov blanket, in members with half of the weight or more."""
     votes = dict.fromkeys(model.index, 0.0)
     for member, share in zip(model.members, member_shares(model), strict=True):
         links = tuple(Link(parent, child, 0.0) for parent, child in member.arcs)
@@ -194,9 +194,9 @@ def _resampled(
     resamples: int,
     progress: Progress,
 ) -> RiskFactors:
-    """Halves drawn without replacement vary as much as bootstrap samples do.
+    """The draft with each factor's stability over random halves of the rows.
 
-    Unlike those, they repeat no row, which would pass for consistency and for dependence.
+    Halves vary as much as bootstrap samples, but repeat no row, which would pass for dependence.
     """
     target = cohort.outcome.labels.index(draft.outcome)
     groups = cohort.groups if cohort.groups is not None and np.ptp(cohort.groups) > 0 else None
@@ -232,11 +232,7 @@ def _effect(model: Model, evidence: Evidence, factor: Factor, target: int, progr
     column = model.index[factor.finding.name]
     finding, states = model.findings[column], []
     for value in (factor.baseline.value, factor.exposed.value):
-        state = (
-            finding.state_of(value)
-            if isinstance(value, str)
-            else int(finding.intervals(np.array([value]))[0])
-        )
+        state = finding.state_of(value) if isinstance(value, str) else finding.intervals(np.array([value]))[0]
         if state is None:
             return np.nan
         states.append(state)

@@ -55,7 +55,7 @@ def kinds_of(settings: Settings) -> tuple[Kind, ...]:
 
 
 def make_range(kind: Kind, base: Settings, rows: int, folds: int, values: Sequence[float] = ()) -> Range:
-    """Around `base`, whose other settings stay. `values` replaces the usual values of δ or of the scale."""
+    """The settings to try around `base`. `values` replaces the usual values of δ or of the scale."""
     if kind not in kinds_of(base):
         raise WorkbenchError(
             f"{base.title} has no such setting. Sweep δ or the search for CCBN, or the scale for FBC."
@@ -83,7 +83,7 @@ def _point(base: Settings, **changes: Any) -> Point:
 
 
 def _distinct_deltas(present: float | str, rows: int) -> list[float]:
-    """δ acts in steps of one row's share, so one value stands for each step."""
+    """One value of δ for each step of one row's share, as values within a step give the same model."""
     steps: dict[int, float] = {}
     for delta in DELTAS if isinstance(present, str) else (present, *DELTAS):
         steps.setdefault(math.ceil(delta * rows - 1e-9), delta)

@@ -22,7 +22,7 @@ MEASURES = {"error": "Error", "auc": "AUC", "log_loss": "Log loss", "arcs": "Arc
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """The results so far."""
+    """A sweep's scores in the folds that are done."""
 
     range: Range
     plan: Plan
@@ -52,7 +52,7 @@ class Sweep:
         )
 
     def best(self, measure: str) -> Point | None:
-        """Ties go to the smaller network."""
+        """The point with the best mean. Ties go to the smaller network."""
         sign = -1 if measure == "auc" else 1
         ranked = [
             (round(sign * found.value, 9), np.nanmean(self.scores[point.settings]["arcs"]), place)
@@ -71,7 +71,7 @@ def run_sweep(
     cluster: str | None = None,
     on_update: Callable[[Sweep], object] | None = None,
 ) -> Sweep:
-    """`on_update` gets the results so far after each fold, perhaps on a worker's thread."""
+    """Cross-validate each setting. `on_update` gets the sweep after each fold, on any thread."""
     every = swept.settings
     folds: dict[int, Floats] = {}  # (settings, measures)
 

@@ -40,7 +40,7 @@ def validate_model(
     threshold: float | None = None,
     notices: Sequence[Notice] = (),
 ) -> Validation:
-    """Columns and outcome labels are matched by name. With no threshold given, the model's own is used."""
+    """Score a model on a table, matching names. With no threshold given, the model's own is used."""
     check_threshold(threshold)
     target = schema.target or model.outcome.name
     for name in filter(None, (target, schema.group)):
@@ -145,7 +145,7 @@ def _evidence_notices(model: Model, encoded: Encoded, answers: Posterior) -> lis
 
 
 def _is_training_table(model: Model, sample: Sample, encoded: Encoded) -> bool:
-    """By the file's hash; or, for a copy saved or sorted another way, by every count being the same."""
+    """Whether the model learned from this table: its hash matches or, for a re-saved copy, every count."""
     if sample.table_hash and sample.table_hash == model.card.table_hash:
         return True
     if sample.outcome.counts != model.outcome.counts:

@@ -40,7 +40,7 @@ class Breakdown:
 def break_down(
     validation: Validation, name: str, key: str | None = None, progress: Progress = SILENT
 ) -> Breakdown:
-    """For the candidate with this key, or the subject. Any column will do, also one that no model uses."""
+    """The metrics of the candidate `key`, or the subject, within each value of any column."""
     predictions = validation.predictions[key or validation.subject.key]
     labels, places = split_rows(validation.sample, name)
     subgroups, left_out = [], 0

@@ -46,7 +46,7 @@ class Sample:
 
 @dataclass(frozen=True, eq=False)
 class Validation:
-    """The first candidate is the subject, which the others are compared with."""
+    """Candidates' predictions and metrics. The first is the subject, which the others are compared with."""
 
     sample: Sample
     candidates: tuple[Candidate, ...]
@@ -85,7 +85,7 @@ class Validation:
         return ("nested " if nested else "") + self.plan.describe(self.sample.group)
 
     def measured(self, threshold: float | None, progress: Progress = SILENT) -> "Validation":
-        """With every figure worked out at this threshold. What does not depend on it is kept."""
+        """A copy with the metrics at this threshold. Those that do not depend on it are kept."""
         check_threshold(threshold)
         performance, scores = {}, {}
         for place, (key, predictions) in enumerate(self.predictions.items()):
@@ -98,7 +98,7 @@ class Validation:
         return replace(self, threshold=threshold, performance=performance, scores=scores)
 
     def about(self, positive: int, threshold: float | None, progress: Progress = SILENT) -> "Validation":
-        """The same, with the threshold and the curves about this outcome."""
+        """A copy with this positive outcome and threshold."""
         if positive == self.positive:
             return self.measured(threshold, progress)
         predictions = {key: replace(each, positive=positive) for key, each in self.predictions.items()}
@@ -123,7 +123,7 @@ class Validation:
 
     @property
     def is_apparent(self) -> bool:
-        """A frozen model was scored on the rows that it learned from, which validates nothing."""
+        """Whether a frozen model was scored on the rows that it learned from, which validates nothing."""
         return self.plan is None and self.optimistic
 
     def model(self, progress: Progress = SILENT) -> Model | None:
@@ -164,7 +164,7 @@ def cross_validate(
     optimistic: bool = False,
     cluster: str | None = None,
 ) -> Validation:
-    """`cohort` is the frame as prepared under the schema. `notices` are what is known of the table."""
+    """Cross-validate the candidates on `cohort`, which is the frame as prepared under the schema."""
     check_threshold(threshold)
     predictions = run_folds(cohort, candidates, plan, progress.part(0, 0.95, "Validating"), cluster=cluster)
     names = tuple(column.name for column in cohort.findings)
@@ -176,7 +176,7 @@ def cross_validate(
 
 
 def sample_notices(sample: Sample, predictions: Predictions) -> list[Notice]:
-    """Why intervals may be rough."""
+    """Notices of too few cases or groups."""
     notices = []
     outcome = sample.outcome
     if few := [

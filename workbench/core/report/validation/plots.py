@@ -11,6 +11,7 @@ from workbench.core.evaluation.metrics.curves import Curves
 from workbench.core.evaluation.metrics.estimates import Estimates
 from workbench.core.evaluation.metrics.predictions import Floats
 from workbench.core.evaluation.metrics.scoring import METRICS, ratio
+from workbench.core.phrases import shortened
 from workbench.core.report.colors import Colors
 from workbench.core.report.validation.tables import count, figure
 
@@ -20,7 +21,6 @@ CURVES = {
     "calibration": "Calibration",
     "decision": "Decision curve",
 }
-_LONGEST_LABEL = 30
 _TICKS = np.linspace(0, 1, 6)
 
 
@@ -75,12 +75,8 @@ def _precision(axes: Axes, curves: Curves, estimates: Estimates, colors: Colors)
     precision = np.r_[path.precision[1], path.precision[1:]]
     axes.plot(path.sensitivity, precision, color=colors.series[0], linewidth=1.8, drawstyle="steps-pre")
     _unit_square(axes, "Sensitivity (recall)", "PPV (precision)")
-    _note(
-        axes,
-        f"Prevalence {curves.prevalence:.3f}",
-        0.04,
-        0.04 + (curves.prevalence < 0.15) * curves.prevalence,
-    )
+    height = 0.04 + (curves.prevalence < 0.15) * curves.prevalence  # clear of a low dotted line
+    _note(axes, f"Prevalence {curves.prevalence:.3f}", 0.04, height)
 
 
 def _calibration(axes: Axes, curves: Curves, estimates: Estimates, colors: Colors) -> None:
@@ -105,22 +101,9 @@ def _calibration(axes: Axes, curves: Curves, estimates: Estimates, colors: Color
 
 def _decision(axes: Axes, curves: Curves, estimates: Estimates, colors: Colors) -> None:
     thresholds, top = np.linspace(0, 0.99, 199), max(curves.prevalence, 0.001)
-    axes.plot(
-        thresholds,
-        curves.at(thresholds).net_benefit,
-        color=colors.series[0],
-        linewidth=1.8,
-        label="Model",
-        zorder=3,
-    )
-    axes.plot(
-        thresholds,
-        curves.treat_all(thresholds),
-        "--",
-        color=colors.series[1],
-        linewidth=1.2,
-        label="Treat all",
-    )
+    model, treat_all = curves.at(thresholds).net_benefit, curves.treat_all(thresholds)
+    axes.plot(thresholds, model, color=colors.series[0], linewidth=1.8, label="Model", zorder=3)
+    axes.plot(thresholds, treat_all, "--", color=colors.series[1], linewidth=1.2, label="Treat all")
     axes.plot([0, 1], [0, 0], ":", color=colors.muted, linewidth=1, label="Treat none")
     axes.set(xlim=(-0.02, 1.02), ylim=(-0.15 * top, 1.25 * top), xticks=_TICKS)
     axes.set(xlabel="Threshold probability", ylabel="Net benefit")
@@ -130,7 +113,7 @@ def _decision(axes: Axes, curves: Curves, estimates: Estimates, colors: Colors) 
 
 
 def draw_confusion(axes: Axes, matrix: Floats, labels: Sequence[str], colors: Colors) -> None:
-    """Cells are shaded by their share of the true outcome's rows, so that a rare outcome shows."""
+    """Draw a confusion matrix, shaded by share of the true outcome's rows so that a rare one shows."""
     shares = np.nan_to_num(ratio(matrix, matrix.sum(axis=1, keepdims=True)))
     shades = LinearSegmentedColormap.from_list("share", [colors.surface, colors.accent])
     axes.imshow(np.sqrt(shares), cmap=shades, vmin=0, vmax=1, aspect="auto", interpolation="nearest")
@@ -139,7 +122,7 @@ def draw_confusion(axes: Axes, matrix: Floats, labels: Sequence[str], colors: Co
     if size <= 40:
         # The columns repeat the rows, so long names are written once and numbered.
         numbered = size * max(map(len, labels)) > 40
-        names = [f"{_short(label)}  {place + 1}" if numbered else label for place, label in enumerate(labels)]
+        names = [f"{shortened(name)}  {n}" for n, name in enumerate(labels, 1)] if numbered else labels
         axes.set_xticks(places, [str(place + 1) for place in places] if numbered else labels)
         axes.set_yticks(places, names)
         for true, predicted in zip(*np.nonzero(matrix), strict=True):
@@ -168,17 +151,8 @@ def draw_intervals(
                 continue
             color = colors.series[1 if place == 0 else 0]
             if found.value > far:
-                edge = axes.get_yaxis_transform()
-                axes.text(
-                    1,
-                    place,
-                    f"{found.value:.2f} →",
-                    transform=edge,
-                    ha="right",
-                    va="center",
-                    color=color,
-                    fontsize=8.5,
-                )
+                text, at = f"{found.value:.2f} →", axes.get_yaxis_transform()
+                axes.text(1, place, text, transform=at, ha="right", va="center", color=color, fontsize=8.5)
                 continue
             if place == 0:
                 axes.axvline(found.value, color=color, linestyle=":", linewidth=1)
@@ -194,9 +168,5 @@ def draw_intervals(
         axes.locator_params(axis="x", nbins=4 if len(names) < 4 else 3)
         axes.grid(axis="x", linewidth=0.6)
         axes.tick_params(axis="y", length=0)
-    panels[0].set_yticks(range(len(rows)), [_short(label) for label, _ in rows])
+    panels[0].set_yticks(range(len(rows)), [shortened(label) for label, _ in rows])
     panels[0].set_ylim(len(rows) - 0.4, -0.6)
-
-
-def _short(label: str) -> str:
-    return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…"

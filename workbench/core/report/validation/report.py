@@ -28,19 +28,8 @@ from workbench.core.report.wording import DISCLAIMER
 SUFFIXES = (".html", ".htm", ".pdf")
 MOST_NODES = 60
 # The lesser notices that a report repeats. The others may quote a patient's cell.
-_REMARKS = {
-    *(
-        "identifier",
-        "date",
-        "pooled",
-        "duplicates",
-        "duplicates_dropped",
-        "empty_outcome",
-        "few_cases",
-        "few_groups",
-    ),
-    *("lone_outcome", "lone_label", "absent", "unusable", "out_of_range", "approximate"),
-}
+_REMARKS = {"identifier", "date", "pooled", "duplicates", "duplicates_dropped", "empty_outcome", "few_cases"}
+_REMARKS |= {"few_groups", "lone_outcome", "lone_label", "absent", "unusable", "out_of_range", "approximate"}
 
 # What no program can know, by the numbers of the TRIPOD+AI checklist (Collins and others, BMJ 2024).
 _FOR_AUTHORS = (

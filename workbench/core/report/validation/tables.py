@@ -32,8 +32,16 @@ def figure(estimate: Estimate | Difference | None) -> str:
     return DASH if estimate is None else f"{number(estimate.value)} ({interval(estimate)})"
 
 
+def tested(difference: Difference | None) -> str:
+    """A difference with its p value."""
+    if difference is None:
+        return DASH
+    p = "p < 0.001" if difference.p < 0.001 else f"p = {difference.p:.3f}"
+    return f"{round(difference.value, 3) + 0.0:+.3f}, {p}"
+
+
 def count(rows: float) -> str:
-    """A mean over repeats need not be whole."""
+    """A number of rows, which as a mean over repeats need not be whole."""
     return f"{rows:,.1f}".removesuffix(".0")
 
 
@@ -47,7 +55,7 @@ def decision_rule(validation: Validation) -> str:
 
 
 def metrics_table(validation: Validation, key: str, outcome: int | None = None) -> TextTable:
-    """Overall, or for one outcome against the rest."""
+    """Every metric, overall or for one outcome against the rest."""
     performance = validation.performance[key]
     estimates = performance.overall if outcome is None else performance.by_class[outcome]
     rows = [
@@ -73,7 +81,7 @@ def outcomes_table(validation: Validation, key: str, names: tuple[str, ...]) -> 
 
 
 def confusion_table(validation: Validation, key: str, outcome: int | None = None) -> TextTable:
-    """Every outcome, or one against the rest."""
+    """The confusion matrix, of every outcome or of one against the rest."""
     matrix, labels = validation.performance[key].confusion, list(validation.sample.outcome.labels)
     if outcome is not None:
         sides = np.array([np.arange(len(labels)) == outcome, np.arange(len(labels)) != outcome], float)
@@ -103,10 +111,7 @@ def verdict(name: str, difference: Difference | None) -> str:
 
 def tests_table(validation: Validation) -> TextTable:
     def cell(name: str, difference: Difference | None) -> str:
-        if difference is None:
-            return DASH
-        p = "p < 0.001" if difference.p < 0.001 else f"p = {difference.p:.3f}"
-        return f"{verdict(name, difference)}: {round(difference.value, 3) + 0.0:+.3f}, {p}"
+        return f"{verdict(name, difference)}: {tested(difference)}" if difference else DASH
 
     subject, rows = validation.subject.title, []
     for entry in validation.candidates[1:]:
@@ -123,7 +128,7 @@ def tests_table(validation: Validation) -> TextTable:
 
 
 def main_metrics(validation: Validation) -> tuple[str, ...]:
-    """What subgroups are shown by. Over several outcomes, errors in calibration's intercept cancel out."""
+    """The metrics shown for subgroups. Over several outcomes, calibration's intercepts cancel out."""
     if validation.sample.outcome.size == 2:
         return "sensitivity", "specificity", "auc", "calibration_intercept"
     return *COMPARED, "calibration_slope"

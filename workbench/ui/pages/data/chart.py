@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 
 from workbench.core.data.cells import cell_text
+from workbench.core.phrases import shortened
 from workbench.ui.pages.data.entries import MOST_CUTS
 from workbench.ui.pages.data.profile import Profile
 from workbench.ui.runtime.jobs import Jobs
@@ -110,11 +111,6 @@ def _bars(profile: Profile) -> list[int]:
     return sorted(np.argsort(-profile.counts.sum(axis=1), kind="stable")[:MOST_BARS].tolist())
 
 
-def _short(text: str, letters: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= letters else f"{text[: letters - 1]}…"
-
-
 def _draw(figure: Figure, profile: Profile) -> None:
     from matplotlib.collections import PolyCollection
     from matplotlib.patches import Patch
@@ -139,7 +135,7 @@ def _draw(figure: Figure, profile: Profile) -> None:
     rows = (0, max(tops.max(), 1) * 1.08)
     if profile.edges is None:
         axes.set(xlim=rows, ylim=(edges[-1], edges[0]))
-        axes.set_yticks(range(len(bars)), [_short(profile.labels[at], 18) for at in bars])
+        axes.set_yticks(range(len(bars)), [shortened(profile.labels[at], 18) for at in bars])
         axes.tick_params(axis="y", length=0)
         if len(bars) < profile.distinct:
             axes.set_xlabel(f"The {len(bars)} commonest")
@@ -153,7 +149,7 @@ def _draw(figure: Figure, profile: Profile) -> None:
     if 1 < len(profile.classes) <= MOST_IN_LEGEND and profile.positive is not None:
         figure.legend(
             [Patch(color=color) for color in colors],
-            [_short(label, 14) for label in profile.classes],
+            [shortened(label, 14) for label in profile.classes],
             loc="outside upper right",
             ncols=3,
             handlelength=0.8,
