@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.core.data.variable import MEASURED, UNKNOWN
+from workbench.core.data.variable import MEASURED, UNCERTAIN, UNKNOWN
 from workbench.core.model.network import LEAF, Table
 
 
@@ -18,6 +18,38 @@ def joint_of(model, joint, case):
         states = {UNKNOWN: slice(None), MEASURED: slice(len(finding.labels))}.get(code, slice(code, code + 1))
         joint = joint[:, states].sum(axis=1)
     return joint
+
+
+def weighted_joint(model, joint, case):
+    """`full_joint(model)` times the weights of one case's `Evidence`, with the same axes."""
+    joint = joint.copy()
+    for member, cells in zip(model.members, joint, strict=True):
+        soft = {member.variables[node].name: node for node in member.soft_cuts}
+        for column, (finding, code) in enumerate(zip(model.findings, case.states, strict=True)):
+            states = np.moveaxis(cells, column, -2)  # a view
+            if code >= 0 and finding.name in soft and not np.isnan(case.numbers[column]):
+                own, cuts = member.variables[soft[finding.name]], member.soft_cuts[soft[finding.name]]
+                coarse = np.searchsorted(own.cuts, [-np.inf, *finding.cuts], side="right")
+                weights = number_weights(cuts, case.numbers[column])[coarse]
+                counts = np.array(finding.counts[: len(coarse)]) + 0.5
+                summed = (states[..., : len(coarse), :] * weights).sum(axis=-2)
+                states[:] = 0
+                states[..., code, :] = summed * counts[code] / counts[coarse == coarse[code]].sum()
+            elif code == UNCERTAIN:
+                states *= case.likelihoods[column][:, None]
+            elif code != UNKNOWN:
+                each = np.arange(finding.size)
+                states *= (each < len(finding.labels) if code == MEASURED else each == code)[:, None]
+    return joint
+
+
+def number_weights(cuts, number):
+    """(states, classes or 1), by the definition of soft cuts."""
+    above = [
+        np.interp(number, ramp, (0, 1)) if ramp[0] < ramp[1] else number >= ramp[1] for ramp in cuts.ramps
+    ]
+    shares = -np.diff([1.0, *above, 0.0])
+    return shares[:, None] * (1 if cuts.points is None else np.exp(shares @ cuts.points - cuts.points))
 
 
 def _member_joint(model, member, grid):

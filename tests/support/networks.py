@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.core.data.variable import MEASURED, UNKNOWN, Variable, interval_labels
-from workbench.core.model.model import Card, Member, Model
+from workbench.core.data.evidence import Evidence
+from workbench.core.data.variable import MEASURED, UNCERTAIN, UNKNOWN, Variable, interval_labels
+from workbench.core.model.model import Card, Member, Model, SoftCuts
 from workbench.core.model.network import LEAF, Network, Table, Tree
 from workbench.core.model.pooling import Pooling
 
@@ -44,6 +45,36 @@ def random_evidence(model, seed, cases, unknown=0.4, measured=0.1):
     evidence[luck < unknown + measured] = MEASURED
     evidence[luck < unknown] = UNKNOWN
     return evidence
+
+
+def softened(model, seed):
+    """The model with soft cuts: some sharp, some overlapping, some with points."""
+    rng = np.random.default_rng(seed)
+
+    def soften(variable):
+        widths = rng.choice([0, 0.3, 1.4], (len(variable.cuts), 1)) * [-1, 1]
+        ramps = np.sort(np.array(variable.cuts)[:, None] + widths, axis=0)
+        return SoftCuts(
+            ramps, rng.normal(size=(len(ramps) + 1, len(model.classes))) if rng.random() < 0.6 else None
+        )
+
+    members = (
+        replace(
+            member, soft_cuts={node: soften(each) for node, each in enumerate(member.variables) if each.cuts}
+        )
+        for member in model.members
+    )
+    return replace(model, members=tuple(members))
+
+
+def weighted_evidence(model, seed, cases, unknown=0.2, uncertain=0.25):
+    """Random evidence in which most intervals come with a number, and some findings are uncertain."""
+    rng, states = np.random.default_rng([seed, 1]), random_evidence(model, seed, cases, unknown)
+    states[rng.random(states.shape) < uncertain] = UNCERTAIN
+    numbers = states + rng.choice([0, 0.1, 0.5, 0.8, 0.95, np.nan], states.shape)
+    numbers[states >= [len(finding.labels) for finding in model.findings]] = np.nan
+    likelihoods = {c: 3 * _rows(rng, cases, finding.size, 0.4) for c, finding in enumerate(model.findings)}
+    return Evidence(states, numbers, likelihoods)
 
 
 def _counts(rng, size):

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from workbench.core.data.cells import GAP_WORDS, cell_text
 from workbench.core.data.column import Column, distinct_cells, read_labels, read_numbers, recode
 from workbench.core.data.cuts import rounded_span
-from workbench.core.data.variable import UNKNOWN, Evidence, Variable, interval_labels
+from workbench.core.data.evidence import Evidence
+from workbench.core.data.variable import UNKNOWN, States, Variable, interval_labels
 from workbench.core.errors import WorkbenchError
 from workbench.core.parallel import parallel_map
 
@@ -106,14 +107,17 @@ def encode(frame: pd.DataFrame, findings: Sequence[Variable]) -> Encoded:
         np.zeros(shape, bool),
         np.zeros(shape, bool),
     )
+    numbers = np.zeros(shape)  # the rows of labels are never touched, and so take no memory
 
     def read(place: int) -> None:
         finding = findings[place]
         if len(series[finding.name]) > 1:
             raise WorkbenchError(f"The table has more than one column named '{finding.name}'.")
         codes, cells = distinct_cells(series[finding.name][0])
-        found, bad, far = _read_cells(cells, finding)
+        found, values, bad, far = _read_cells(cells, finding)
         recode(codes, np.append(found, np.int16(UNKNOWN)), states[place])
+        if finding.is_number:
+            recode(codes, np.append(values, np.nan), numbers[place])
         for flags, out in ((bad, unusable), (far, outside)):
             if flags.any():
                 out[place] = np.append(flags, False)[codes]
@@ -121,21 +125,21 @@ def encode(frame: pd.DataFrame, findings: Sequence[Variable]) -> Encoded:
     present = [place for place, finding in enumerate(findings) if finding.usable and finding.name in series]
     parallel_map(read, present, spread=len(frame) > 50_000)
     absent = tuple(finding.name for finding in findings if finding.usable and finding.name not in series)
-    return Encoded(np.ascontiguousarray(states.T), unusable.T, outside.T, absent)
+    return Encoded(Evidence(np.ascontiguousarray(states.T), numbers.T), unusable.T, outside.T, absent)
 
 
 def _read_cells(
     cells: NDArray[Any], finding: Variable
-) -> tuple[Evidence, NDArray[np.bool_], NDArray[np.bool_]]:
-    """For each distinct cell: its state, whether it is unusable, and whether it is out of range."""
+) -> tuple[States, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_]]:
+    """For each distinct cell: its state and number, and whether it is unusable or out of range."""
     if finding.is_number:
         if finding.unit and cells.dtype.kind == "O":  # in a short table, "70 kg" arrives as a label
             cells = np.array([cell_text(cell).removesuffix(finding.unit) for cell in cells], object)
         numbers, stray = read_numbers(cells, finding.gap_codes)
         low, high = finding.span or (-np.inf, np.inf)
-        return finding.intervals(numbers), stray, (numbers < low) | (numbers > high)
+        return finding.intervals(numbers), numbers, stray, (numbers < low) | (numbers > high)
     texts = read_labels(cells, finding.gap_codes)
     found = [finding.state_of(text) if text else UNKNOWN for text in texts]
     bad = [state is None and text.lower() not in GAP_WORDS for state, text in zip(found, texts, strict=True)]
     states = np.array([UNKNOWN if state is None else state for state in found], np.int16)
-    return states, np.array(bad, bool), np.zeros(len(cells), bool)
+    return states, np.empty(0), np.array(bad, bool), np.zeros(len(cells), bool)

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from workbench.core.data.coding import column_states, kept_labels
 from workbench.core.data.column import Column, is_date, read_column
 from workbench.core.data.duplicates import repeated_rows
+from workbench.core.data.evidence import Evidence
 from workbench.core.data.identifiers import all_different, looks_like_identifier
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.notices.columns import stray_text_notices
 from workbench.core.data.schema import ColumnSettings, Schema
-from workbench.core.data.variable import UNKNOWN, Evidence, Variable
+from workbench.core.data.variable import UNKNOWN, Variable
 from workbench.core.errors import WorkbenchError
 from workbench.core.parallel import parallel_map
 from workbench.core.phrases import counted, named
@@ -61,10 +62,13 @@ class Cohort:
         """These rows as cases for a model learned from other rows of the same cohort."""
         columns = {column.name: column for column in self.findings}
         states = np.full((len(findings), len(self)), UNKNOWN, np.int16)
-        for finding, out in zip(findings, states, strict=True):
-            if finding.usable:
-                column_states(columns[finding.name], finding, UNKNOWN, out)
-        return np.ascontiguousarray(states.T)
+        numbers = np.zeros(states.shape)  # the rows of labels are never touched, and so take no memory
+        for place, finding in enumerate(findings):
+            if finding.usable and not finding.auxiliary:
+                column_states(columns[finding.name], finding, UNKNOWN, states[place])
+                if finding.is_number:
+                    numbers[place] = columns[finding.name].numbers
+        return Evidence(np.ascontiguousarray(states.T), numbers.T)
 
 
 def prepare(frame: pd.DataFrame, schema: Schema, table_hash: str = "", progress: Progress = SILENT) -> Cohort:

@@ -24,10 +24,11 @@ _AFFIRMATIVE = (
     "sick",
 )
 
-# Evidence is an int16 array of states, cases by findings, with these two codes beside the states.
+# An array of states may also hold these codes.
 UNKNOWN = -1  # summed out over every state, "not recorded" included
 MEASURED = -2  # known to have a result, but not which: summed out over the real states
-Evidence = NDArray[np.int16]
+UNCERTAIN = -3  # each state has a likelihood, which the evidence holds
+States = NDArray[np.int16]
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Variable:
     def display_name(self) -> str:
         return self.title or self.name
 
-    def intervals(self, numbers: NDArray[np.float64]) -> Evidence:
+    def intervals(self, numbers: NDArray[np.float64]) -> States:
         """The state of each number, and UNKNOWN for NaN."""
         states = np.searchsorted(self.cuts or (), numbers, side="right").astype(np.int16)
         states[np.isnan(numbers)] = UNKNOWN

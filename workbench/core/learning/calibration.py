@@ -50,11 +50,13 @@ def try_model(model: Model, held: Cohort, seed: int, progress: Progress, *, spar
 
     Unless the model is known to be `sparse`, the incomplete cases stop once many have needed sampling.
     """
-    complete = held.evidence(model.findings)
+    cases = held.evidence(model.findings).tile(1 + _HIDDEN_COPIES)
     place = {column.name: place for place, column in enumerate(held.findings)}
-    hidden = np.random.default_rng(seed).integers(2, size=(_HIDDEN_COPIES, len(held), len(place)), dtype=bool)
-    partial = np.where(hidden[:, :, [place[finding.name] for finding in model.findings]], UNKNOWN, complete)
-    cases = np.concatenate((complete, *partial), dtype=np.int16)
+    hidden = np.random.default_rng(seed).integers(
+        2, size=(_HIDDEN_COPIES * len(held), len(place)), dtype=bool
+    )
+    # An auxiliary node has no column, and is unknown already.
+    cases.states[len(held) :][hidden[:, [place.get(finding.name, 0) for finding in model.findings]]] = UNKNOWN
     joints, sampled, done = [], 0, 0
     while done < len(cases) and sampled < _MOST_SAMPLED:
         stop = len(cases) if sparse else max(len(held) + 2 * _MOST_SAMPLED, 2 * done - len(held))

@@ -1,5 +1,6 @@
-"""The one kind of model. Nothing that uses it asks which learner made it."""
+"""The classifier that every learner and importer makes: networks, an outcome and a calibration."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -42,6 +43,22 @@ class Card(Struct, frozen=True, kw_only=True):
 
 
 @dataclass(frozen=True, eq=False)
+class SoftCuts:
+    """How a number near a cut is shared between the states on either side.
+
+    Along a cut's ramp, the share that counts above the cut rises evenly from 0 to 1; a state's weight is the
+    share above its lower cut less the share above its upper one. A ramp of no width is a sharp cut.
+
+    With `points`, a state's weight in each class is multiplied by exp(mean points - its own points), the
+    mean being taken by those shares. So where the states add these points to the log odds, a number adds
+    exactly the straight line between them.
+    """
+
+    ramps: NDArray[np.float64]  # (cuts, 2): where each starts and ends; neither column falls
+    points: NDArray[np.float64] | None = None  # (real states, classes), in nats
+
+
+@dataclass(frozen=True, eq=False)
 class Member:
     """One classifier: a single network, or a multinet with a part for each outcome value.
 
@@ -55,6 +72,7 @@ class Member:
     variables: tuple[Variable, ...]
     parts: tuple[Network, ...]
     name: str = ""  # tells a committee's members apart: "CCBN, MDL cuts"
+    soft_cuts: Mapping[int, SoftCuts] = field(default_factory=dict)  # by node; other numbers are cut sharply
 
     @property
     def is_multinet(self) -> bool:
@@ -65,7 +83,7 @@ class Member:
 
     @cached_property
     def arcs(self) -> list[tuple[str, str]]:
-        """The union over the parts. The outcome picks a multinet's part, so it is every finding's parent."""
+        """The arcs of all parts. The outcome picks a multinet's part, so it is every finding's parent."""
         outcome = len(self.variables) - 1
         arcs = {arc for part in self.parts for arc in part.arcs}
         if self.is_multinet:
@@ -75,7 +93,7 @@ class Member:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Evidence has a column for each of `findings`, which include those that no member uses."""
+    """A classifier. Evidence has a column for each of `findings`, also for those that no member uses."""
 
     findings: tuple[Variable, ...]
     outcome: Variable

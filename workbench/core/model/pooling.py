@@ -1,4 +1,4 @@
-"""From the members' log joint probabilities to the model's one answer."""
+"""Combine the members' log joint probabilities into the model's calibrated answer."""
 
 from functools import reduce
 from typing import Annotated, Literal

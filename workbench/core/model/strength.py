@@ -39,7 +39,7 @@ def part_strengths(member: Member, part: int = 0) -> dict[tuple[int, int], float
 
 
 def member_strengths(member: Member) -> dict[tuple[int, int], float]:
-    """The same for all of `member.arcs`. A multinet's parts count by their outcomes' probabilities."""
+    """The bits of each of `member.arcs`. A multinet's parts count by their outcomes' probabilities."""
     if not member.is_multinet:
         return part_strengths(member)
     outcome = len(member.variables) - 1

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
-from workbench.core.data.variable import UNKNOWN, Evidence, Variable
+from workbench.core.data.variable import UNKNOWN, States, Variable
 from workbench.core.kernels import kernel
 from workbench.core.learning.committee.smoothing import normal_scores
 from workbench.core.learning.counting import Floats, Ints
@@ -59,7 +59,12 @@ class Additive:
         """Each finding's score statistic to the power of `focus`, scaled to a mean square of one."""
         prevalence, slopes = cohort.outcome.shares, np.zeros((len(self.shares), cohort.n_classes))
         _loss(
-            cohort.evidence(self.findings), cohort.y, self.starts, np.log(prevalence), slopes.copy(), slopes
+            cohort.evidence(self.findings).states,
+            cohort.y,
+            self.starts,
+            np.log(prevalence),
+            slopes.copy(),
+            slopes,
         )
         statistics = [
             ((basis.T @ slope) ** 2).sum() / (share @ (basis**2).sum(axis=1))
@@ -71,7 +76,7 @@ class Additive:
     def fit(self, cohort: Cohort, outcome: Variable, rng: np.random.Generator, progress: Progress) -> Member:
         from scipy.optimize import minimize
 
-        cases, y, copies = cohort.evidence(self.findings), cohort.y, 1
+        cases, y, copies = cohort.evidence(self.findings).states, cohort.y, 1
         if self.prior.hidden and len(cohort) < 2000:  # with more rows the copies change little
             hidden = rng.random((2, *cases.shape)) < self.prior.hidden
             cases, y, copies = (
@@ -147,7 +152,7 @@ def _basis(
 
 @kernel
 def _loss(
-    cases: Evidence, y: NDArray[np.uint8], starts: Ints, before: Floats, logs: Floats, slopes: Floats
+    cases: States, y: NDArray[np.uint8], starts: Ints, before: Floats, logs: Floats, slopes: Floats
 ) -> float:
     """The log loss of naive Bayes with these log tables. Adds its gradient to `slopes`."""
     total, odds, known = 0.0, np.empty(len(before)), np.empty(cases.shape[1], np.uint64)

@@ -48,7 +48,9 @@ def eliminate(
         message = factors[count + v]
         width = _shape_message(variables, factors, axes, v, count + v, classes, top_axis)
         message.start, top_axis = top, message.axes_end
-        _multiply(variables, factors, axes, cpts.probabilities, cells, v, message, width, classes)
+        _multiply(
+            variables, factors, axes, graph.weights, cpts.probabilities, cells, v, message, width, classes
+        )
         length = message.cells * width
         sent = values[top : top + length]
         top += length
@@ -71,7 +73,7 @@ def distribute(
     for place in range(size - 1, -1, -1):
         v = graph.orders[ORDER, place]
         message, span = factors[count + v], variables[v].span
-        _multiply(variables, factors, axes, cpts.probabilities, cells, v, message, width, NONE)
+        _multiply(variables, factors, axes, graph.weights, cpts.probabilities, cells, v, message, width, NONE)
         length = message.cells * width
         # The product gives v given the message's axes, whose posterior has come from a later bucket.
         scale = cells.logs[:length]
@@ -80,7 +82,7 @@ def distribute(
             belief = values[message.belief + cell] if message.axes_end > message.axes else 1.0
             scale[cell] = belief / max(scale[cell], TINY)
         for state in range(span):
-            layer, marginal = product[state * length :], marginals[nodes[v].slot + state]
+            layer, marginal = product[state * length :], marginals[nodes[v].slot + variables[v].first + state]
             for cell in range(length):
                 layer[cell] *= scale[cell]
             for c in range(len(marginal)):
@@ -119,7 +121,7 @@ def _shape_message(
 ) -> int:
     """Give the message of `v` the other axes of its bucket, and return the length of its class axis."""
     message = factors[stamp]
-    message.axes, message.is_copy, message.class_stride, message.cells = top, True, 0, 1
+    message.axes, message.is_copy, message.class_stride, message.cells = top, True, variables[v].by_class, 1
     variables[v].mark = stamp
     f = variables[v].bucket
     while f != NONE:
@@ -144,6 +146,7 @@ def _multiply(
     variables: Records,
     factors: Records,
     axes: Records,
+    weights: Floats,
     probabilities: Floats,
     cells: Cells,
     v: int,
@@ -152,10 +155,18 @@ def _multiply(
     shared: int,
 ) -> None:
     """The product of the bucket of `v`. A scale taken out goes to `mass`, unless `shared` is NONE."""
-    product, logs, places = cells.product, cells.logs, cells.places
+    product, logs, places, own = cells.product, cells.logs, cells.places, variables[v]
     length = message.cells * width * variables[v].span
-    for cell in range(length):
-        product[cell] = 1.0
+    if not own.weights:
+        for cell in range(length):
+            product[cell] = 1.0
+    else:
+        for state in range(own.span):
+            layer = product[state * message.cells * width :]
+            for c in range(width):
+                weight = weights[own.weights + state, c * own.by_class]
+                for row in range(message.cells):
+                    layer[np.uint64(row * width + c)] = weight
     f, multiplied = variables[v].bucket, 0
     while f != NONE:
         factor = factors[f]

@@ -7,11 +7,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.core.data.variable import MEASURED, UNKNOWN, Evidence, Variable
+from workbench.core.data.evidence import Evidence
+from workbench.core.data.variable import UNCERTAIN, UNKNOWN, States, Variable
 from workbench.core.model.inference import exact, sampling
 from workbench.core.model.inference.packing import Floats, pack
 from workbench.core.model.inference.scratch import new_cells, new_graph
 from workbench.core.model.inference.shares import Shares
+from workbench.core.model.inference.weights import Cases
 from workbench.core.model.model import Card, Member, Model
 from workbench.core.model.network import Network, Table
 from workbench.core.parallel import parallel_map, worker_count
@@ -37,7 +39,9 @@ WORTH_THREADS = 50_000  # cases times nodes
 
 @dataclass(frozen=True, eq=False)
 class LogJoint:
-    values: Floats  # (members, cases, classes): log P(class, evidence), and -inf where that is impossible
+    """Each member's log P(class, evidence), for a batch of cases."""
+
+    values: Floats  # (members, cases, classes), and -inf where that is impossible
     approximate: NDArray[np.bool_]  # (cases,)
 
 
@@ -63,7 +67,7 @@ class StateJoints:
 
 def log_joint(
     model: Model,
-    evidence: Evidence,
+    evidence: Evidence | States,
     progress: Progress = SILENT,
     *,
     whole: bool = False,
@@ -75,23 +79,23 @@ def log_joint(
     and case, which saves the work on findings that cannot move the outcome.
     """
     engine = _engine(model)
-    evidence = engine.checked(evidence)
+    cases = engine.checked(evidence)
     whole = whole or model.pooling.rule == "mixture"
     shares = engine.shares if whole else None
     nodes = max(len(engine.packed.nodes), len(model.members) * len(model.findings))
-    spread = len(evidence) * nodes > WORTH_THREADS
+    spread = len(cases) * nodes > WORTH_THREADS
     pieces = 2 * worker_count() if spread else 1
-    size = max(1, min(CHUNK // nodes, -(-len(evidence) // pieces)))
-    values = np.empty((len(model.members), len(evidence), len(model.classes)))
-    approximate = np.empty(len(evidence), bool)
+    size = max(1, min(CHUNK // nodes, -(-len(cases) // pieces)))
+    values = np.empty((len(model.members), len(cases), len(model.classes)))
+    approximate = np.empty(len(cases), bool)
 
     def run(start: int) -> None:
         rows = slice(start, start + size)
-        values[:, rows], approximate[rows] = engine.run(evidence[rows], whole, effort, progress.mute())
+        values[:, rows], approximate[rows] = engine.run(cases[rows], whole, effort, progress.mute())
         if shares is not None:
-            values[:, rows] += shares.of_evidence(evidence[rows])[:, :, None]
+            values[:, rows] += shares.of_evidence(cases[rows])[:, :, None]
 
-    parallel_map(run, range(0, len(evidence), size), progress, spread=spread)
+    parallel_map(run, range(0, len(cases), size), progress, spread=spread)
     return LogJoint(values, approximate)
 
 
@@ -128,10 +132,12 @@ def log_pool(model: Model, values: Floats) -> Floats:
 
 
 def pool(model: Model, values: Floats) -> Floats:
+    """The model's answer, as (cases, classes), from the members' log joints."""
     return np.exp(log_pool(model, values))
 
 
-def posterior(model: Model, evidence: Evidence, progress: Progress = SILENT) -> Posterior:
+def posterior(model: Model, evidence: Evidence | States, progress: Progress = SILENT) -> Posterior:
+    """The probability of each outcome, for evidence of shape (cases, findings)."""
     # In blocks, since the members' log joints for a whole large file might not fit in memory.
     size = max(1, 4 * CHUNK // (len(model.members) * len(model.classes)))
     cases = len(evidence)
@@ -146,10 +152,10 @@ def posterior(model: Model, evidence: Evidence, progress: Progress = SILENT) -> 
     return answer
 
 
-def joint_by_state(model: Model, case: Evidence, progress: Progress = SILENT) -> StateJoints:
+def joint_by_state(model: Model, case: Evidence | States, progress: Progress = SILENT) -> StateJoints:
     """Every finding's marginal, and the outcome after each of its results, from one pass up and one down."""
     engine = _engine(model)
-    evidence = engine.checked(np.reshape(case, (1, -1)))
+    evidence = engine.checked(Evidence.of(case)[None])
     marginals = np.zeros((engine.packed.slots + 1, len(model.classes)))
     marginals[-1] = 1
     joint, approximate = engine.run(evidence, True, FULL, progress.mute(), marginals)
@@ -165,9 +171,8 @@ def joint_by_state(model: Model, case: Evidence, progress: Progress = SILENT) ->
 def is_exact(model: Model, cells: int) -> bool:
     """Whether the costliest question, every marginal with nothing known, takes no more cells than this."""
     engine = _engine(model)
-    nothing = np.full((1, len(model.findings)), UNKNOWN, np.int16)
     marginals = np.zeros((engine.packed.slots + 1, len(model.classes)))
-    return not engine.run(nothing, True, Effort(cells, draws=MOST_SHARES), SILENT, marginals)[1][0]
+    return not engine.run(engine.nothing, True, Effort(cells, draws=MOST_SHARES), SILENT, marginals)[1][0]
 
 
 def warm_up() -> None:
@@ -186,6 +191,7 @@ class _Engine:
         self.packed = pack(model)
         self.members = len(model.members)
         self.sizes = np.array([finding.size for finding in model.findings], np.int16)
+        self.nothing = Evidence.of(np.full((1, len(self.sizes)), UNKNOWN, np.int16))
 
     @cached_property
     def shares(self) -> Shares:
@@ -195,19 +201,26 @@ class _Engine:
 
     @cached_property
     def log_priors(self) -> Floats:
-        nothing = np.full((1, len(self.sizes)), UNKNOWN, np.int16)
-        priors = self.run(nothing, True, FULL, SILENT)[0][:, 0]
+        priors = self.run(self.nothing, True, FULL, SILENT)[0][:, 0]
         priors.flags.writeable = False
         return priors
 
-    def checked(self, evidence: Evidence) -> Evidence:
-        """Kernels do not check their indices, so evidence coded for another model must stop here."""
-        evidence = np.require(evidence, np.int16, ["C", "W"])
-        if evidence.ndim != 2 or evidence.shape[1] != len(self.sizes):
-            raise ValueError(f"Evidence of shape {evidence.shape} does not fit {len(self.sizes)} findings.")
-        if evidence.size and (evidence.min() < MEASURED or (evidence >= self.sizes).any()):
+    def checked(self, given: Evidence | States) -> Evidence:
+        """The evidence, if it fits the model. Kernels do not check their indices, so all else stops here."""
+        evidence = Evidence.of(given)
+        states = evidence.states
+        if states.ndim != 2 or states.shape[1] != len(self.sizes) or states.shape != evidence.numbers.shape:
+            raise ValueError(f"Evidence of shape {states.shape} does not fit {len(self.sizes)} findings.")
+        lowest = states.min(initial=0)
+        if lowest < UNCERTAIN or (states >= self.sizes).any():
             raise ValueError("The evidence holds a state that its finding does not have.")
-        return evidence
+        uncertain = np.flatnonzero((states == UNCERTAIN).any(axis=0)).tolist() if lowest == UNCERTAIN else []
+        for column in uncertain:
+            rows = evidence.likelihoods.get(column, np.empty(0))
+            fits = rows.shape == (len(states), self.sizes[column])
+            if not (fits and np.isfinite(rows).all() and rows.min() >= 0 and rows.any(axis=1).all()):
+                raise ValueError("Uncertain evidence needs a likelihood for each state, not all of them 0.")
+        return Evidence(states, evidence.numbers, {each: evidence.likelihoods[each] for each in uncertain})
 
     def run(
         self,
@@ -218,7 +231,12 @@ class _Engine:
         marginals: Floats | None = None,
     ) -> tuple[Floats, NDArray[np.bool_]]:
         """Drive the exact kernel to the end, giving it more room or the sampler's help when it asks."""
-        packed, cases = self.packed, len(evidence)
+        packed, cases, unused = self.packed, len(evidence), np.empty((0, 0))
+        entered = Cases(
+            np.require(evidence.states, np.int16, ["C", "W"]),
+            np.require(evidence.numbers, np.float64, ["C", "W"]) if len(packed.cpts.soft) else unused,
+            self.shares.likelihoods(evidence) if evidence.likelihoods else unused,
+        )
         limit = max(1, effort.cells // min(len(packed.networks), MOST_SHARES))
         draws = effort.draws // (min(self.members, MOST_SHARES) * packed.classes)
         graph, cells, beliefs = new_graph(packed), new_cells(packed, FIRST_ROOM), None
@@ -229,7 +247,7 @@ class _Engine:
         while job < len(packed.networks) * cases:
             progress()
             reason, job = exact.solve(
-                packed.networks, packed.nodes, packed.cpts, evidence, bool(whole), float(limit),
+                packed.networks, packed.nodes, packed.cpts, entered, bool(whole), float(limit),
                 graph, cells, job, values, marginals,
             )  # fmt: skip
             if reason == exact.NEEDS_ROOM:

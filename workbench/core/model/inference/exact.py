@@ -1,14 +1,14 @@
-"""The exact kernel: every case in every network, pausing whenever Python has something to do."""
+"""Exact inference for every case in every network. The kernel pauses whenever Python has something to do."""
 
 import math
 
-from workbench.core.data.variable import Evidence
 from workbench.core.kernels import kernel, step
 from workbench.core.model.inference.elimination import distribute, eliminate
 from workbench.core.model.inference.packing import NONE, Cpts, Floats, Records
 from workbench.core.model.inference.planning import plan
-from workbench.core.model.inference.restriction import restrict, set_states
+from workbench.core.model.inference.restriction import restrict
 from workbench.core.model.inference.scratch import Cells, Graph
+from workbench.core.model.inference.weights import Cases, set_states, set_weights
 
 # Why the kernel came back.
 PAUSED = 0  # it has finished, or worked for long enough to look for a cancellation
@@ -23,7 +23,7 @@ def solve(
     networks: Records,
     nodes: Records,
     cpts: Cpts,
-    evidence: Evidence,
+    evidence: Cases,
     whole: bool,
     limit: float,
     graph: Graph,
@@ -44,7 +44,7 @@ def _solve(
     networks: Records,
     all_nodes: Records,
     cpts: Cpts,
-    evidence: Evidence,
+    evidence: Cases,
     whole: bool,
     limit: float,
     graph: Graph,
@@ -53,7 +53,8 @@ def _solve(
     log_joint: Floats,
     all_marginals: Floats,
 ) -> tuple[int, int]:
-    factors, mass, cases, wants_marginals = graph.factors, cells.mass, len(evidence), len(all_marginals) > 0
+    factors, mass, cases = graph.factors, cells.mass, len(evidence.states)
+    wants_marginals, has_weights = len(all_marginals) > 0, len(cpts.soft) + len(evidence.likelihoods) > 0
     work = 0.0
     while job < len(networks) * cases and work < WORK_BETWEEN_PAUSES:
         network, case = networks[job // cases], job % cases
@@ -63,7 +64,9 @@ def _solve(
         marginals = all_marginals[:, first_class : first_class + classes]
         for c in range(classes + 1):
             mass[0, c], mass[1, c] = 1.0, 0.0
-        queued = set_states(nodes, cpts, evidence[case], network.outcome, wants_marginals, graph)
+        queued = set_states(nodes, cpts, evidence.states[case], network.outcome, wants_marginals, graph)
+        if has_weights:
+            set_weights(nodes, cpts.soft, evidence, case, network.outcome, graph, mass)
         top_axis = restrict(nodes, cpts, queued, classes, graph, cells.values, mass)
         work += 4 * len(nodes)
 
@@ -75,7 +78,7 @@ def _solve(
             has_class = has_zero = False
             f = families
             while f != NONE:
-                has_class |= factors[f].class_stride != 0
+                has_class |= factors[f].class_stride != 0 or graph.variables[f].by_class != 0
                 has_zero |= nodes[f].has_zero != 0
                 f = factors[f].next_family
             # A group that weighs the same in every class matters only in that it may be impossible.

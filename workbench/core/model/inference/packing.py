@@ -24,6 +24,8 @@ NODE = record(
     "column",  # in the evidence; NONE for the outcome
     "state_map",  # where the map from the model's states starts in `links`; NONE if they are the same
     "slot",  # the row of its first state among the marginals
+    "ramps",  # where its soft cuts start in `soft`; NONE if it has none
+    "points",  # likewise
     "parents",  # where a table's parents start in `links`
     "fan_in",  # a table's number of parents; for a tree, an upper bound
     "tree",  # where a tree starts in `split` and `first`; NONE for a table
@@ -43,11 +45,12 @@ class Cpts(NamedTuple):
     split: NDArray[np.int32]
     first: NDArray[np.int32]
     probabilities: Floats
+    soft: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Packed:
-    """It holds no reference to its model, so that a cache can let both go together."""
+    """A packed model. It holds no reference to the model, so that a cache can let both go together."""
 
     networks: Records
     nodes: Records
@@ -55,6 +58,7 @@ class Packed:
     classes: int
     slots: int  # states of all variables of all members
     most_nodes: int  # in any one network
+    most_states: int
     most_arcs: int
     most_positions: int  # in any one tree
 
@@ -63,16 +67,23 @@ def pack(model: Model) -> Packed:
     networks: list[tuple[int, ...]] = []
     nodes: list[tuple[int, ...]] = []
     links: list[int] = []
+    soft: list[float] = []
     splits, firsts, probabilities = [np.empty(0, np.int32)], [np.empty(0, np.int32)], []
     slots = positions = cells = 0
     for number, member in enumerate(model.members):
         variables = []
-        for variable in member.variables:
+        for node, variable in enumerate(member.variables):
             column = NONE if variable is member.variables[-1] else model.index[variable.name]
             coarse = column != NONE and variable.cuts != model.findings[column].cuts
-            variables.append(
-                (variable.size, len(variable.labels), column, len(links) if coarse else NONE, slots)
-            )
+            ramps = points = NONE
+            if cuts := member.soft_cuts.get(node):
+                ramps = len(soft)
+                soft += cuts.ramps.ravel().tolist()
+                if cuts.points is not None:
+                    points = len(soft)
+                    soft += cuts.points.ravel().tolist()
+            state_map = len(links) if coarse else NONE
+            variables.append((variable.size, len(variable.labels), column, state_map, slots, ramps, points))
             slots += variable.size
             if coarse:
                 links += model.state_map(variable).tolist()
@@ -95,6 +106,7 @@ def pack(model: Model) -> Packed:
         np.concatenate(splits, dtype=np.int32),
         np.concatenate(firsts, dtype=np.int32),
         np.concatenate(probabilities, axis=None, dtype=np.float64),
+        np.array(soft, np.float64),
     )
     network_records, node_records = np.array(networks, NETWORK), np.array(nodes, NODE)
     node_records["has_zero"] = np.minimum.reduceat(cpts.probabilities, node_records["start"]) == 0
@@ -105,6 +117,7 @@ def pack(model: Model) -> Packed:
         classes=len(model.classes),
         slots=slots,
         most_nodes=int(network_records["count"].max()),
+        most_states=int(np.add.reduceat(node_records["states"], network_records["start"]).max()),
         most_arcs=int(np.add.reduceat(node_records["fan_in"], network_records["start"]).max()),
         most_positions=max(map(len, splits)),
     )

@@ -72,7 +72,7 @@ def _greedy(
     while f != NONE:
         factor = graph.factors[f]
         for one in range(factor.axes, factor.axes_end):
-            if all_wide or factor.class_stride:
+            if all_wide or factor.class_stride or variables[f].by_class:
                 _widen(scores, variables[axes[one].variable].rank, float(width))
             for other in range(factor.axes, one):
                 a, b = variables[axes[one].variable].rank, variables[axes[other].variable].rank
@@ -121,7 +121,7 @@ def _greedy(
 
 @step
 def _widen(scores: Any, v: int, width: float) -> None:
-    """The class is a neighbour that is never eliminated."""
+    """Give a variable the class as a neighbour, which is never eliminated."""
     if scores[WIDTH, v] < width:
         scores[WIDTH, v] = width
         scores[LOG_CELLS, v] += math.log(width)
@@ -129,7 +129,7 @@ def _widen(scores: Any, v: int, width: float) -> None:
 
 @step
 def _link(linked: Any, scores: Any, size: int, a: int, b: int) -> bool:
-    """Returns whether the link is new."""
+    """Link two variables, and return whether the link is new."""
     if linked[a * size + b]:
         return False
     linked[a * size + b] = linked[b * size + a] = 1

@@ -1,9 +1,8 @@
-"""From a network and a case to factors over the variables that are still free."""
+"""Restrict a network to a case: make factors over the variables that are still free."""
 
 import math
 from typing import Any
 
-from workbench.core.data.variable import MEASURED, UNKNOWN, Evidence
 from workbench.core.kernels import step
 from workbench.core.model.inference.packing import NONE, Cpts, Floats, Records
 from workbench.core.model.inference.scratch import EACH_CLASS, FREE, Graph
@@ -20,35 +19,6 @@ def weigh(mass: Floats, column: int, probability: float) -> None:
         mass[1, column] += math.log(product)
         product = 1.0
     mass[0, column] = product
-
-
-@step
-def set_states(
-    nodes: Records, cpts: Cpts, case: Evidence, outcome: int, barren_too: bool, graph: Graph
-) -> int:
-    """Enter the case, queue the nodes that have evidence (or all of them), and return how many."""
-    queued = 0
-    for v in range(len(nodes)):
-        node, variable = nodes[v], graph.variables[v]
-        state, span, needed = FREE, node.states, True
-        if node.column == NONE:
-            state = EACH_CLASS if outcome == NONE else outcome
-        elif case[node.column] > UNKNOWN:
-            state = case[node.column]
-            if node.state_map != NONE:
-                state = cpts.links[node.state_map + state]
-        else:
-            if case[node.column] == MEASURED and node.real_states > 0:
-                span = node.real_states
-            needed = barren_too or span < node.states
-            if span == 1:
-                state = 0
-        variable.state, variable.span, variable.needed = state, span, needed
-        variable.mark, variable.stride, variable.root, variable.families = NONE, 0, v, NONE
-        graph.factors[v].sampled = False
-        graph.queue[queued] = v
-        queued += needed
-    return queued
 
 
 @step
@@ -74,6 +44,7 @@ def restrict(
         )
         if state == FREE:
             axes[top].variable, axes[top].stride = v, 1
+            start += variables[v].first
             top += 1
         if node.tree == NONE:
             # A table is never copied: known parents move its start, and free ones keep their strides.
@@ -87,6 +58,7 @@ def restrict(
                     class_stride = stride
                 else:
                     axes[top].variable, axes[top].stride = parent, stride
+                    start += variables[parent].first * stride
                     top += 1
                 stride *= nodes[parent].states
         else:
@@ -158,7 +130,7 @@ def _add_tested(
         elif variable.mark != v:
             variable.mark, axes[top].variable = v, tested
             top += 1
-        for state in range(variable.span):
+        for state in range(variable.first, variable.first + variable.span):
             stack[height] = cpts.first[node.tree + position] + state
             height += 1
     return top, tests_class
@@ -183,7 +155,7 @@ def copy_tree(
     cells = run
     for axis in range(first_parent, factor.axes_end):
         parent = variables[axes[axis].variable]
-        axes[axis].stride, parent.state = cells, 0
+        axes[axis].stride, parent.state = cells, parent.first
         cells *= parent.span
     tests_class = factor.class_stride != 0 and own_state != EACH_CLASS
     factor.start = top
@@ -194,16 +166,20 @@ def copy_tree(
         if tests_class:
             outcome.state = c
         for _ in range(cells // run):
-            leaf = node.start + descend(node, cpts, variables, 0) * node.states + max(own_state, 0)
+            leaf = (
+                node.start
+                + descend(node, cpts, variables, 0) * node.states
+                + max(own_state, variables[v].first)
+            )
             for state in range(run):
                 values[top + state] = cpts.probabilities[leaf + state]
             top += run
             for axis in range(first_parent, factor.axes_end):  # count on, like an odometer
                 parent = variables[axes[axis].variable]
                 parent.state += 1
-                if parent.state < parent.span:
+                if parent.state < parent.first + parent.span:
                     break
-                parent.state = 0
+                parent.state = parent.first
 
     for axis in range(first_parent, factor.axes_end):
         variables[axes[axis].variable].state = FREE

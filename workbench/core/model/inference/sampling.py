@@ -1,4 +1,4 @@
-"""The approximation for groups past the cost limit: importance sampling, steered by loopy belief propagation.
+"""Importance sampling, steered by loopy belief propagation, for groups past the cost limit.
 
 Variables are drawn parents first, each from its own distribution times the likelihood that its children
 send up, as in Yuan and Druzdzel's EPIS-BN. Tables and trees are read in place, so only the messages take
@@ -75,7 +75,7 @@ def _sample(
     draws = max(FEWEST_DRAWS, draws * min(len(order), FULL_DRAWS_UP_TO) // len(order))
     has_class = False
     for f in order:
-        has_class |= graph.factors[f].class_stride != 0
+        has_class |= graph.factors[f].class_stride != 0 or graph.variables[f].by_class != 0
     first_class, last_class = (0, len(log_joint) - 1) if outcome == NONE else (outcome, outcome)
     estimate = 0.0
     for c in range(first_class, last_class + 1):
@@ -87,12 +87,22 @@ def _sample(
         for v in order[: len(order) if len(marginals) else 0]:
             if graph.variables[v].state == FREE:
                 for state in range(graph.variables[v].span):
-                    marginals[nodes[v].slot + state, c] = beliefs.nodes[TALLY, _home(nodes, v) + state]
+                    slot = nodes[v].slot + graph.variables[v].first + state
+                    marginals[slot, c] = beliefs.nodes[TALLY, _home(nodes, v) + state]
 
 
 @step
 def _home(nodes: Records, v: int) -> int:
     return nodes[v].slot - nodes[0].slot
+
+
+@step
+def _weight(nodes: Records, graph: Graph, v: int, state: int) -> float:
+    """The evidence's weight for a state, counted from the variable's first, in the class being sampled."""
+    variable, outcome = graph.variables[v], graph.variables[len(nodes) - 1].state
+    return (
+        1.0 if not variable.weights else graph.weights[variable.weights + state, outcome * variable.by_class]
+    )
 
 
 @step
@@ -142,7 +152,9 @@ def _propagate(nodes: Records, cpts: Cpts, graph: Graph, beliefs: Beliefs, order
     )
     for v in order:
         for state in range(variables[v].span):
-            at_nodes[LOG_LIKELIHOOD, _home(nodes, v) + state] = 0.0
+            at_nodes[LOG_LIKELIHOOD, _home(nodes, v) + state] = math.log(
+                max(_weight(nodes, graph, v, state), SMALL)
+            )
         for axis in range(factors[v].axes, factors[v].axes_end):
             for state in range(variables[axes[axis].variable].span):
                 at_arcs[UP, axes[axis].stride + state] = 1.0
@@ -189,7 +201,7 @@ def _update(nodes: Records, cpts: Cpts, graph: Graph, beliefs: Beliefs, v: int, 
     own, home = variables[v], _home(nodes, v)
     for axis in range(factor.axes, factor.axes_end):
         parent, arc = variables[axes[axis].variable], axes[axis].stride
-        theirs, parent.stride = _home(nodes, axes[axis].variable), arc
+        theirs, parent.stride = _home(nodes, axes[axis].variable), arc - parent.first
         _exponentiate(at_nodes, SCRATCH, theirs, parent.span)
         for state in range(parent.span):
             belief = at_nodes[PRIOR, theirs + state] * at_nodes[SCRATCH, theirs + state]
@@ -215,13 +227,15 @@ def _update(nodes: Records, cpts: Cpts, graph: Graph, beliefs: Beliefs, v: int, 
             parent = variables[tested]
             if parent.state == FREE:
                 path[PARENT, height], path[POSITION, height], path[DEPTH, height] = tested, position, depth
-                parent.state, weights[height + 1] = 0, weights[height] * at_arcs[DOWN, parent.stride]
+                parent.state = parent.first
+                weights[height + 1] = weights[height] * at_arcs[DOWN, parent.stride + parent.state]
                 height += 1
             position += parent.state
             continue
 
         row, weight, likelihood = node.start + position * node.states, weights[height], 0.0
         if own.state == FREE:
+            row += own.first
             for state in range(own.span):
                 at_nodes[PRIOR, home + state] += weight * cpts.probabilities[row + state]
                 likelihood += weight * cpts.probabilities[row + state] * at_nodes[SCRATCH, home + state]
@@ -232,16 +246,15 @@ def _update(nodes: Records, cpts: Cpts, graph: Graph, beliefs: Beliefs, v: int, 
             parent = variables[path[PARENT, level]]
             at_arcs[NEW, parent.stride + parent.state] += likelihood
 
-        while (
-            height
-            and variables[path[PARENT, height - 1]].state + 1 == variables[path[PARENT, height - 1]].span
-        ):
-            height -= 1
-            variables[path[PARENT, height]].state = FREE
+        while height:
+            parent = variables[path[PARENT, height - 1]]
+            parent.state += 1
+            if parent.state < parent.first + parent.span:
+                break
+            height, parent.state = height - 1, FREE
         if not height:
             break
         parent = variables[path[PARENT, height - 1]]
-        parent.state += 1
         position, depth = path[POSITION, height - 1] + parent.state, path[DEPTH, height - 1]
         weights[height] = weights[height - 1] * at_arcs[DOWN, parent.stride + parent.state]
 
@@ -281,7 +294,7 @@ def _draw(nodes: Records, cpts: Cpts, graph: Graph, beliefs: Beliefs, order: Any
             variable, home, row = variables[v], _home(nodes, v), _row(nodes, v, cpts, variables)
             chances, steer = at_nodes[SCRATCH][home : home + variable.span], at_nodes[STEER][home:]
             for state in range(variable.span):
-                chances[state] = cpts.probabilities[row + state] * steer[state]
+                chances[state] = cpts.probabilities[row + variable.first + state] * steer[state]
             child, whole = variable.bucket, 0.0
             while True:
                 whole = 0.0
@@ -292,7 +305,7 @@ def _draw(nodes: Records, cpts: Cpts, graph: Graph, beliefs: Beliefs, order: Any
                 if whole < SMALL:
                     log_weight += math.log(whole)
                 for state in range(variable.span):
-                    variable.state = state
+                    variable.state = variable.first + state
                     likelihood = cpts.probabilities[
                         _row(nodes, child, cpts, variables) + variables[child].state
                     ]
@@ -307,8 +320,8 @@ def _draw(nodes: Records, cpts: Cpts, graph: Graph, beliefs: Beliefs, order: Any
             while left >= 0 and state + 1 < variable.span:
                 state += 1
                 left -= chances[state]
-            variable.state = state
-            weight *= whole / steer[state]
+            variable.state = variable.first + state
+            weight *= whole * _weight(nodes, graph, v, state) / steer[state]
             if not SMALL < weight < 1 / SMALL:
                 weight, log_weight = 1.0, log_weight + math.log(weight)
         if weight == 0:
@@ -320,7 +333,7 @@ def _draw(nodes: Records, cpts: Cpts, graph: Graph, beliefs: Beliefs, order: Any
         weight = math.exp(log_weight - scale)
         total += weight
         for v in free:
-            at_nodes[TALLY, _home(nodes, v) + variables[v].state] += weight
+            at_nodes[TALLY, _home(nodes, v) + variables[v].state - variables[v].first] += weight
     _scale_tally(nodes, variables, at_nodes, free, 1 / total if total else 0.0)
     for v in free:
         variables[v].state = FREE

@@ -16,7 +16,10 @@ MOST_AXES = 32  # of a message: every axis has two states or more, and the cost 
 
 VARIABLE = record(
     "state",
-    "span",  # how many of its states are summed over: a measured finding leaves out the last
+    "first",  # the states first:first + span are summed over; the others have no weight
+    "span",
+    "weights",  # the row of `Graph.weights` for its first state; 0 if all weigh 1
+    "by_class",  # its weights have a column for each class; else all are in the first
     "needed",  # it has evidence, or a descendant has
     "mark",  # stamps it as met, without a pass to clear the stamps
     "stride",  # in the factor being lined up; else 0
@@ -52,6 +55,7 @@ class Graph(NamedTuple):
     orders: NDArray[np.int64]  # (4, nodes): a group's variables, two candidate orders, a list of neighbours
     linked: NDArray[np.uint8]
     scores: Floats  # (4, nodes)
+    weights: Floats  # (states, classes)
 
 
 class Cells(NamedTuple):
@@ -68,7 +72,7 @@ class Cells(NamedTuple):
 def new_graph(packed: Packed) -> Graph:
     nodes = packed.most_nodes
     return Graph(
-        np.empty(nodes, VARIABLE),
+        np.zeros(nodes, VARIABLE),  # evidence with no weights leaves their fields alone
         np.empty(2 * nodes, FACTOR),
         np.empty(packed.most_arcs + (1 + MOST_AXES) * nodes, AXIS),
         np.empty(nodes + 1, np.int64),
@@ -76,6 +80,7 @@ def new_graph(packed: Packed) -> Graph:
         np.empty((4, nodes), np.int64),
         np.empty(min(nodes, LARGEST_GROUP) ** 2, np.uint8),
         np.empty((4, nodes)),
+        np.empty((1 + packed.most_states, packed.classes)),
     )
 
 

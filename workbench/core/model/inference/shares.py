@@ -1,4 +1,4 @@
-"""What a member leaves unsaid about the model's findings, filled in from the training counts.
+"""Convert between the model's states and each member's own, by the training counts.
 
 A coarse interval is shared out over the model's intervals inside it, and a finding that a member lacks is
 independent of everything. With that, every member is a distribution over the same states.
@@ -7,16 +7,20 @@ independent of everything. With that, every member is a distribution over the sa
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.core.data.variable import MEASURED, Evidence
+from workbench.core.data.evidence import Evidence
+from workbench.core.data.variable import MEASURED, UNCERTAIN
 from workbench.core.model.inference.packing import NONE, Floats, Packed
 from workbench.core.model.model import Model
 
-CODES = -MEASURED  # evidence codes below the first state
+CODES = -UNCERTAIN  # evidence codes below the first state
 
 
 class Shares:
+    """P(the model's state | the member's state), for every member and every state of every finding."""
+
     def __init__(self, model: Model, packed: Packed) -> None:
         sizes = np.array([finding.size for finding in model.findings], np.int64)
+        self._lacking = packed.slots
         self.offsets = np.concatenate(([0], np.cumsum(sizes)))
         self.column = np.repeat(np.arange(len(sizes)), sizes)  # for each state of each finding
         self.state = np.arange(self.offsets[-1]) - self.offsets[self.column]
@@ -49,16 +53,43 @@ class Shares:
         self._by_code[:, self._starts + MEASURED] = np.where(lacking, np.log(measured), 0)
         self._shared = np.unique(self.column[self.log_shares.any(axis=0)])
 
+    def likelihoods(self, evidence: Evidence) -> Floats:
+        """The uncertain findings' likelihoods in the members' own states, as (cases, slots)."""
+        summed = np.zeros((len(evidence), self._lacking + 1))
+        for column in evidence.likelihoods:
+            np.add.at(
+                summed, (slice(None), self.slots[:, self._of(column)]), self._weighted(evidence, column)
+            )
+        return summed
+
     def of_evidence(self, evidence: Evidence) -> Floats:
         """The log of the share, as (members, cases), that each case has of the case that the member sees."""
-        return self._by_code[:, evidence[:, self._shared] + self._starts[self._shared]].sum(axis=2)
+        logs = self._by_code[:, evidence.states[:, self._shared] + self._starts[self._shared]].sum(axis=2)
+        for column in evidence.likelihoods:
+            lacking = self.slots[:, self.offsets[column]] == self._lacking
+            logs[lacking] += np.log(self._weighted(evidence, column)[:, lacking].sum(axis=2)).T
+        return logs
 
     def spread(self, marginals: Floats, case: Evidence) -> Floats:
         """log P(state | class, evidence) as (members, states, classes), from the members' own marginals."""
-        code = case[self.column]
+        code = case.states[self.column]
         allowed: NDArray[np.bool_] = np.where(code < 0, self.real | (code != MEASURED), self.state == code)
-        given = self._by_code[:, self._starts + case][:, self.column]
+        shares = self.log_shares - self._by_code[:, self._starts + case.states][:, self.column]
         with np.errstate(divide="ignore"):
+            for column in case.likelihoods:
+                if case.states[column] == UNCERTAIN:
+                    slots, weighted = self.slots[:, self._of(column)], self._weighted(case[None], column)[0]
+                    totals = np.einsum("mst,mt->ms", slots[:, :, None] == slots[:, None], weighted)
+                    shares[:, self._of(column)] = np.log(weighted / np.where(totals > 0, totals, 1))
             logs = np.log(marginals)[self.slots]
-        logs += np.where(allowed, self.log_shares - given, -np.inf)[:, :, None]
+        logs[:, code >= 0] = 0  # a number is in its own interval, though soft cuts let it count in others
+        logs += np.where(allowed, shares, -np.inf)[:, :, None]
         return logs
+
+    def _of(self, column: int) -> slice:
+        return slice(self.offsets[column], self.offsets[column + 1])
+
+    def _weighted(self, evidence: Evidence, column: int) -> Floats:
+        """Each state's likelihood times its share, as (cases, members, states)."""
+        likelihoods = np.where(evidence.states[:, [column]] == UNCERTAIN, evidence.likelihoods[column], 1)
+        return likelihoods[:, None] * np.exp(self.log_shares[:, self._of(column)])
