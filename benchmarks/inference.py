@@ -68,7 +68,7 @@ def compare(name, path, network, target, count):
             joints = engine.joint_by_state(ours.core, case)
             np.exp(joints.values[0] - np.logaddexp.reduce(joints.log_joint[0])).sum(axis=1)
 
-    evidence = encode(frame[:MARGINAL_CASES], ours.core.findings).evidence
+    evidence = encode(frame[:MARGINAL_CASES], ours.core.findings).evidence.states
     (slow, expected), (fast, found) = fastest(their_batch, 1), fastest(lambda: ours.predict_proba(frame))
     their_one, our_one = (fastest(work)[0] / len(evidence) for work in (their_marginals, our_marginals))
     print(

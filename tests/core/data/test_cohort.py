@@ -80,7 +80,7 @@ def test_raw_cases_are_coded_as_the_training_rows_were():
         {"pulse": ["2", "80", "8O", "1,200"], "cough": ["MOIST", "9", "barking", "not recorded"]}
     )
     encoded = encode(cases, [cough, pulse])
-    assert encoded.evidence.tolist() == [[1, 0], [UNKNOWN, 1], [UNKNOWN, UNKNOWN], [UNKNOWN, UNKNOWN]]
+    assert encoded.evidence.states.tolist() == [[1, 0], [UNKNOWN, 1], [UNKNOWN, UNKNOWN], [UNKNOWN, UNKNOWN]]
     assert np.argwhere(encoded.unusable).tolist() == [[2, 0], [2, 1], [3, 1]]
     assert np.argwhere(encoded.out_of_range).tolist() == [[0, 1]]
     assert encode(cases[["cough"]], [cough, pulse]).absent == ("pulse",)

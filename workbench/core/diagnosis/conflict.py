@@ -48,7 +48,7 @@ def unusual(
         return None
     columns, rows = list(variants.without), list(variants.without.values())
     by_member = np.logaddexp.reduce(log_joint[:, : len(rows) + 1], axis=2)
-    alone = about.outlook.marginal[about.outlook.starts[columns] + variants.evidence[0, columns]]
+    alone = about.outlook.marginal[about.outlook.starts[columns] + variants.evidence.states[0, columns]]
     shares = member_shares(model)
     voting = shares > 0
     together = np.logaddexp.reduce(by_member[voting] + np.log(shares[voting, None]), axis=0)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from workbench.core.data.variable import Evidence
+from workbench.core.data.evidence import Evidence
 from workbench.core.diagnosis.answers import Answers, Prevalence, class_of
 from workbench.core.diagnosis.caveats import Caveat
 from workbench.core.diagnosis.conflict import refuse_impossible, unusual
@@ -69,12 +69,12 @@ def diagnose(
         outcome=model.classes[chosen],
         findings={entry.variable.name: entry.value for entry in entries.values()},
         influences=influences,
-        next_tests=rank_tests(model, case, outlook, about, cost_of),
+        next_tests=rank_tests(model, case.states, outlook, about, cost_of),
         caveats=list(filter(None, caveats)),
         disagreement=disagreement(answers, joint.values[:, 0], chosen, leading),
         approximate=bool(joint.approximate[0]),
         model=model,
-        evidence=case,
+        evidence=case.states,
         outlook=outlook,
     )
 

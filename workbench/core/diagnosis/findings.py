@@ -9,7 +9,8 @@ from numbers import Real
 import numpy as np
 
 from workbench.core.data.cells import GAP_WORDS, cell_text, comma_is_unclear, parse_number, spelling_key
-from workbench.core.data.variable import NOT_RECORDED, UNKNOWN, Evidence, Variable
+from workbench.core.data.evidence import Evidence
+from workbench.core.data.variable import NOT_RECORDED, UNKNOWN, Variable
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.model import Model
 from workbench.core.phrases import listed, named, quoted
@@ -27,6 +28,7 @@ class Entry:
     state: int
     value: str  # the label, or the number with a decimal point
     out_of_range: bool = False
+    number: float = math.nan
 
     @property
     def shown(self) -> str:
@@ -47,10 +49,10 @@ def read_findings(model: Model, findings: Mapping[str, object]) -> dict[int, Ent
 
 
 def evidence_of(model: Model, entries: Mapping[int, Entry]) -> Evidence:
-    case = np.full(len(model.findings), UNKNOWN, dtype=np.int16)
+    case = Evidence(np.full(len(model.findings), UNKNOWN, np.int16), np.full(len(model.findings), np.nan))
     for column, entry in entries.items():
         if entry.variable.usable:
-            case[column] = entry.state
+            case.states[column], case.numbers[column] = entry.state, entry.number
     return case
 
 
@@ -122,7 +124,7 @@ def read_number(text: str, name: str, unit: str = "") -> float:
 def _number_entry(variable: Variable, number: float) -> Entry:
     low, high = variable.span or (-math.inf, math.inf)
     state = int(variable.intervals(np.array([number]))[0])
-    return Entry(variable, state, cell_text(number), not low <= number <= high)
+    return Entry(variable, state, cell_text(number), not low <= number <= high, number)
 
 
 def _read_label(variable: Variable, text: str) -> Entry | None:

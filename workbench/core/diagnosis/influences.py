@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.core.data.variable import MEASURED, UNKNOWN, Evidence
+from workbench.core.data.evidence import Evidence
+from workbench.core.data.variable import MEASURED, UNKNOWN
 from workbench.core.diagnosis.findings import Entry
 from workbench.core.model.pooling import Floats
 
@@ -62,13 +63,13 @@ class Variants:
 
     @classmethod
     def of(cls, case: Evidence, entries: Mapping[int, Entry]) -> "Variants":
-        known = [column for column in entries if case[column] != UNKNOWN]
+        known = [column for column in entries if case.states[column] != UNKNOWN]
         gappy = [column for column in known if entries[column].variable.has_gaps]
         without = {column: row for row, column in enumerate(known, 1)}
         measured = {column: row for row, column in enumerate(gappy, 1 + len(known))}
-        evidence = np.tile(case, (1 + len(known) + len(gappy), 1))
-        evidence[list(without.values()), known] = UNKNOWN
-        evidence[list(measured.values()), gappy] = MEASURED
+        evidence = case[None].tile(1 + len(known) + len(gappy))
+        evidence.states[list(without.values()), known] = UNKNOWN
+        evidence.states[list(measured.values()), gappy] = MEASURED
         return cls(evidence, without, measured)
 
 

@@ -8,7 +8,7 @@ from numbers import Real
 
 import numpy as np
 
-from workbench.core.data.variable import UNKNOWN, Evidence
+from workbench.core.data.variable import UNKNOWN, States
 from workbench.core.diagnosis.findings import by_column
 from workbench.core.diagnosis.outlook import Outlook
 from workbench.core.diagnosis.overview import Overview
@@ -60,7 +60,7 @@ def read_costs(model: Model, costs: Mapping[str, float] | None) -> dict[int, flo
 
 
 def rank_tests(
-    model: Model, case: Evidence, outlook: Outlook, about: Overview, costs: Mapping[int, float]
+    model: Model, case: States, outlook: Outlook, about: Overview, costs: Mapping[int, float]
 ) -> list[NextTest]:
     information = outlook.information.tolist()
     can_be_done = np.add.reduceat(outlook.chance, outlook.starts[:-1]) > 0

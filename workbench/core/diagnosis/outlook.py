@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.core.data.variable import UNKNOWN, Evidence
+from workbench.core.data.evidence import Evidence
+from workbench.core.data.variable import UNKNOWN, States
 from workbench.core.diagnosis.answers import Answers, member_shares
 from workbench.core.model.inference import engine
 from workbench.core.model.pooling import Floats
@@ -29,19 +30,19 @@ class Outlook:
         return slice(self.starts[column], self.starts[column + 1])
 
 
-def look_ahead(answers: Answers, case: Evidence, progress: Progress = SILENT) -> Outlook:
+def look_ahead(answers: Answers, case: Evidence | States, progress: Progress = SILENT) -> Outlook:
     """The case must be possible."""
-    model = answers.model
+    model, codes = answers.model, Evidence.of(case).states
     joints = engine.joint_by_state(model, case, progress)
     starts = joints.offsets
     first, owner = starts[:-1], np.repeat(np.arange(len(model.findings)), np.diff(starts))
     real = np.arange(starts[-1]) - first[owner] < np.array([len(f.labels) for f in model.findings])[owner]
-    is_open = (case == UNKNOWN)[owner]
+    is_open = (codes < 0)[owner]
 
     # Only the unknown findings need the work, which grows with members × states × classes.
     values, base = joints.values[:, is_open], joints.log_joint[:, None]
     given_class = np.exp(values - np.where(np.isneginf(base), 0, base))
-    marginal = (np.arange(len(owner)) - first[owner] == case[owner]).astype(float)
+    marginal = (np.arange(len(owner)) - first[owner] == codes[owner]).astype(float)
     marginal[is_open] = np.einsum("msc,mc->s", given_class, _weights(answers, base)[:, 0])
     chance = marginal * real
 

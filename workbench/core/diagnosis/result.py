@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from workbench.core.data.variable import Evidence
+from workbench.core.data.variable import States
 from workbench.core.diagnosis.caveats import Caveat
 from workbench.core.diagnosis.disagreement import Disagreement
 from workbench.core.diagnosis.influences import Influence
@@ -28,7 +28,7 @@ class Diagnosis:
     disagreement: Disagreement | None  # for a model of several members
     approximate: bool
     model: Model = field(repr=False)
-    evidence: Evidence = field(repr=False)
+    evidence: States = field(repr=False)
     outlook: Outlook = field(repr=False)
 
     @property

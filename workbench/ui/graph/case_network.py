@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from workbench.core.data.variable import UNKNOWN, Evidence
+from workbench.core.data.variable import UNKNOWN, States
 from workbench.core.diagnosis.overview import overview
 from workbench.core.model.graph import Graph, legible_share, model_graph
 from workbench.core.model.model import Model
@@ -67,7 +67,7 @@ class CaseNetwork(QWidget):
         super().__init__()
         self._jobs = jobs
         self._model: Model | None = None
-        self._case: tuple[Evidence, Marginals] | None = None
+        self._case: tuple[States, Marginals] | None = None
         self._name = ""
         self.pane, self.cpt = _BarsPane(jobs, "Network"), CptPanel(jobs)
         self.title = Label(role="heading", wrap=True)
@@ -93,7 +93,7 @@ class CaseNetwork(QWidget):
                 self._name = ""
             self._refresh()
 
-    def set_case(self, evidence: Evidence, marginals: Marginals) -> None:
+    def set_case(self, evidence: States, marginals: Marginals) -> None:
         self._case = evidence, marginals
         self._refresh()
 

@@ -5,7 +5,7 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QHeaderView, QTableView, QTreeView, QWidget
 
-from workbench.core.data.variable import Evidence, Variable
+from workbench.core.data.variable import States, Variable
 from workbench.core.formats.spreadsheet import delimited_text
 from workbench.core.model.model import Member, Model
 from workbench.core.model.network import Table
@@ -32,7 +32,7 @@ class CptPanel(QWidget):
         self._jobs = jobs
         self._model: Model | None = None
         self._name = ""
-        self._evidence: Evidence | None = None
+        self._evidence: States | None = None
         self._member: Member | None = None  # the one on show
         self._wanted = 0  # the member to show if it has the node
         self.part = 0
@@ -77,7 +77,7 @@ class CptPanel(QWidget):
             self._model, self._name, self._wanted, self.part = model, name, wanted, part
             self._show()
 
-    def set_case(self, evidence: Evidence | None) -> None:
+    def set_case(self, evidence: States | None) -> None:
         """Call it with None before `set_node` brings another model."""
         if evidence is not None or self._evidence is not None:
             self._evidence = evidence

@@ -8,14 +8,14 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.core.data.variable import MEASURED, UNKNOWN, Evidence, Variable
+from workbench.core.data.variable import MEASURED, UNKNOWN, States, Variable
 from workbench.core.model.model import Member, Model
 from workbench.core.model.network import LEAF, Table, Tree
 
 Mask = NDArray[np.bool_]
 
 
-def member_case(model: Model, member: Member, evidence: Evidence) -> list[int]:
+def member_case(model: Model, member: Member, evidence: States) -> list[int]:
     """A case in the member's own states, with the outcome unknown."""
     states = []
     for variable in member.variables[:-1]:

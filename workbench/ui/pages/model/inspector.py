@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from workbench.core.data.variable import Evidence
+from workbench.core.data.variable import States
 from workbench.ui.graph.cpt_panel import CptPanel
 from workbench.ui.graph.items import breakable
 from workbench.ui.graph.network_drawing import describe, link_strength, link_title
@@ -42,7 +42,7 @@ class Inspector(QWidget):
         )
 
     def show_subject(
-        self, shown: Shown, subject: str | Pair | None, part: int, evidence: Evidence | None
+        self, shown: Shown, subject: str | Pair | None, part: int, evidence: States | None
     ) -> None:
         graph, is_arc = shown.graph, isinstance(subject, tuple)
         self.hint.setVisible(subject is None)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox
 
-from workbench.core.data.variable import Evidence
+from workbench.core.data.variable import States
 from workbench.core.model.network import Tree
 from workbench.ui.graph.canvas import LEGIBLE
 from workbench.ui.graph.items import NodeItem
@@ -148,7 +148,7 @@ class TreeView(GraphPane):
         super().clear()
         self._shown = self._rows = None
 
-    def show_tree(self, name: object, part: int, evidence: Evidence | None) -> None:
+    def show_tree(self, name: object, part: int, evidence: States | None) -> None:
         """With no finding selected, the largest tree of the part."""
         shown = self._shown
         if shown is None or shown.member is None:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget
 
-from workbench.core.data.variable import Evidence
+from workbench.core.data.variable import States
 from workbench.ui.graph.cpt_panel import member_title
 from workbench.ui.pages.model.chart_views import DependenciesView, SearchView
 from workbench.ui.pages.model.knowledge import Pair
@@ -25,7 +25,7 @@ class Views(QTabWidget):
         super().__init__()
         self.shown: Shown | None = None
         self._due: set[View] = set()
-        self._selection: tuple[str | Pair | None, int, Evidence | None] = (None, 0, None)
+        self._selection: tuple[str | Pair | None, int, States | None] = (None, 0, None)
         self.parts, self.tree = PartsView(jobs, "Parts"), TreeView(jobs, "Tree")
         self.network, self.skeleton = NetworkView(jobs, "Network"), SkeletonView(jobs, "Skeleton")
         self.dependencies, self.search = DependenciesView(jobs, "Dependencies"), SearchView(jobs, "Search")
@@ -85,7 +85,7 @@ class Views(QTabWidget):
         for view in self.views.values():
             view.clear()
 
-    def select(self, subject: str | Pair | None, part: int, evidence: Evidence | None) -> None:
+    def select(self, subject: str | Pair | None, part: int, evidence: States | None) -> None:
         self._selection = subject, part, evidence
         self._refresh()
 
