@@ -68,7 +68,7 @@ def explain_dropped(
                 _states(column, finding),
                 [model.index[name] for name in kept[:MOST_STAND_INS]],
             )
-            left = [association(states, y, evidence[:, each] - UNKNOWN)[0] for each in stand_ins]
+            left = [association(states, y, evidence.states[:, each] - UNKNOWN)[0] for each in stand_ins]
             # Named only if it alone takes away a fair part of the association.
             if min(left) < 0.75 * association(states, y, everyone)[0]:
                 cover = model.findings[stand_ins[int(np.argmin(left))]]

@@ -8,7 +8,8 @@ import numpy as np
 
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
-from workbench.core.data.variable import UNKNOWN, Evidence, Variable
+from workbench.core.data.evidence import Evidence
+from workbench.core.data.variable import UNKNOWN, Variable
 from workbench.core.diagnosis.answers import member_shares
 from workbench.core.evaluation.metrics.predictions import Floats
 from workbench.core.evaluation.risk.dropped import Dropped, explain_dropped
@@ -129,8 +130,8 @@ def _risks(
     model: Model, evidence: Evidence, column: int, states: Sequence[int], target: int, progress: Progress
 ) -> Floats:
     """(states, patients): the outcome's probability, with one finding set to each state in turn."""
-    cases = np.tile(evidence, (len(states), 1))
-    cases[:, column] = np.repeat(states, len(evidence))
+    cases = evidence.tile(len(states))
+    cases.states[:, column], cases.numbers[:, column] = np.repeat(states, len(evidence)), np.nan
     joint = engine.log_joint(model, cases, progress, effort=engine.ROUGH)
     return engine.pool(model, joint.values)[:, target].reshape(len(states), -1)
 
@@ -141,7 +142,7 @@ def _log_odds_ratio(exposed: float, baseline: float) -> float:
 
 
 def _nothing_known(model: Model) -> Evidence:
-    return np.full((1, len(model.findings)), UNKNOWN, np.int16)
+    return Evidence.of(np.full((1, len(model.findings)), UNKNOWN, np.int16))
 
 
 def _factor(

@@ -154,7 +154,7 @@ def _is_training_table(model: Model, sample: Sample, encoded: Encoded) -> bool:
         np.bincount(states[states >= 0], minlength=len(finding.labels)).tolist()
         == list(finding.counts[: len(finding.labels)])
         for finding, states, unusable in zip(
-            model.findings, encoded.evidence.T, encoded.unusable.T, strict=True
+            model.findings, encoded.evidence.states.T, encoded.unusable.T, strict=True
         )
         if finding.usable and finding.name in sample.findings and not unusable.any()
     )

@@ -105,7 +105,7 @@ def _against_training(validation: Validation, progress: Progress) -> list[Block]
         progress()
         if not finding.usable or finding.name not in sample.findings:
             continue
-        states = encode(sample.frame[[finding.name]].iloc[sample.rows], [finding]).evidence[:, 0]
+        states = encode(sample.frame[[finding.name]].iloc[sample.rows], [finding]).evidence.states[:, 0]
         here = np.bincount(states[states >= 0], minlength=len(finding.labels))
         there = np.array(finding.counts[: len(finding.labels)])
         if here.sum() >= LEAST_ROWS and there.sum():
