@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.core.data.evidence import Evidence
-from workbench.core.data.variable import UNKNOWN, States
+from workbench.core.data.variable import States
 from workbench.core.diagnosis.answers import Answers, member_shares
 from workbench.core.model.inference import engine
 from workbench.core.model.pooling import Floats

@@ -57,9 +57,8 @@ class Shares:
         """The uncertain findings' likelihoods in the members' own states, as (cases, slots)."""
         summed = np.zeros((len(evidence), self._lacking + 1))
         for column in evidence.likelihoods:
-            np.add.at(
-                summed, (slice(None), self.slots[:, self._of(column)]), self._weighted(evidence, column)
-            )
+            weighted = self._weighted(evidence, column).transpose(1, 2, 0)
+            np.add.at(summed.T, self.slots[:, self._of(column)], weighted)
         return summed
 
     def of_evidence(self, evidence: Evidence) -> Floats:
