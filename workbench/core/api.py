@@ -14,7 +14,6 @@ from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import PathLike
 from workbench.core.formats.model_file import read_model, save_model
-from workbench.core.formats.networks.exchange import export_model, read_network
 from workbench.core.formats.networks.structure import to_networkx
 from workbench.core.formats.opening import is_network_file
 from workbench.core.model.model import Card, Model
@@ -114,6 +113,8 @@ class DiagnosticModel:
 
         Returns notes on what the file renames or leaves out, and warns of those that change its answers.
         """
+        from workbench.core.formats.networks.exchange import export_model
+
         notices = export_model(self.core, path)
         warn(notice for notice in notices if notice.kind in ("members", "uncalibrated"))
         return [notice.message for notice in notices]
@@ -154,6 +155,8 @@ def load_model(path: PathLike) -> DiagnosticModel:
 
 def load_network(path: PathLike, target: str | None = None) -> DiagnosticModel:
     """Open a BIF, XMLBIF, Hugin or GeNIe network as a model that diagnoses the node `target`."""
+    from workbench.core.formats.networks.exchange import read_network
+
     network = read_network(path)
     warn(network.notices)
     return DiagnosticModel(network.to_model(target))

@@ -22,6 +22,8 @@ from workbench import (
     load_model,
 )
 
+pytestmark = pytest.mark.filterwarnings("ignore::workbench.WorkbenchWarning")
+
 LEARNERS = [CCBN(), FBC(), Committee(members=8), NaiveBayes(), TAN(), AODE()]
 
 
@@ -111,14 +113,13 @@ def test_works_in_pipelines_and_searches(learner):
 def test_identifiers_are_set_aside_and_never_stored(learner, tmp_path):
     X, y = patients()
     X = X.assign(surname=[f"Person-{row}" for row in range(len(X))], n=np.arange(len(X)))
-    with pytest.warns(WorkbenchWarning, match="identifier") as notices:
+    with pytest.warns(WorkbenchWarning) as notices:
         learner.fit(X, y.sort_values().to_numpy())
     learner.model_.save(tmp_path / "m.bnmodel")
     assert len([notice for notice in notices if "identifier" in str(notice.message)]) == 2
     assert "Person" not in (tmp_path / "m.bnmodel").read_text(encoding="utf-8")
 
 
-@pytest.mark.filterwarnings("ignore::workbench.WorkbenchWarning")
 @pytest.mark.parametrize(
     ("X", "y"),
     [
