@@ -30,7 +30,7 @@ def frame():
     return pd.DataFrame(
         {
             "patient_id": [f"P{row // 2:03}" for row in range(200)],
-            "age": np.round(rng.normal(45 + 20 * ill, 10), 1),
+            "age": np.round(rng.normal(45 + 12 * ill, 10), 1),
             "pulse": np.where(np.arange(200) % 15, rng.integers(55, 100, 200), 999),
             "cough": rng.choice(["dry", "wet", "None"], 200),
             "the verdict": np.where(ill, "treated", "sent home"),

@@ -34,9 +34,12 @@ def command(table: Path, values: str | None, as_json: bool, **flags: Any) -> Non
     given |= {name: flags.pop(name) for name in ("learner", "grid", "folds", "repeats", "cluster")}
     with progress_bar("Reading") as progress:
         study = open_study(table, progress, **flags)
+        study.prepare(progress.mute())
+        told = study.review(progress.mute())
+    print_notices(told)  # before a long wait that a leak would make pointless
     with progress_bar("Sweeping") as progress:
         result = study.sweep(values=numbers, progress=progress, **given)
-    print_notices(result.notices)
+    print_notices(notice for notice in result.notices if notice not in told)
     if as_json:
         print_json(result.to_dict())
         return

@@ -31,6 +31,7 @@ def test_tan_finds_the_heaviest_tree(seed):
     )
 
 
+@pytest.mark.filterwarnings("ignore::workbench.WorkbenchWarning")
 def test_aode_averages_the_joint_distributions():
     frame = linked_table(1, 100, 4)
     X, y, case = frame.iloc[:, :-1], frame.y, frame.iloc[0]

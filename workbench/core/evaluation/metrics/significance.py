@@ -8,7 +8,6 @@ import math
 
 import numpy as np
 from msgspec import Struct
-from scipy.special import stdtr, stdtrit
 
 from workbench.core.evaluation.metrics.predictions import Floats
 from workbench.core.model.model import Estimate
@@ -31,6 +30,8 @@ class Difference(Struct, frozen=True):
 
 def corrected_t_test(first: Floats, second: Floats, folds: int) -> Difference | None:
     """First minus second, from their scores on the same folds. None if fewer than two folds define it."""
+    from scipy.special import stdtr, stdtrit  # slow to import, and every study loads this module
+
     differences = np.asarray(first, dtype=np.float64) - second
     differences = differences[~np.isnan(differences)]
     if len(differences) < 2:
