@@ -1,21 +1,23 @@
 """`workbench show`: what a model holds, in words, as JSON or as a picture."""
 
-from __future__ import annotations
-
+import warnings
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from msgspec import structs
 
 from workbench.cli.flags import FILE
 from workbench.cli.output import json_option, print_facts, print_json, print_notices, print_table
+from workbench.core.data.variable import Variable
 from workbench.core.files import check_output
-
-if TYPE_CHECKING:
-    from workbench.core.data.variable import Variable
-    from workbench.core.model.graph import Graph
-    from workbench.core.model.model import Model
+from workbench.core.formats.model_file import model_identity
+from workbench.core.formats.opening import open_model
+from workbench.core.model.graph import Graph, model_graph
+from workbench.core.model.model import Model
+from workbench.core.phrases import counted, listed
+from workbench.core.report.model_card import model_card
 
 
 @click.command("show")
@@ -26,15 +28,10 @@ if TYPE_CHECKING:
 @json_option
 def command(path: Path, figure: Path | None, whole: bool, target: str | None, as_json: bool) -> None:
     """Describe MODEL: its training, settings, findings and arcs."""
-    from workbench.core.formats.opening import open_model
-    from workbench.core.model.graph import model_graph
-
     model = open_model(path, target, print_notices)
     if figure is not None:
-        from workbench.cli.figure import save_figure
-
         check_output(figure, path)
-        print_notices(save_figure(model, figure, whole=whole))
+        _draw(model, figure, whole)
     if as_json:
         print_json(describe(model))
         return
@@ -49,11 +46,21 @@ def command(path: Path, figure: Path | None, whole: bool, target: str | None, as
         print_table(("", "Member", "Weight", "Arcs"), rows, right=(0, 2, 3))
 
 
+def _draw(model: Model, path: Path, whole: bool) -> None:
+    from workbench.core.report.document.pictures import save_picture  # matplotlib loads slowly
+    from workbench.core.report.graph.figure import network_picture
+
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        picture = network_picture(model, whole=whole, titled=True)
+        save_picture(picture, path)
+    if "nearest the outcome" in picture.caption:
+        print_notices(["The figure shows the outcome's neighbourhood. Add --whole for every linked node."])
+    if path.suffix.lower() != ".svg" and any("missing from font" in str(each.message) for each in caught):
+        print_notices(["Some names have letters that the figure's font lacks. An .svg file will show them."])
+
+
 def facts(model: Model) -> list[tuple[str, object]]:
     """The model card, then the settings and the network's size."""
-    from workbench.core.phrases import counted
-    from workbench.core.report.model_card import model_card
-
     given = ((name, value) for name, value in model.card.settings.items() if value not in (None, [], ()))
     settings = ", ".join(f"{name}={value}" for name, value in given)
     size = counted(len(model.arcs), "arc")
@@ -63,11 +70,6 @@ def facts(model: Model) -> list[tuple[str, object]]:
 
 
 def describe(model: Model) -> dict[str, Any]:
-    from msgspec import structs
-
-    from workbench.core.formats.model_file import model_identity
-    from workbench.core.model.graph import model_graph
-
     linked = set(model_graph(model).linked)
     return {
         "target": model.outcome.name,
@@ -96,8 +98,6 @@ def describe(model: Model) -> dict[str, Any]:
 
 
 def _print_nodes(model: Model, graph: Graph) -> None:
-    from workbench.core.phrases import listed
-
     parents, members = defaultdict(list), len(model.members)
     for (parent, child), count in Counter(
         arc for member in model.members for arc in member.arcs

@@ -13,9 +13,9 @@ from workbench.core.data.variable import MEASURED, UNKNOWN, Variable
 from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.model.model import Card, Member, Model
 from workbench.core.model.network import Network, Table
+from workbench.core.report.graph.tables import TableRows, member_case
 from workbench.ui.graph.case_network import CaseNetwork
 from workbench.ui.graph.cpt_panel import CptPanel
-from workbench.ui.graph.rows import TableRows, member_case
 
 
 @pytest.fixture
@@ -96,9 +96,11 @@ def test_a_cases_bars_update_without_a_new_layout(window, shown, kind):
     result = diagnose(model, {name: "s1"})
     network.set_case(result.evidence, result.marginals())
     assert network.pane.view.nodes == nodes
-    assert nodes["outcome"].probabilities == pytest.approx([result.probabilities[c] for c in model.classes])
-    assert [key for key, node in nodes.items() if node.lit] == [name]
-    assert nodes[name].probabilities[1] == pytest.approx(1)
+    assert nodes["outcome"].spec.probabilities == pytest.approx(
+        [result.probabilities[c] for c in model.classes]
+    )
+    assert [key for key, node in nodes.items() if node.spec.lit] == [name]
+    assert nodes[name].spec.probabilities[1] == pytest.approx(1)
     network.pane.view.fit()
     click_on(network.pane.view, name)
     assert network.title.text() == name and network.cpt.bars.variable.name == name

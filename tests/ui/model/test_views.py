@@ -40,7 +40,7 @@ def test_the_network_marks_the_outcome_its_blanket_and_what_is_not_linked(state,
         "cough": "blanket",
         "sweats": "plain",
     }
-    widths = {frozenset(pair): arc.width for pair, arc in pane.view.arcs.items()}
+    widths = {frozenset(pair): arc.spec.width for pair, arc in pane.view.arcs.items()}
     assert widths[frozenset(("fever", "sweats"))] > widths[frozenset(("ill", "cough"))]
     assert ">coin<" in pane.footnote.text()
     pane.footnote.linkActivated.emit("0")
@@ -150,7 +150,11 @@ def test_the_worked_multinet(window, state, show, samples):
     assert "M 0.061 > φ 0.043" in root.note  # 0.01848 and 0.01301 in base 10
     assert (first.text, first.note, second.note) == ("b1", "340 patients", "60 patients")
     assert second.probabilities == pytest.approx([19 / 62, 43 / 62])
-    assert [root.lit, first.lit, second.lit] == [True, False, True] and page.inspector.cpt.rows.lit == [0, 2]
+    assert [root.lit, first.lit, second.lit] == [
+        True,
+        False,
+        True,
+    ] and page.inspector.cpt.rows.lit == [0, 2]
     click_badge(tree.view, "0")
     assert list(tree.view.nodes) == ["0"]
     click_badge(tree.view, "0")

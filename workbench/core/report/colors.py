@@ -1,6 +1,7 @@
 """The named colours of the window, its plots and its reports, in light and dark."""
 
 from dataclasses import dataclass
+from functools import cache
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,17 @@ class Colors:
     towards: str  # evidence for an outcome
     against: str
     series: tuple[str, ...]
+
+    @property
+    def accent_edge(self) -> str:
+        return mix(self.accent_soft, self.accent, 0.45)
+
+
+@cache
+def mix(first: str, second: str, share: float) -> str:
+    """The colour that lies this share of the way from the first to the second."""
+    channels = zip(bytes.fromhex(first[1:]), bytes.fromhex(second[1:]), strict=True)
+    return "#" + bytes(round(a + (b - a) * share) for a, b in channels).hex()
 
 
 # The first seven series follow Okabe and Ito's colour-blind safe set, and the rest alternate in lightness.

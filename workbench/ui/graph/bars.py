@@ -7,9 +7,10 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.data.variable import Variable
+from workbench.core.report.colors import mix
 from workbench.core.report.wording import percent
-from workbench.ui.graph.items import CENTRE, LEFT, RIGHT, breakable, font, text_width
-from workbench.ui.graph.look import look, state_color
+from workbench.ui.graph.painter import CENTRE, LEFT, RIGHT, breakable, font, text_width
+from workbench.ui.style.theme import theme
 
 WRAP = LEFT.value | Qt.TextFlag.TextWordWrap.value
 FIGURE = 46
@@ -24,6 +25,16 @@ def distribution_text(variable: Variable, probabilities: Sequence[float]) -> str
     return "\n".join(
         f"{state}: {share_text(p)}" for state, p in zip(variable.states, probabilities, strict=True)
     )
+
+
+def state_color(variable: Variable, state: int) -> QColor:
+    """Intervals go from faint to strong, labels take the series' colours, and "not recorded" is grey."""
+    colors, last = theme.colors, len(variable.labels) - 1
+    if state > last:
+        return QColor(colors.outline)
+    if variable.is_number:
+        return QColor(mix(colors.accent_soft, colors.accent_strong, 0.3 + 0.7 * state / max(last, 1)))
+    return QColor(theme.series(state))
 
 
 def paint_stack(painter: QPainter, box: QRectF, variable: Variable, probabilities: Sequence[float]) -> None:
@@ -82,7 +93,7 @@ class StateBars(QWidget):
         line = QRectF(0, 0, self.width(), 0)
         with QPainter(self) as painter:
             painter.setFont(font(12))
-            painter.setPen(look().text)
+            painter.setPen(QColor(theme.colors.text))
             for state, (label, share) in enumerate(
                 zip(self.variable.states, self.probabilities, strict=True)
             ):
@@ -90,6 +101,6 @@ class StateBars(QWidget):
                 painter.drawText(QRectF(0, line.top(), room, line.height()), WRAP, breakable(label))
                 painter.drawText(line, RIGHT, share_text(share))
                 track = QRectF(room + 6, line.center().y() - 5, self.width() - room - 6 - FIGURE, 10)
-                painter.fillRect(track, look().track)
+                painter.fillRect(track, QColor(theme.colors.border))
                 track.setWidth(max(track.width() * share, 2 if share else 0))
                 painter.fillRect(track, state_color(self.variable, state))

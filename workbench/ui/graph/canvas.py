@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QEvent, QLineF, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import (
+    QColor,
     QKeyEvent,
     QNativeGestureEvent,
     QPainter,
@@ -12,7 +13,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView, QWidget
 
-from workbench.ui.graph.look import look
+from workbench.ui.style.theme import theme
 
 LEAST_ZOOM, MOST_ZOOM = 0.02, 4.0
 LEGIBLE = 0.75  # the zoom at which a label is still 10 pixels high
@@ -93,7 +94,7 @@ class Canvas(QGraphicsView):
         self.centerOn(centre)
 
     def drawBackground(self, painter: QPainter, rect: QRectF) -> None:  # type: ignore[override]
-        painter.fillRect(rect, look().canvas)
+        painter.fillRect(rect, QColor(theme.colors.surface))
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:  # type: ignore[override]
         """Like scroll bars, a line along an edge tells that there is more to see, and on which side."""
@@ -101,7 +102,7 @@ class Canvas(QGraphicsView):
         whole = seen.united(self.bounds)
         painter.save()
         painter.resetTransform()
-        painter.setPen(QPen(look().edge, 4, c=Qt.PenCapStyle.RoundCap))
+        painter.setPen(QPen(QColor(theme.colors.outline), 4, c=Qt.PenCapStyle.RoundCap))
         if whole.width() > seen.width() + 8:
             left, right = (
                 (x - whole.left()) / whole.width() * port.width() for x in (seen.left(), seen.right())
@@ -113,7 +114,7 @@ class Canvas(QGraphicsView):
             )
             painter.drawLine(QLineF(port.right() - 3, top + 3, port.right() - 3, end - 3))
         if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
-            painter.setPen(look().tint_edge)
+            painter.setPen(QColor(theme.colors.accent_edge))
             painter.drawRoundedRect(port.adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
         painter.restore()
 

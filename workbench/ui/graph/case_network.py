@@ -14,11 +14,10 @@ from workbench.core.diagnosis.overview import overview
 from workbench.core.model.graph import Graph, legible_share, model_graph
 from workbench.core.model.model import Model
 from workbench.core.progress import Progress
+from workbench.core.report.graph.drawing import Drawing, Entry
 from workbench.ui.graph.cpt_panel import CptPanel
-from workbench.ui.graph.drawing import Drawing
-from workbench.ui.graph.items import breakable
-from workbench.ui.graph.legend import Entry
 from workbench.ui.graph.network_pane import NetworkPane
+from workbench.ui.graph.painter import breakable
 from workbench.ui.runtime.jobs import Jobs
 from workbench.ui.widgets.layout import column, panel, row
 from workbench.ui.widgets.text import Label
@@ -143,10 +142,9 @@ class CaseNetwork(QWidget):
             assert self.pane.graph is not None
             results = np.asarray(marginals.get(name, ()))[: len(self.pane.graph.variables[name].labels)]
             total = results.sum() if node.spec.states else 0
-            node.probabilities = (
-                (np.add.reduceat(results, self.pane.bands(name)[1]) / total).tolist() if total else ()
-            )
-            node.lit = name in index and bool(evidence[index[name]] != UNKNOWN)
+            shares = (np.add.reduceat(results, self.pane.bands(name)[1]) / total).tolist() if total else ()
+            entered = name in index and bool(evidence[index[name]] != UNKNOWN)
+            node.spec = replace(node.spec, probabilities=tuple(shares), lit=entered)
         self.pane.view.viewport().update()
 
 

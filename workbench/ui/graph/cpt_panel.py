@@ -10,10 +10,10 @@ from workbench.core.formats.spreadsheet import delimited_text
 from workbench.core.model.model import Member, Model
 from workbench.core.model.network import Table
 from workbench.core.progress import Progress
+from workbench.core.report.graph.tables import TableRows, TreeRows, cells, member_case, patients
 from workbench.ui.graph.bars import WRAP, StateBars
 from workbench.ui.graph.cpt_views import RowDelegate, TableModel, TreeModel, row_height
-from workbench.ui.graph.items import breakable, font
-from workbench.ui.graph.rows import TableRows, TreeRows, cells, member_case, patients
+from workbench.ui.graph.painter import breakable, font
 from workbench.ui.runtime.jobs import Jobs
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import column, panel, row, rule, scrolled

@@ -10,10 +10,11 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate
 
 from workbench.core.data.variable import Variable
+from workbench.core.report.colors import mix
+from workbench.core.report.graph.tables import Mask, TableRows, TreeRows, patients
 from workbench.ui.graph.bars import WRAP, distribution_text, paint_stack
-from workbench.ui.graph.items import LEFT, RIGHT, breakable, font
-from workbench.ui.graph.look import look
-from workbench.ui.graph.rows import Mask, TableRows, TreeRows, patients
+from workbench.ui.graph.painter import LEFT, RIGHT, breakable, font
+from workbench.ui.style.theme import theme
 from workbench.ui.widgets.table import ROOT, Index, Role
 from workbench.ui.widgets.text import tooltip
 
@@ -116,14 +117,15 @@ class RowDelegate(QStyledItemDelegate):
         return QSize(60, row_height(16))
 
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        model, colors = index.model(), look()
+        model, colors = index.model(), theme.colors
         assert isinstance(model, TableModel | TreeModel)
         row, box = model.row(index), QRectF(option.rect)
         painter.save()
         selected = option.widget.currentIndex() == index
-        painter.fillRect(box, colors.lit_tint if row.lit else colors.tint if selected else colors.canvas)
+        plain = colors.accent_soft if selected else colors.surface
+        painter.fillRect(box, mix(colors.surface, colors.towards, 0.13) if row.lit else plain)
         if row.lit:
-            painter.fillRect(QRectF(box.left(), box.top(), 3, box.height()), colors.lit)
+            painter.fillRect(QRectF(box.left(), box.top(), 3, box.height()), colors.towards)
         box.adjust(7, PAD, -PAD, -PAD)
         words, lower = (
             box.adjusted(0, 0, 0, -BAR - 2),

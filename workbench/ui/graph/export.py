@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF
-from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import write_bytes
 from workbench.core.progress import Progress
-from workbench.ui.graph.look import look
 from workbench.ui.graph.view import GraphView
+from workbench.ui.style.theme import theme
 
 PNG_SCALE, PNG_SIDE = 2.5, 5000  # pixels to a unit, and the most on a side
 
@@ -58,7 +58,7 @@ class Picture:
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
             painter.scale(scale, scale)
             painter.translate(-self.bounds.topLeft())
-            painter.fillRect(self.bounds.adjusted(-2, -2, 2, 2), look().canvas)
+            painter.fillRect(self.bounds.adjusted(-2, -2, 2, 2), QColor(theme.colors.surface))
             for done, (origin, draw) in enumerate(self.strokes):
                 progress(done / len(self.strokes))
                 painter.save()

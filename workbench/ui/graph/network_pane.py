@@ -8,12 +8,13 @@ from PySide6.QtWidgets import QLabel
 
 from workbench.core.model.graph import NEAR, WHOLE_UP_TO, Graph
 from workbench.core.model.layout import Layout, Point
-from workbench.ui.graph.drawing import Drawing
-from workbench.ui.graph.items import NodeItem, node_size
-from workbench.ui.graph.legend import Entry
-from workbench.ui.graph.network_drawing import MOST_ARCS, Marks, network_drawing
+from workbench.core.report.graph.drawing import Drawing, Entry
+from workbench.core.report.graph.network import MOST_ARCS, Marks, is_tangled, network_drawing, network_key
+from workbench.core.report.graph.nodes import node_size
+from workbench.core.report.graph.ring import ring_layout
+from workbench.ui.graph.items import NodeItem
+from workbench.ui.graph.painter import text_width
 from workbench.ui.graph.pane import GraphPane
-from workbench.ui.graph.ring import ring_layout
 from workbench.ui.graph.view import Item
 from workbench.ui.runtime.jobs import Jobs
 from workbench.ui.style.theme import theme
@@ -24,7 +25,6 @@ LISTED = 8  # unlinked findings that are named before "and so many more"
 MOST_LISTED = 60
 FEWEST = 4  # nodes that are shown however small that makes them
 USUAL_WINDOW = QSize(1366, 768)  # in which a pane has its `room`
-DENSE = 3.2  # arcs to a node, past which layers are a tangle and a ring reads better
 
 
 class NetworkPane(GraphPane):
@@ -90,7 +90,7 @@ class NetworkPane(GraphPane):
         return self.graph is not None and len(self.graph.linked) > len(self._nearest())
 
     def place(self, drawing: Drawing, anchor: str | None, then: Callable[[], object] | None) -> None:
-        if self._is_tangled(drawing):
+        if self.graph and is_tangled(self.graph, drawing):
             self.show_ring(drawing, anchor, then)
             return
         positions = self.graph.positions if self.graph and self.scope.value == "whole" else {}
@@ -126,16 +126,9 @@ class NetworkPane(GraphPane):
                 return False
         return True
 
-    def _is_tangled(self, drawing: Drawing) -> bool:
-        """Too dense for layers; or a consensus, whose outcome is often linked to nearly everything."""
-        arcs = drawing.numbered_arcs()
-        consensus = self.graph is not None and self.graph.is_consensus
-        fanned = consensus and sum(0 in arc for arc in arcs) > 14
-        return len(drawing.nodes) <= WHOLE_UP_TO and (fanned or len(arcs) > DENSE * len(drawing.nodes))
-
     def show_ring(self, drawing: Drawing, anchor: str | None, then: Callable[[], object] | None) -> None:
         self.jobs.cancel(self)
-        sizes = [node_size(node) for node in drawing.nodes]
+        sizes = [node_size(node, text_width) for node in drawing.nodes]
         self.show_layout(drawing, sizes, ring_layout(sizes, drawing.numbered_arcs(gone=True)), anchor, then)
 
     def make_drawing(self) -> Drawing:
@@ -144,18 +137,7 @@ class NetworkPane(GraphPane):
 
     def key(self, drawing: Drawing) -> list[Entry]:
         assert self.graph is not None
-        graph, marks = self.graph, self.marks
-        shares = graph.is_consensus
-        entries = [
-            ("outcome", "Outcome"),
-            ("blanket", "Markov blanket" if graph.directed else "Paired with it"),
-            ("learned", "Wider: more members" if shares else "Wider: stronger"),
-        ]
-        entries += [("own", "With the outcome")] * shares
-        if any(arc.kind == "required" for arc in drawing.arcs):
-            entries.append(("required", "Required"))
-        entries += [("new", f"Came ({len(marks.came):,})")] if marks.came else []
-        return entries + ([("gone", f"Went ({len(marks.went):,})")] if marks.went else [])
+        return network_key(self.graph, drawing, self.marks)
 
     def go_to(self, name: str) -> None:
         self.reveal(name)

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QCompleter, QLineEdit, QMenu, QWidget
 from workbench.core.data.variable import Variable
 from workbench.core.model import layout as layouts
 from workbench.core.model.layout import Layout, Point
-from workbench.ui.graph.drawing import Drawing
+from workbench.core.report.graph.drawing import Drawing, Entry
+from workbench.core.report.graph.nodes import node_size
 from workbench.ui.graph.export import Picture
-from workbench.ui.graph.items import node_size
-from workbench.ui.graph.legend import Entry, Legend
+from workbench.ui.graph.legend import Legend
+from workbench.ui.graph.painter import text_width
 from workbench.ui.graph.view import GraphView
 from workbench.ui.runtime.jobs import Jobs
 from workbench.ui.widgets import dialogs
@@ -93,7 +94,7 @@ class GraphPane(QWidget):
         then: Callable[[], object] | None = None,
     ) -> None:
         """Lay the drawing out and show it: at once if that is quick, else from a job."""
-        sizes, arcs = [node_size(node) for node in drawing.nodes], drawing.numbered_arcs()
+        sizes, arcs = [node_size(node, text_width) for node in drawing.nodes], drawing.numbered_arcs()
 
         def show(layout: Layout) -> None:
             self.show_layout(drawing, sizes, layout, anchor, then)

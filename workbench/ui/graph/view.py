@@ -4,15 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QLineF, QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from workbench.core.model.layout import Layout, Point, Route, straight_route
-from workbench.ui.graph.arc_item import ArcItem
+from workbench.core.report.graph.drawing import Drawing
 from workbench.ui.graph.canvas import LEGIBLE, Canvas
-from workbench.ui.graph.drawing import Drawing
-from workbench.ui.graph.items import NodeItem
-from workbench.ui.graph.look import look
+from workbench.ui.graph.items import ArcItem, NodeItem
+from workbench.ui.style.theme import theme
 from workbench.ui.widgets.text import tooltip
 
 Item = NodeItem | ArcItem
@@ -98,7 +97,7 @@ class GraphView(Canvas):
             node.chosen = node in near
         for arc in self.arcs.values():
             arc.chosen, arc.near = arc is item, arc in near
-            arc.setZValue(arc.layer + 4 * arc.near)
+            arc.setZValue(arc.spec.layer + 4 * arc.near)
             arc.setOpacity(1.0 if item is None or arc.near else 0.4)
         self.setAccessibleDescription(item.spec.tip if item else "")
         self.viewport().update()
@@ -244,5 +243,5 @@ class GraphView(Canvas):
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:  # type: ignore[override]
         super().drawForeground(painter, rect)
         if self._band is not None:
-            painter.setPen(QPen(look().accent, 2, Qt.PenStyle.DashLine))
+            painter.setPen(QPen(QColor(theme.colors.accent), 2, Qt.PenStyle.DashLine))
             painter.drawLine(self._band)

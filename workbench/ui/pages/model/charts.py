@@ -12,9 +12,9 @@ from workbench.core.data.variable import Variable
 from workbench.core.learning.trace import MultinetTrace, SearchTrace
 from workbench.core.model.graph import Graph
 from workbench.core.model.model import Member
-from workbench.ui.graph.look import mix
-from workbench.ui.graph.network_drawing import link_strength, link_title
-from workbench.ui.graph.rows import bits
+from workbench.core.report.colors import mix
+from workbench.core.report.graph.network import link_strength, link_title
+from workbench.core.report.graph.tables import bits
 from workbench.ui.pages.model.delta import plain
 from workbench.ui.style.theme import theme
 from workbench.ui.widgets.text import counted
@@ -144,7 +144,7 @@ def heat_maps(trace: MultinetTrace, member: Member, parts: Sequence[int]) -> Cha
         colors = theme.colors
         below, above = (
             [(0, colors.surface), (0.5, colors.outline)],
-            [(0.5, mix(colors.accent_soft, colors.accent, 0.3).name()), (1, colors.accent_strong)],
+            [(0.5, mix(colors.accent_soft, colors.accent, 0.3)), (1, colors.accent_strong)],
         )
         shades = LinearSegmentedColormap.from_list("ratio", [*below, *above])
         for axes, part, order in zip(

@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench.core.data.variable import States
+from workbench.core.report.graph.network import describe, link_strength, link_title
 from workbench.ui.graph.cpt_panel import CptPanel
-from workbench.ui.graph.items import breakable
-from workbench.ui.graph.network_drawing import describe, link_strength, link_title
+from workbench.ui.graph.painter import breakable
 from workbench.ui.pages.model import knowledge, reasons
 from workbench.ui.pages.model.expert import Expert
 from workbench.ui.pages.model.knowledge import Pair

@@ -5,12 +5,13 @@ from PySide6.QtWidgets import QCheckBox
 
 from workbench.core.data.variable import States
 from workbench.core.model.network import Tree
+from workbench.core.report.graph.parts import LEADING, key_part, part_key, parts_drawing
+from workbench.core.report.graph.tables import TreeRows, member_case
+from workbench.core.report.graph.tree import tree_drawing
 from workbench.ui.graph.canvas import LEGIBLE
 from workbench.ui.graph.items import NodeItem
+from workbench.ui.graph.painter import text_width
 from workbench.ui.graph.pane import GraphPane
-from workbench.ui.graph.parts_drawing import LEADING, key_part, part_key, parts_drawing
-from workbench.ui.graph.rows import TreeRows, member_case
-from workbench.ui.graph.tree_drawing import tree_drawing
 from workbench.ui.graph.view import Item
 from workbench.ui.pages.model.shown import Shown
 from workbench.ui.runtime.jobs import Jobs
@@ -97,7 +98,7 @@ class PartsView(GraphPane):
             return
         before = shown.before.member if shown.before else None
         drawing, sizes, layout = parts_drawing(
-            shown.member, self.parts, self.full.isChecked(), self._asked, before
+            text_width, shown.member, self.parts, self.full.isChecked(), self._asked, before
         )
         self.show_layout(drawing, sizes, layout)
         kinds = ["new" if arc.came else arc.kind for arc in drawing.arcs]
@@ -180,4 +181,4 @@ class TreeView(GraphPane):
     def _draw(self, anchor: str | None = None) -> None:
         assert self._rows is not None and self._shown is not None
         variable = self._rows.variables[self._shown.places[self.finding.value]]
-        self.show_layout(*tree_drawing(self._rows, variable, self._unfolded, self._lit), anchor)
+        self.show_layout(*tree_drawing(text_width, self._rows, variable, self._unfolded, self._lit), anchor)

@@ -8,9 +8,8 @@ from PySide6.QtWidgets import QSlider
 
 from workbench.core.learning.constraints import not_applied
 from workbench.core.model.graph import Graph, legible_share
-from workbench.ui.graph.drawing import ArcSpec, Drawing
-from workbench.ui.graph.legend import Entry
-from workbench.ui.graph.network_drawing import Marks, changes
+from workbench.core.report.graph.drawing import ArcSpec, Drawing, Entry
+from workbench.core.report.graph.network import Marks, changes
 from workbench.ui.graph.network_pane import NetworkPane
 from workbench.ui.pages.model import knowledge
 from workbench.ui.pages.model.shown import Shown

@@ -1,7 +1,7 @@
 """Why a finding was kept or dropped, in sentences."""
 
 from workbench.core.learning.trace import MultinetTrace, SearchTrace
-from workbench.ui.graph.rows import bits
+from workbench.core.report.graph.tables import bits
 from workbench.ui.pages.model.delta import plain
 from workbench.ui.pages.model.shown import Shown
 from workbench.ui.widgets.text import counted

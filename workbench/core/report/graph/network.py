@@ -1,17 +1,18 @@
-"""Turn a model's graph into a drawing."""
+"""The drawing of a model's network, and its key."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from workbench.core.data.variable import Variable
-from workbench.core.model.graph import Graph, Link
+from workbench.core.model.graph import WHOLE_UP_TO, Graph, Link
 from workbench.core.phrases import counted
-from workbench.ui.graph.drawing import ArcKind, ArcSpec, Drawing, NodeKind, NodeSpec
-from workbench.ui.graph.rows import bits
+from workbench.core.report.graph.drawing import ArcKind, ArcSpec, Drawing, Entry, NodeKind, NodeSpec
+from workbench.core.report.graph.tables import bits
 
 Pair = tuple[str, str]
 CROWDED = 150  # arcs, past which all are drawn thinner
 MOST_ARCS = 800  # more would only blacken the picture
+DENSE = 3.2  # arcs to a node, past which layers are a tangle and a ring reads better
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,25 @@ def network_drawing(graph: Graph, names: Collection[str], marks: Marks) -> Drawi
             tip = f"{link_title(graph, (parent, child))}\nIt went in the last relearn."
             arcs.append(ArcSpec(parent, child, 0.05, "gone", graph.directed, tip))
     return Drawing(tuple(nodes), tuple(arcs), graph.outcome)
+
+
+def network_key(graph: Graph, drawing: Drawing, marks: Marks) -> list[Entry]:
+    entries = [
+        ("outcome", "Outcome"),
+        ("blanket", "Markov blanket" if graph.directed else "Paired with it"),
+        ("learned", "Wider: more members" if graph.is_consensus else "Wider: stronger"),
+    ]
+    entries += [("own", "With the outcome")] * graph.is_consensus
+    entries += [("required", "Required")] * any(arc.kind == "required" for arc in drawing.arcs)
+    entries += [("new", f"Came ({len(marks.came):,})")] if marks.came else []
+    return entries + ([("gone", f"Went ({len(marks.went):,})")] if marks.went else [])
+
+
+def is_tangled(graph: Graph, drawing: Drawing) -> bool:
+    """Whether a ring reads better: the graph is dense, or a consensus whose outcome is linked to most."""
+    arcs = drawing.numbered_arcs()
+    fanned = graph.is_consensus and sum(0 in arc for arc in arcs) > 14
+    return len(drawing.nodes) <= WHOLE_UP_TO and (fanned or len(arcs) > DENSE * len(drawing.nodes))
 
 
 def _leading(links: list[Link]) -> list[Link]:

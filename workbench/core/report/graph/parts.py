@@ -7,9 +7,10 @@ from workbench.core.model.layout import Layout, Point, Route
 from workbench.core.model.model import Member
 from workbench.core.model.strength import part_strengths
 from workbench.core.phrases import counted
-from workbench.ui.graph.drawing import ArcKind, ArcSpec, Drawing, NodeKind, NodeSpec
-from workbench.ui.graph.items import node_size
-from workbench.ui.graph.rows import bits, patients
+from workbench.core.report.graph.drawing import ArcKind, ArcSpec, Drawing, NodeKind, NodeSpec
+from workbench.core.report.graph.nodes import node_size
+from workbench.core.report.graph.shapes import Measure
+from workbench.core.report.graph.tables import bits, patients
 
 LEADING = 40  # findings shown in each part, besides those asked for
 ROW_GAP, COLUMN_GAP = 7.0, 30.0
@@ -24,13 +25,14 @@ def key_part(key: str) -> int:
 
 
 def parts_drawing(
+    measure: Measure,
     member: Member,
     parts: Sequence[int],
     full: bool = False,
     also: Collection[str] = (),
     before: Member | None = None,
 ) -> tuple[Drawing, list[Point], Layout]:
-    """With `full`, every earlier finding is a parent of every later one, used or not."""
+    """The drawing, its nodes' sizes and its layout. `full` also draws the arcs that no tree uses."""
     nodes: list[NodeSpec] = []
     arcs: list[ArcSpec] = []
     sizes: list[Point] = []
@@ -40,7 +42,7 @@ def parts_drawing(
     for part in parts:
         shown = _findings(member, part, also)
         column = [_heading(member, part), *_nodes(member, part, shown)]
-        measured = [node_size(spec) for spec in column]
+        measured = [node_size(spec, measure) for spec in column]
         width = max(size[0] for size in measured)
         middles, top = [], -measured[0][1]
         gap = ROW_GAP if len(shown) > 10 else 4 * ROW_GAP

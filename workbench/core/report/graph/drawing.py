@@ -1,10 +1,12 @@
-"""What a graph view is asked to draw: boxes and arcs, with no Qt in them."""
+"""What a drawing of a graph holds: its nodes and arcs, before they are laid out."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-NodeKind = Literal["outcome", "blanket", "plain", "heading"]
+NodeKind = Literal["outcome", "blanket", "plain"]
 ArcKind = Literal["learned", "required", "new", "gone", "different", "unused", "lit", "own"]
+# In a key: a kind of node or arc ("entered" for a lit node, "" for no sample), and its meaning.
+Entry = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,10 @@ class NodeSpec:
     lit: bool = False
     wraps: bool = True
 
+    @property
+    def solid(self) -> bool:
+        return self.kind == "outcome" and not self.states
+
 
 @dataclass(frozen=True)
 class ArcSpec:
@@ -36,6 +42,15 @@ class ArcSpec:
     def pair(self) -> tuple[str, str]:
         return self.parent, self.child
 
+    @property
+    def width(self) -> float:
+        return max(1 + 3 * self.weight, 4.0 if self.kind == "required" else 0)
+
+    @property
+    def layer(self) -> int:
+        """The order of painting, from the lowest."""
+        return {"learned": 0, "unused": -2, "own": -1, "gone": -1}.get(self.kind, 1)
+
 
 @dataclass(frozen=True)
 class Drawing:
@@ -44,6 +59,6 @@ class Drawing:
     focus: str | None = None  # the node to open on where the whole would be too small to read
 
     def numbered_arcs(self, gone: bool = False) -> list[tuple[int, int]]:
-        """What a layout has to place. The arcs that have gone come last, and need take no room."""
+        """The arcs by their nodes' positions, for a layout. Those that have gone come last."""
         number = {node.key: position for position, node in enumerate(self.nodes)}
         return [(number[arc.parent], number[arc.child]) for arc in self.arcs if gone or arc.kind != "gone"]

@@ -4,17 +4,18 @@ from collections.abc import Collection
 
 from workbench.core.data.variable import Variable
 from workbench.core.model.layout import Layout, Point
-from workbench.ui.graph.drawing import ArcSpec, Drawing, NodeSpec
-from workbench.ui.graph.items import node_size
-from workbench.ui.graph.rows import TreeRows, patients
+from workbench.core.report.graph.drawing import ArcSpec, Drawing, NodeSpec
+from workbench.core.report.graph.nodes import node_size
+from workbench.core.report.graph.shapes import Measure
+from workbench.core.report.graph.tables import TreeRows, patients
 
 ROW_GAP, LEVEL_GAP = 10.0, 44.0
 
 
 def tree_drawing(
-    rows: TreeRows, node: Variable, unfolded: Collection[int], lit: Collection[int]
+    measure: Measure, rows: TreeRows, node: Variable, unfolded: Collection[int], lit: Collection[int]
 ) -> tuple[Drawing, list[Point], Layout]:
-    """A node's key is its position in the tree."""
+    """The drawing, its nodes' sizes and its layout. A node's key is its position in the tree."""
     specs: dict[int, NodeSpec] = {}
     sizes: dict[int, Point] = {}
     depths: dict[int, int] = {}
@@ -23,7 +24,7 @@ def tree_drawing(
     def place(position: int, depth: int, top: float) -> float:
         """Stack this branch from `top` down, and return where the next may start."""
         specs[position] = _spec(rows, node, position, position in unfolded, position in lit)
-        sizes[position], depths[position] = node_size(specs[position]), depth
+        sizes[position], depths[position] = node_size(specs[position], measure), depth
         branches, bottom, height = (
             rows.branches(position) if position in unfolded else (),
             top,

@@ -1,0 +1,1 @@
+"""One drawing of a graph: what it holds, and its shapes, for any painter."""
