@@ -112,9 +112,9 @@ def _check_outputs(outputs: dict[str, Path | None], *inputs: Path | None) -> Non
     if outputs["predictions"]:
         check_destination(outputs["predictions"])
     if outputs["report"]:
-        from workbench.core.report.validation.report import check_report_name
+        from workbench.core.report.document.saving import check_document_name
 
-        check_report_name(outputs["report"])
+        check_document_name(outputs["report"])
 
 
 def _was_given(name: str) -> bool:

@@ -150,11 +150,8 @@ def test_the_worked_multinet(window, state, show, samples):
     assert "M 0.061 > φ 0.043" in root.note  # 0.01848 and 0.01301 in base 10
     assert (first.text, first.note, second.note) == ("b1", "340 patients", "60 patients")
     assert second.probabilities == pytest.approx([19 / 62, 43 / 62])
-    assert [root.lit, first.lit, second.lit] == [
-        True,
-        False,
-        True,
-    ] and page.inspector.cpt.rows.lit == [0, 2]
+    assert [root.lit, first.lit, second.lit] == [True, False, True]
+    assert page.inspector.cpt.rows.lit == [0, 2]
     click_badge(tree.view, "0")
     assert list(tree.view.nodes) == ["0"]
     click_badge(tree.view, "0")

@@ -71,7 +71,3 @@ def _table(table: TextTable, number: str) -> str:
         f'<div class="table"><table><caption>{number}{escape(table.title)}</caption>\n'
         f"<thead>{line('th', table.header)}</thead>\n<tbody>\n{rows}\n</tbody></table>{note}</div>"
     )
-
-
-def as_html(title: str, blocks: list, progress: Progress) -> bytes:
-    return write(Document(title, blocks), progress)

@@ -153,7 +153,3 @@ def _share_out(natural: np.ndarray, room: float) -> list[float]:
     ordered = np.sort(natural)
     caps = (room - np.r_[0, np.cumsum(ordered)[:-1]]) / np.arange(len(ordered), 0, -1)
     return np.minimum(natural, caps[np.argmax(caps < ordered)]).tolist()
-
-
-def as_pdf(title: str, blocks: list, progress: Progress) -> bytes:
-    return write(Document(title, blocks), progress)

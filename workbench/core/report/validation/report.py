@@ -4,28 +4,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from importlib.metadata import version
-from pathlib import Path
 
-from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.metrics.scoring import METRICS
 from workbench.core.evaluation.validation.subgroups import Breakdown
 from workbench.core.evaluation.validation.validation import Validation
-from workbench.core.files import PathLike, write_bytes
+from workbench.core.files import PathLike
 from workbench.core.formats.model_file import model_identity
 from workbench.core.model.model import Model
 from workbench.core.phrases import counted, listed
 from workbench.core.progress import SILENT, Progress
 from workbench.core.report import model_card as card
 from workbench.core.report import risk_report
-from workbench.core.report.document.as_html import as_html
-from workbench.core.report.document.blocks import Block, Heading, Paragraph, TextTable
+from workbench.core.report.document.blocks import Block, Document, Heading, Paragraph, TextTable
+from workbench.core.report.document.saving import check_document_name, save_document
 from workbench.core.report.validation.methods import method_blocks
 from workbench.core.report.validation.participants import cohort_blocks
 from workbench.core.report.validation.result_blocks import result_blocks
 from workbench.core.report.validation.tables import OPTIMISTIC, figure
 from workbench.core.report.wording import DISCLAIMER
 
-SUFFIXES = (".html", ".htm", ".pdf")
 MOST_NODES = 60
 # The lesser notices that a report repeats. The others may quote a patient's cell.
 _REMARKS = {"identifier", "date", "pooled", "duplicates", "duplicates_dropped", "empty_outcome", "few_cases"}
@@ -48,13 +45,6 @@ _FOR_AUTHORS = (
 )
 
 
-def check_report_name(path: PathLike) -> None:
-    if Path(path).suffix.lower() not in SUFFIXES:
-        raise WorkbenchError(
-            f"Cannot tell which format {Path(path).name} should have. End it in .html or .pdf."
-        )
-
-
 def save_report(
     validation: Validation,
     path: PathLike,
@@ -65,7 +55,7 @@ def save_report(
     risk_factors: bool = True,
 ) -> None:
     """As HTML or PDF, by the extension. Pass the validation's `model` if it has been learned already."""
-    check_report_name(path)
+    check_document_name(path)
     kind = "Evaluation" if validation.plan is None else "Development and internal validation"
     title = f"{kind} of a prediction model for {validation.sample.outcome.display_name}"
     blocks = [
@@ -77,12 +67,7 @@ def save_report(
         *(_risk_factors(validation, progress.part(0.1, 0.7, "Finding risk factors")) if risk_factors else ()),
         *_closing(validation),
     ]
-    write = as_html
-    if Path(path).suffix.lower() == ".pdf":
-        from workbench.core.report.document.as_pdf import as_pdf
-
-        write = as_pdf
-    write_bytes(path, write(title, blocks, progress.part(0.7, 1, "Writing the report")))
+    save_document(Document(title, blocks), path, progress.part(0.7, 1, "Writing the report"))
 
 
 def _summary(validation: Validation) -> list[Block]:
