@@ -1,8 +1,8 @@
 """Drive the window from tests and from scripts."""
 
 import time
+from dataclasses import replace
 
-from msgspec import structs
 from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
@@ -42,10 +42,10 @@ def settle(window):
 
 def load_table(window, path, target=None, settings=None):
     """Put a table in the state without the Data page, and wait for its model."""
-    from workbench.core.data.reading.reader import open_table
+    from workbench.core.study.study import Study
 
-    source = open_table(path)
-    window.state.study.set_source(source, structs.replace(source.schema, target=target), settings)
+    study = Study.open(path, target=target)
+    window.state.study.open(replace(study, settings=settings or study.settings))
     settle(window)
 
 

@@ -100,7 +100,8 @@ def test_validation_lands_only_on_the_model_that_it_measured(window, state, lear
     assert state.fit.model.card.validation is None
 
 
-def test_each_learner_remembers_its_own_settings_and_shares_the_rest(state):
+def test_each_learner_remembers_its_own_settings_and_shares_the_rest(window, state, clinic):
+    load_table(window, clinic)
     state.study.set_settings(state.study.settings.change(beam_width=9))
     state.study.set_learner("fbc")
     state.study.set_settings(state.study.settings.change(random_state=7))

@@ -1,7 +1,7 @@
 from tests.support.risky import risky_table
 from tests.ui.driver import load_table, pick, settle
 from workbench.core.learning.settings import NaiveBayesSettings
-from workbench.ui.pages.risk_factors import RiskFactorsView
+from workbench.ui.pages.validate.risk_factors import RiskFactorsView
 
 
 def test_it_follows_the_table_and_the_chosen_outcome(window, state, qtbot, tmp_path):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,21 +15,24 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.schema import Schema
+from workbench.core.errors import WorkbenchError
 from workbench.core.formats.document import CASES, MODEL, STUDY
 from workbench.core.formats.suffixes import IMPORT_FORMATS
 from workbench.core.progress import Progress
 from workbench.ui.documents import loading
-from workbench.ui.documents.loading import Opened, Origin
+from workbench.ui.documents.loading import Origin, origin_of
 from workbench.ui.documents.recent import Recent
 from workbench.ui.documents.saving import MODELS, STUDIES, Saver
 from workbench.ui.state.state import State
 from workbench.ui.widgets import dialogs
-from workbench.ui.widgets.notices import NoticeBar
+from workbench.ui.widgets.notices import Action, NoticeBar
+from workbench.ui.widgets.reading import as_control, reading_remedies
 
 if TYPE_CHECKING:
     from workbench.core.formats.networks.exchange import ImportedNetwork
     from workbench.core.learning.settings import Settings
     from workbench.core.model.model import Model
+    from workbench.core.study.study import Study
 
 NETWORKS = {"Networks": tuple(IMPORT_FORMATS)}
 
@@ -43,6 +47,8 @@ class Unread:
 
 
 class Opener(QObject):
+    """Opens a file of any kind into the state, and says in the banner what stops it."""
+
     unread_changed = Signal()
     cases_chosen = Signal(object)
     network_read = Signal(str, object)  # its name, and the network whose outcome is still to be picked
@@ -94,11 +100,11 @@ class Opener(QObject):
         origin: Origin,
         read: Callable[[Progress], Any],
         done: Callable[[Any], object],
-        failed: Callable[[str], object] | None = None,
+        refused: Callable[[WorkbenchError], object] | None = None,
     ) -> None:
         self._banner.dismiss()
         name = origin.name if isinstance(origin, Path) else "the pasted table"
-        self._state.jobs.start("open", f"Opening {name}", read, done, failed=failed)
+        self._state.jobs.start("open", f"Opening {name}", read, done, refused=refused)
 
     # Tables
 
@@ -109,57 +115,53 @@ class Opener(QObject):
             self._banner.say("The clipboard holds no table. Copy the cells with their headings first.")
 
     def open_sample(self, path: Path, schema: Schema, settings: Settings | None) -> None:
-        def take(opened: Opened) -> None:
-            self._take_table(replace(opened, settings=settings), path)
+        def take(study: Study) -> None:
+            known = structs.replace(schema, columns=study.schema.columns | schema.columns)
+            self._take_study(replace(study, schema=known, settings=settings or study.settings))
 
-        self._start(path, lambda progress: loading.table(path, ReadOptions(), schema, progress), take)
+        self._start(path, partial(loading.study, path, {}), take)
 
     def _open_table(self, origin: Origin, asked: ReadOptions) -> None:
-        def take(opened: Opened) -> None:
-            if self._take_table(opened, origin) and isinstance(origin, Path):
+        def take(study: Study) -> None:
+            if self._take_study(study) and isinstance(origin, Path):
                 self.recent.add(origin)
 
-        self._read(origin, asked, None, take)
+        read = partial(loading.study, origin, structs.asdict(asked))
+        self._start(origin, read, take, partial(self._refuse_table, origin, asked))
 
     def read_again(self, asked: ReadOptions) -> None:
-        """The table on the Data page, with other reading options. The columns' settings are kept."""
-        origin = self.unread.origin if self.unread else self._saver.origin
-        source, schema = self._state.study.source, self._state.study.schema
-        if origin is None:
-            return
-        if source is None or origin != self._saver.origin:
-            self._open_table(origin, asked)
-            return
+        """Read the table on the Data page with other options. The columns' settings are kept."""
+        study = self._state.study.current
+        origin = origin_of(study)
 
-        def take(opened: Opened) -> None:
-            if self._state.study.schema != schema:  # edited meanwhile
+        def take(read: Study) -> None:
+            if self._state.study.current != study:  # edited meanwhile
                 self.read_again(asked)
-                return
-            self._set_unread(None)
-            self._state.study.set_reading(opened.source, opened.schema, asked)
-            self._banner.say(" ".join(opened.remarks))
+            else:
+                self._set_unread(None)
+                self._state.study.edit(read, "Change how the file is read")
 
-        edited = {name: each for name, each in schema.columns.items() if each != source.schema.column(name)}
-        self._read(origin, asked, structs.replace(schema, columns=edited), take)
+        if self.unread and self.unread.origin != origin:
+            self._open_table(self.unread.origin, asked)
+        elif study and origin:
+            refused = partial(self._refuse_table, origin, asked)
+            self._start(origin, partial(study.read_again, asked), take, refused)
 
-    def _read(
-        self, origin: Origin, asked: ReadOptions, schema: Schema | None, take: Callable[[Opened], None]
-    ) -> None:
-        def offer_options(problem: str) -> None:
+    def _refuse_table(self, origin: Origin, asked: ReadOptions, error: WorkbenchError) -> None:
+        problem = error.spelled(as_control)
+
+        def offer_options() -> None:
             self._banner.dismiss()
             self._set_unread(Unread(origin, asked, problem))
             self._state.navigation.go_to("data")
 
-        def failed(problem: str) -> None:
-            problem = loading.without_flags(problem)
-            if isinstance(origin, Path) and not origin.is_file():
-                self._banner.say(problem, "error")
-            elif self.unread or origin == self._saver.origin:
-                offer_options(problem)
-            else:
-                self._banner.say(problem, "error", ("Reading options", lambda: offer_options(problem)))
-
-        self._start(origin, lambda progress: loading.table(origin, asked, schema, progress), take, failed)
+        if isinstance(origin, Path) and not origin.is_file():
+            self._banner.say(problem, "error")
+        elif self.unread or origin == origin_of(self._state.study.current):
+            offer_options()
+        else:
+            remedies = reading_remedies(error.remedies, asked, partial(self._open_table, origin))
+            self._banner.say(problem, "error", *remedies, ("Reading options", offer_options))
 
     def give_up(self) -> None:
         """Leave the table that could not be read, and go back to what was open."""
@@ -169,16 +171,14 @@ class Opener(QObject):
         self.unread = unread
         self.unread_changed.emit()
 
-    def _take_table(self, opened: Opened, origin: Origin, study: Path | None = None) -> bool:
+    def _take_study(self, study: Study, path: Path | None = None) -> bool:
         if not self._saver.may_discard():
             return False
         self.network = None
-        self._state.study.set_source(opened.source, opened.schema, opened.settings, opened.asked)
-        if opened.untuned is not None:
-            self._state.tuning.saw_figures(opened.untuned)
-        self._saver.begin(study.name if study else opened.source.name, origin, study)
+        self._state.study.open(study)
+        self._saver.begin(path.name if path else study.source.name, path)
         self._set_unread(None)
-        self._banner.say(" ".join(opened.remarks), "warning")
+        self._banner.dismiss()
         self._state.navigation.go_to("data")
         return True
 
@@ -187,37 +187,36 @@ class Opener(QObject):
     def open_study(
         self, path: Path, moved_to: Path | None = None, recovered: Callable[[], object] | None = None
     ) -> None:
-        """`recovered` marks a study that was kept after a crash, and is called once that is open."""
+        """Open a study file. `recovered` marks one kept after a crash, and is called once that is open."""
 
         def find_table() -> None:
             if found := dialogs.open_path(self._window, "Find the study's table", dialogs.TABLES):
                 self.open_study(path, found, recovered)
 
-        def take(opened: Opened) -> None:
-            assert opened.source.path is not None
-            if not self._take_table(opened, opened.source.path, None if recovered else path):
+        def take(study: Study, changed: bool) -> None:
+            if not self._take_study(study, None if recovered else path):
                 return
-            if recovered or moved_to or opened.changed:
+            if recovered or moved_to or changed:
                 self._saver.mark_study_unsaved()
             if recovered:
                 recovered()
             else:
                 self.recent.add(path)
 
-        def check(opened: Opened | str) -> None:
-            if isinstance(opened, str):
-                self._banner.say(opened, "warning", ("Find the table…", find_table))
-            elif opened.changed:
-                message = (
-                    f"{opened.source.name} has changed since the study was saved, so the model may differ."
-                )
-                self._banner.say(
-                    message, "warning", ("Go on with it", lambda: take(opened)), ("Find another…", find_table)
-                )
+        def check(study: Study) -> None:
+            if changed := [each.message for each in study.source.notices if each.kind == "table_changed"]:
+                go_on = "Go on with it", lambda: take(study, True)
+                self._banner.say(changed[0], "warning", go_on, ("Find another…", find_table))
             else:
-                take(opened)
+                take(study, False)
 
-        self._start(path, lambda progress: loading.study(path, moved_to, progress), check)
+        def refused(error: WorkbenchError) -> None:
+            find: list[Action] = [
+                (f"{each.label}…", find_table) for each in error.remedies if each.ask == "table"
+            ]
+            self._banner.say(error.message, "warning" if find else "error", *find)
+
+        self._start(path, partial(loading.study, path, {"table": moved_to}), check, refused)
 
     # Models and networks
 
@@ -260,7 +259,7 @@ class Opener(QObject):
     def close(self) -> None:
         if self._saver.may_discard():
             self.network = None
-            self._state.study.clear()
+            self._state.study.open(None)
             self._saver.begin("")
             self._set_unread(None)
             self._banner.dismiss()

@@ -14,7 +14,7 @@ from workbench.ui.widgets.notices import NoticeBar
 
 
 class Recovery(QObject):
-    """Each window holds a lock beside its copy, so a copy whose lock can be taken was left by a crash."""
+    """Keeps the spare copy under a lock. A copy whose lock can be taken was left by a crash."""
 
     def __init__(self, state: State, saver: Saver) -> None:
         super().__init__(state)
@@ -66,9 +66,7 @@ class Recovery(QObject):
             self._lock.tryLock(0)
 
         def write(_: object) -> None:
-            from workbench.core.formats.study_file import save_study
-
-            save_study(study, self._path)
+            study.save(self._path)
             if replaced:
                 _remove(replaced)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,32 +17,33 @@ from workbench.core.files import write_bytes
 from workbench.core.formats.document import MODEL, STUDY
 from workbench.core.formats.suffixes import EXPORT_FORMATS
 from workbench.core.progress import SILENT, Progress
+from workbench.ui.documents.loading import origin_of
 from workbench.ui.documents.recent import Recent
 from workbench.ui.state.state import State, Unsaved
 from workbench.ui.widgets import dialogs
 from workbench.ui.widgets.field import commit_typing
 
 if TYPE_CHECKING:
-    from workbench.core.formats.study_file import StudyFile
     from workbench.core.model.model import Card, Model
-    from workbench.ui.documents.loading import Origin
+    from workbench.core.study.study import Study
 
 MODELS: dialogs.Kinds = {"Models": (MODEL.suffix,)}
 STUDIES: dialogs.Kinds = {"Studies": (STUDY.suffix,)}
 
 
 class Saver(QObject):
+    """Writes the open study or model, and asks before unsaved work is lost."""
+
     changed = Signal()  # the name, or whether the study is saved
 
     def __init__(self, window: QWidget, state: State, recent: Recent) -> None:
         super().__init__(window)
         self._window, self._state, self._recent = window, state, recent
         self.name = ""
-        self.origin: Origin | None = None
         self._study_path: Path | None = None
         self._pasted_to: tuple[Path, str] | None = None  # where a pasted table was saved, and its hash
         self._writing: set[Path] = set()
-        self._saved_study: object = None
+        self._saved_study: Study | None = None
         self._saved_card: Card | None = None
         self._once_learned: list[tuple[Path, Callable[[Model], object]]] = []
         state.unsaved.append(Unsaved("the study", self.study_unsaved, lambda: self.save_study(wait=True)))
@@ -51,27 +53,24 @@ class Saver(QObject):
         for signal in (state.study.schema_changed, state.study.settings_changed):
             signal.connect(self.changed)
 
-    def begin(self, name: str, origin: Origin | None = None, study: Path | None = None) -> None:
+    def begin(self, name: str, study: Path | None = None) -> None:
         """Note what has just been opened, as it stands."""
-        self.name, self.origin, self._study_path, self._pasted_to = name, origin, study, None
-        self._saved_study = self._edits()
+        self.name, self._study_path, self._pasted_to = name, study, None
+        self._saved_study = self._state.study.current
         self._saved_card = self._state.fit.model.card if self._state.fit.model else None
         self.changed.emit()
 
     # Unsaved work
 
     def study_unsaved(self) -> bool:
-        return self._state.study.source is not None and self._edits() != self._saved_study
+        return self._state.study.current not in (None, self._saved_study)
 
     def mark_study_unsaved(self) -> None:
         self._saved_study = None
         self.changed.emit()
 
-    def _edits(self) -> object:
-        return self._state.study.asked, self._state.study.schema, self._state.study.settings
-
     def _card_unsaved(self) -> bool:
-        """A study learns its model again, but not the validation or the threshold that were put on it."""
+        """Whether the model has an unsaved validation or threshold, which its study would not give again."""
         card = self._state.fit.model.card if self._state.fit.model else None
         if card is None or (card.validation is None and card.threshold is None):
             return False
@@ -96,40 +95,32 @@ class Saver(QObject):
 
     # Studies
 
-    def study(self) -> StudyFile | None:
-        """None with no table, or with a pasted one that has no file."""
-        from workbench.core.formats.study_file import StudyFile
-
-        state, source = self._state, self._state.study.source
-        if source is None or (source.path is None and self._pasted_to is None):
-            return None
-        path, digest = self._pasted_to or (source.path, source.hash)
-        reading = structs.replace(state.study.asked, sheet=source.options.sheet)
-        if self._pasted_to:
-            reading = structs.replace(reading, separator=source.options.separator, encoding="utf-8")
-        settings: Any = state.study.settings
-        untuned: Any = state.tuning.untuned() if state.tuning.by_hand else None
-        return StudyFile(str(path), digest, reading, state.study.schema, settings, untuned)
+    def study(self) -> Study | None:
+        """Return the study as it is to be saved; None with no table, or a pasted one that has no file."""
+        study = self._state.study.current
+        if study and self._pasted_to:
+            source = replace(study.source, path=self._pasted_to[0], hash=self._pasted_to[1])
+            reading = structs.replace(study.reading, separator=source.options.separator, encoding="utf-8")
+            study = replace(study, source=source, reading=reading)
+        return self._state.tuning.marked(study) if study and study.source.path else None
 
     def save_study(self, *, ask: bool = False, wait: bool = False) -> bool:
-        from workbench.core.formats.study_file import save_study
-
         commit_typing(self._window)
-        if isinstance(self.origin, str) and self._pasted_to is None and not self._save_pasted(self.origin):
+        current = self._state.study.current
+        if current and current.pasted and not self._pasted_to and not self._save_pasted(current.pasted):
             return False
-        path = None if ask else self._study_path
-        study, edits, reading = self.study(), self._edits(), self._state.study.current.reading
+        study, path = self.study(), None if ask else self._study_path
         if study is None or not (path := path or self._ask("Save the study", STUDIES)):
             return False
 
         def saved(_: object) -> None:
-            if reading == self._state.study.current.reading:
-                self.name, self._study_path, self._saved_study = path.name, path, edits
+            if current and current.source is self._state.study.source:
+                self.name, self._study_path, self._saved_study = path.name, path, current
             self._recent.add(path)
             self._state.tell(f"Saved {path.name}. It refers to the table, and holds none of its rows.")
             self.changed.emit()
 
-        return self._write(path, lambda _: save_study(study, path), saved, wait)
+        return self._write(path, lambda _: study.save(path), saved, wait)
 
     def _save_pasted(self, text: str) -> bool:
         path = self._ask("A study refers to a file: save the pasted table first", {"Tables": (".tsv",)})
@@ -183,7 +174,7 @@ class Saver(QObject):
         )
 
     def _with_current_model(self, path: Path, write: Callable[[Model], object]) -> None:
-        """A model that no longer matches the study could still hold a column that was just excluded."""
+        """Call `write` once the model matches the study: an older one may hold an excluded column."""
         state = self._state
         if state.fit.outdated and not state.fit.learning:
             state.fit.learn()
@@ -197,7 +188,7 @@ class Saver(QObject):
         if not self._once_learned or state.fit.learning:
             return
         # An edit passes through a moment with no job running, so look again once it is done.
-        if state.fit.outdated:
+        if state.fit.stale or state.fit.model is None:
             QTimer.singleShot(0, self, self._drop_waiting)
             return
         waiting, self._once_learned = self._once_learned, []
@@ -217,7 +208,8 @@ class Saver(QObject):
     def _ask(self, title: str, kinds: dialogs.Kinds) -> Path | None:
         commit_typing(self._window)
         path = dialogs.save_path(self._window, title, self.name.partition(".")[0] or "model", kinds)
-        if path is not None and isinstance(self.origin, Path) and path.resolve() == self.origin.resolve():
+        table = origin_of(self._state.study.current)
+        if path is not None and isinstance(table, Path) and path.resolve() == table.resolve():
             self._state.tell(
                 f"{path.name} is the open table, which is never changed. Use another name.", "error"
             )
@@ -232,7 +224,7 @@ class Saver(QObject):
         wait: bool = False,
         title: str = "",
     ) -> bool:
-        """In the background, unless the caller must know the result before it goes on."""
+        """Write a file in the background or, with `wait`, at once. False if that is known to have failed."""
         if not wait:
             self._writing.add(path)
             self._state.jobs.start(("save", path), title, write, done)
@@ -240,7 +232,7 @@ class Saver(QObject):
         try:
             result = write(SILENT)
         except WorkbenchError as error:
-            self._state.tell(str(error), "error")
+            self._state.tell(error.message, "error")
             return False
         if done:
             done(result)

@@ -3,21 +3,16 @@
 Python's own collector runs on whichever thread allocates, and a Qt object must die on the one that made it.
 """
 
-from __future__ import annotations
-
 import gc
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
-from PySide6.QtCore import QTimer
-
-if TYPE_CHECKING:
-    from workbench.ui.runtime.jobs import Jobs
+from PySide6.QtCore import QObject, QTimer
 
 
 class Collector(QTimer):
-    def __init__(self, jobs: Jobs) -> None:
-        super().__init__(jobs, interval=40)
-        self._jobs = jobs
+    def __init__(self, parent: QObject, idle: Callable[[], bool]) -> None:
+        super().__init__(parent, interval=40)
+        self._idle = idle
         gc.disable()
         self.timeout.connect(self._collect)
         self.start()
@@ -30,5 +25,5 @@ class Collector(QTimer):
         """Collect the oldest generation that is due. The slow, full collection waits for a lull."""
         (young, middle, old), limits = gc.get_count(), gc.get_threshold()
         if young > limits[0]:
-            full = old > limits[2] * (1 if self._jobs.idle else 10)
+            full = old > limits[2] * (1 if self._idle() else 10)
             gc.collect(2 if full else 1 if middle > limits[1] else 0)

@@ -26,6 +26,7 @@ class Job:
     failed: Callable[[str], object] | None
     partial: Callable[[Any], object] | None
     cancelled: Callable[[], object] | None
+    refused: Callable[[WorkbenchError], object] | None
     share: float | None = None
     stage: str = ""
     dropped: bool = False
@@ -66,7 +67,7 @@ class Jobs(QObject):
         self._closed = False
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
-        self._collector = Collector(self)
+        self._collector = Collector(self, lambda: self.idle)
 
     def start(
         self,
@@ -78,16 +79,18 @@ class Jobs(QObject):
         failed: Callable[[str], object] | None = None,
         partial: Callable[[Any], object] | None = None,
         cancelled: Callable[[], object] | None = None,
+        refused: Callable[[WorkbenchError], object] | None = None,
     ) -> None:
         """Run `work(progress)`, or `work(progress, post)` where `partial` takes what is posted.
 
-        A job that is replaced calls nothing more; one that is cancelled calls `cancelled`.
+        A job that is replaced calls nothing more; one that is cancelled calls `cancelled`. `failed` takes
+        the message of any error, but `refused`, if given, takes bad input's whole error with its remedies.
         """
         if self._closed:
             return
         if older := self._wanted.get(owner):
             older.dropped = True
-        self._wanted[owner] = Job(owner, title, work, done, failed, partial, cancelled)
+        self._wanted[owner] = Job(owner, title, work, done, failed, partial, cancelled, refused)
         self._launch(owner)
         self.changed.emit()
 
@@ -185,6 +188,8 @@ class Jobs(QObject):
         elif isinstance(error, Cancelled):
             if job.cancelled:
                 job.cancelled()
+        elif isinstance(error, WorkbenchError) and job.refused:
+            job.refused(error)
         elif isinstance(error, WorkbenchError):
             failed(error.message)
         elif ran_out(error):

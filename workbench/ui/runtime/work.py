@@ -1,4 +1,4 @@
-"""Background work. The imports are inside the functions, so that they load off the window's thread."""
+"""Imports, compiling and learning, for background jobs. The core loads here, off the window's thread."""
 
 from __future__ import annotations
 
@@ -10,15 +10,13 @@ from typing import TYPE_CHECKING
 from workbench.ui.runtime import compiler
 
 if TYPE_CHECKING:
-    from workbench.core.data.reading.reader import Source
-    from workbench.core.data.schema import Schema
     from workbench.core.learning.settings import Settings
     from workbench.core.learning.trace import Learned
     from workbench.core.learning.training import Training
     from workbench.core.progress import Progress
 
 FOR_MODELS = ("numpy", "numba")
-FOR_TABLES = (*FOR_MODELS, "pandas")
+FOR_TABLES = (*FOR_MODELS, "pandas", "workbench.core.study.study")
 
 _importing = threading.Lock()
 _loaded: set[str] = set()
@@ -39,10 +37,9 @@ def page_module(page: str) -> str:
     return f"workbench.ui.pages.{page}.page"
 
 
-def load_ahead(pages: tuple[str, ...], progress: Progress) -> None:
+def preload(pages: tuple[str, ...], progress: Progress) -> None:
     """Import what the next clicks will need, while the user picks a file."""
-    reader, plots = "workbench.core.data.reading.reader", "workbench.ui.widgets.figures"
-    for module in (*FOR_TABLES, reader, *map(page_module, pages), plots):
+    for module in (*FOR_TABLES, *map(page_module, pages), "workbench.ui.widgets.figures"):
         progress()
         load(module)
 
@@ -58,17 +55,10 @@ def warm_up(progress: Progress) -> None:
     engine.warm_up()
 
 
-def prepare(source: Source, schema: Schema, progress: Progress) -> Training:
-    from workbench.core.data import cohort
-    from workbench.core.learning.training import Training
-
-    return Training(cohort.prepare(source.frame, schema, source.hash, progress))
-
-
 def learn(
     training: Training, settings: Settings, progress: Progress, post: Callable[[Learned], None]
 ) -> Learned:
-    """Posts the structure as soon as it is found, if calibration is still to come."""
+    """Return the learned model. Its structure is posted first, if calibration is still to come."""
     from workbench.core.learning.learn import calibrate, learn_structure
 
     if not settings.calibrate:

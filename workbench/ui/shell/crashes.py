@@ -46,7 +46,7 @@ class CrashReporter(QObject):
 
     def hook(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         if isinstance(error, WorkbenchError):
-            self._caught.emit(str(error), "")
+            self._caught.emit(error.message, "")
         elif ran_out(error):
             self._caught.emit(OUT_OF_MEMORY, "")
         elif not isinstance(error, Cancelled):

@@ -1,42 +1,46 @@
 """The menus, and which of their commands apply at the moment."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QUndoGroup
+from PySide6.QtWidgets import QMainWindow, QMenu, QToolButton
 
+from workbench.ui.documents.opening import Opener
+from workbench.ui.documents.saving import Saver
 from workbench.ui.shell.rail import PAGES
+from workbench.ui.state.state import State
 from workbench.ui.style.theme import theme
 from workbench.ui.widgets.text import literal
-
-if TYPE_CHECKING:
-    from workbench.ui.shell.window import MainWindow
 
 Key = QKeySequence.StandardKey
 
 
 class Menus(QObject):
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(
+        self,
+        window: QMainWindow,
+        state: State,
+        opener: Opener,
+        saver: Saver,
+        undo: QUndoGroup,
+        save: QToolButton,
+    ) -> None:
         super().__init__(window)
-        self._window, self._state = window, window.state
+        self._window, self._state, self._opener, self._saver, self._save = window, state, opener, saver, save
         self.actions: dict[str, QAction] = {}
         bar = window.menuBar()
         self._file_menu(bar.addMenu("&File"))
-        self._edit_menu(bar.addMenu("&Edit"))
+        self._edit_menu(bar.addMenu("&Edit"), undo)
         self._model_menu(bar.addMenu("&Model"))
         self._view_menu(bar.addMenu("&View"))
         self._add(bar.addMenu("&Help"), "about", "&About the workbench", self._about)
         saves = QMenu(window)
         saves.addActions([self.actions[name] for name in ("save_model", "save_study", "export_network")])
-        window.rail.save.setMenu(saves)
-        state = self._state
+        save.setMenu(saves)
         state.navigation.command_requested.connect(lambda name: self.actions[name].trigger())
-        for signal in (state.fit.status_changed, state.jobs.changed, window.saver.changed):
+        for signal in (state.fit.status_changed, state.jobs.changed, saver.changed):
             signal.connect(self._enable)
         self._enable()
 
@@ -49,7 +53,7 @@ class Menus(QObject):
         return action
 
     def _file_menu(self, menu: QMenu) -> None:
-        opener, saver, add = self._window.opener, self._window.saver, partial(self._add, menu)
+        opener, saver, add = self._opener, self._saver, partial(self._add, menu)
         add("open_table", "&Open a table or study…", opener.ask_table, Key.Open)
         add("open_model", "Open a &model or network…", opener.ask_model, "Ctrl+Shift+O")
         self.recent = menu.addMenu("Open &recent")
@@ -65,31 +69,30 @@ class Menus(QObject):
         add("quit", "&Quit", self._window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
     def _list_recent(self) -> None:
-        opener = self._window.opener
+        opener = self._opener
         self.recent.clear()
         for path in opener.recent.paths:
             self.recent.addAction(literal(path.name), partial(opener.open, path))
         self.recent.addSeparator()
         self.recent.addAction("Clear the list", opener.recent.clear).setEnabled(bool(opener.recent.paths))
 
-    def _edit_menu(self, menu: QMenu) -> None:
-        stacks = self._window.undo_group
+    def _edit_menu(self, menu: QMenu, stacks: QUndoGroup) -> None:
         undo = self.actions["undo"] = stacks.createUndoAction(self, "&Undo:")
         redo = self.actions["redo"] = stacks.createRedoAction(self, "&Redo:")
         undo.setShortcut(QKeySequence(Key.Undo))
         redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         menu.addActions([undo, redo])
         menu.addSeparator()
-        self._add(menu, "find", "&Find", lambda: self._window.page.find_text(), Key.Find)
+        self.actions["find"] = menu.addAction("&Find", QKeySequence(Key.Find))
 
     def _model_menu(self, menu: QMenu) -> None:
         self._add(menu, "learn", "&Learn", self._state.fit.learn, "F5")
-        self._add(menu, "choose_outcome", "Choose another &outcome", self._window.opener.ask_outcome)
+        self._add(menu, "choose_outcome", "Choose another &outcome", self._opener.ask_outcome)
         self._add(menu, "cancel", "&Cancel the work in progress", self._state.jobs.cancel_shown, "Esc")
 
     def _view_menu(self, menu: QMenu) -> None:
         for number, page in enumerate(PAGES, 1):
-            self._add(menu, page, page.title(), partial(self._window.go_to, page), f"Ctrl+{number}")
+            self._add(menu, page, page.title(), partial(self._state.navigation.go_to, page), f"Ctrl+{number}")
         menu.addSeparator()
         group = QActionGroup(self)
         for mode, text in (("system", "Follow the &system"), ("light", "&Light"), ("dark", "&Dark")):
@@ -127,6 +130,6 @@ class Menus(QObject):
         actions["close"].setEnabled(has_table or has_model)
         actions["learn"].setVisible(has_table or not has_model)
         actions["learn"].setEnabled(can_learn)
-        actions["choose_outcome"].setVisible(self._window.opener.network is not None)
+        actions["choose_outcome"].setVisible(self._opener.network is not None)
         actions["cancel"].setEnabled(bool(state.jobs.shown))
-        self._window.rail.save.setEnabled(has_table or has_model)
+        self._save.setEnabled(has_table or has_model)

@@ -1,10 +1,13 @@
 """The main window: a rail of pages over one state."""
 
+import gc
+import time
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QUndoGroup
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
@@ -15,7 +18,6 @@ from workbench.ui.documents.saving import Saver
 from workbench.ui.pages.base import Page
 from workbench.ui.pages.start.outcome import OutcomePage
 from workbench.ui.runtime import compiler, work
-from workbench.ui.shell.ahead import Ahead
 from workbench.ui.shell.banner import Banner
 from workbench.ui.shell.menus import Menus
 from workbench.ui.shell.rail import PAGES, Rail
@@ -51,7 +53,7 @@ class MainWindow(QMainWindow):
         self.saver = Saver(self, state, recent)
         self.opener = Opener(self, state, self.banner, self.saver, recent)
         self.recovery = Recovery(state, self.saver)
-        self.menus = Menus(self)
+        self.menus = Menus(self, state, self.opener, self.saver, self.undo_group, self.rail.save)
         UndoKeys(self)
         self._stack = QStackedWidget()
         frame.setLayout(row(self.rail, (column(self.banner.slot, (self._stack, 1), gap=0), 1), gap=0))
@@ -64,14 +66,15 @@ class MainWindow(QMainWindow):
             dialogs.start_in(recent.paths[0].parent)
 
         self.rail.chosen.connect(self.go_to)
-        self.saver.changed.connect(self._entitle)
+        self.menus.actions["find"].triggered.connect(lambda: self.page.find_text())
+        self.saver.changed.connect(self._show_title)
         self.opener.network_read.connect(self._ask_outcome)
         self.opener.cases_chosen.connect(lambda path: self.show_page("diagnose").open_cases(path))
         self.opener.unread_changed.connect(self._offer_pages)
         state.navigation.page_requested.connect(self.go_to)
         state.told.connect(self.banner.say)
         state.study.source_changed.connect(self._offer_pages)
-        self._entitle()
+        self._show_title()
         self.show_page("start")
         self._offer_pages()
 
@@ -80,7 +83,25 @@ class MainWindow(QMainWindow):
         if path is not None:
             self.opener.open(path)
         self.recovery.offer(self.banner, self.opener)
-        Ahead(self).start()
+        self._preload()
+
+    def _preload(self) -> None:
+        """Import the libraries, build the pages and compile the kernels, while the user picks a file."""
+        if self.state.jobs.idle:
+            imports = partial(work.preload, tuple(PAGES))
+            self.state.jobs.start("preload", "", imports, self._build_next_page)
+        else:  # what the user asked for goes first
+            QTimer.singleShot(300, self, self._preload)
+
+    def _build_next_page(self, _: object) -> None:
+        unbuilt = [name for name in PAGES if name not in self.pages]
+        if unbuilt and self.page_name == "start":
+            self.build_page(unbuilt[0])
+            self.state.jobs.start("preload", "", lambda _: time.sleep(0.02), self._build_next_page)
+        else:
+            # What exists by now stays for good, and walking it in each collection would stall the window.
+            gc.freeze()
+            self.state.jobs.start("preload", "", work.warm_up, lambda _: gc.freeze())
 
     # Pages
 
@@ -161,7 +182,7 @@ class MainWindow(QMainWindow):
         elif self.size() != SIZE:
             self.setWindowState(Qt.WindowState.WindowMaximized)
 
-    def _entitle(self) -> None:
+    def _show_title(self) -> None:
         name = self.saver.name.replace("[*]", "[*][*]")
         self.setWindowTitle(f"{name}[*] – {TITLE}" if name else f"{TITLE}[*]")
         self.setWindowModified(self.saver.study_unsaved())

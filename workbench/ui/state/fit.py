@@ -10,13 +10,14 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.ui.runtime import work
 from workbench.ui.runtime.jobs import Jobs
-from workbench.ui.state.study import Recipe, StudyState
+from workbench.ui.state.study import StudyState
 
 if TYPE_CHECKING:
     from workbench.core.data.cohort import Cohort
     from workbench.core.learning.trace import Learned
     from workbench.core.learning.training import Training
     from workbench.core.model.model import Model, ValidationSummary
+    from workbench.core.study.study import Study
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Fit:
 
     learned: Learned
     training: Training | None = None
-    recipe: Recipe | None = None
+    study: Study | None = None
 
     def with_card(self, changes: dict[str, Any]) -> Fit:
         model = self.learned.model
@@ -52,7 +53,7 @@ class FitState(QObject):
         self._draft: Fit | None = None  # a structure whose calibration is still running
         self._from_file: Fit | None = None  # takes over as the study closes
         self._learn_when_prepared = False
-        self._card_notes: list[tuple[Recipe, dict[str, Any]]] = []
+        self._card_notes: list[tuple[Study, dict[str, Any]]] = []
         study.table_left.connect(self._forget)
         study.table_taken.connect(self._begin)
         study.edited.connect(self._follow_edit)
@@ -66,10 +67,6 @@ class FitState(QObject):
         return self._draft or self._finished
 
     @property
-    def recipe(self) -> Recipe | None:
-        return self.latest.recipe if self.latest else None
-
-    @property
     def learned(self) -> Learned | None:
         return self.latest.learned if self.latest else None
 
@@ -80,7 +77,7 @@ class FitState(QObject):
     @property
     def stale(self) -> bool:
         """Whether `model` was learned from other columns or settings than the present ones."""
-        return self._finished is not None and self._finished.recipe not in (None, self._study.current)
+        return self._finished is not None and self._finished.study not in (None, self._study.current)
 
     @property
     def outdated(self) -> bool:
@@ -100,7 +97,7 @@ class FitState(QObject):
         from workbench.core.learning.trace import Learned
 
         self._from_file = Fit(Learned(model))
-        self._study.clear()
+        self._study.open(None)
 
     def set_live(self, live: bool) -> None:
         self.live = live
@@ -111,7 +108,7 @@ class FitState(QObject):
     def learn(self) -> None:
         """Learn with the present settings. The structure is drawn first, and calibrated behind it."""
         training, study = self.training, self._study.current
-        if training is not None:
+        if training is not None and study is not None:
             self.problem = ""
             self._jobs.start(
                 "learn",
@@ -133,23 +130,23 @@ class FitState(QObject):
         self._jobs.cancel("learn")
         self.status_changed.emit()
 
-    def set_validation(self, summary: ValidationSummary | None, study: Recipe | None = None) -> None:
+    def set_validation(self, summary: ValidationSummary | None, study: Study | None = None) -> None:
         """Put it on the card of the model learned from `study`, now or later; with none, of `model`."""
         self._change_card({"validation": summary}, study)
 
     def set_threshold(
-        self, threshold: float | None, study: Recipe | None = None, positive: str | None = None
+        self, threshold: float | None, study: Study | None = None, positive: str | None = None
     ) -> None:
         """Put it on the card likewise. `positive` is the outcome that it is for, if not the card's own."""
         self._change_card(
             {"threshold": threshold} | ({} if positive is None else {"positive": positive}), study
         )
 
-    def _change_card(self, changes: dict[str, Any], study: Recipe | None) -> None:
+    def _change_card(self, changes: dict[str, Any], study: Study | None) -> None:
         fit = self._finished
-        if study := study or (fit.recipe if fit else None):
+        if study := study or (fit.study if fit else None):
             self._card_notes.append((study, changes))
-        if fit is not None and fit.recipe == study:
+        if fit is not None and fit.study == study:
             self._finished = fit.with_card(changes)
             self.card_changed.emit()
 
@@ -180,15 +177,15 @@ class FitState(QObject):
 
     def _prepare(self, learn: bool) -> None:
         self._jobs.cancel("learn")
-        source, schema = self._study.source, self._study.schema
+        study = self._study.current
         self.training, self.problem, self._learn_when_prepared = None, "", learn
-        if source is None or schema.target is None:
+        if study is None or study.schema.target is None:
             self._jobs.drop("prepare")
         else:
             self._jobs.start(
                 "prepare",
                 "Preparing the columns",
-                lambda progress: work.prepare(source, schema, progress),
+                study.prepare,
                 self._prepared,
                 failed=self._not_prepared,
                 cancelled=self._not_prepared,
@@ -214,7 +211,7 @@ class FitState(QObject):
 
     def _finish(self, fit: Fit) -> None:
         for study, changes in self._card_notes:
-            if study == fit.recipe:
+            if study == fit.study:
                 fit = fit.with_card(changes)
         self._finished, self._draft = fit, None
         self.learned_changed.emit()

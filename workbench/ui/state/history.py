@@ -1,12 +1,18 @@
 """The models learned from the open table, so that any two can be compared and any one brought back."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from workbench.ui.state.fit import FitState
-from workbench.ui.state.study import Recipe, StudyState
+from workbench.ui.state.study import StudyState
+
+if TYPE_CHECKING:
+    from workbench.core.study.study import Study
 
 MOST_RUNS = 200
 
@@ -17,7 +23,7 @@ class Run:
 
     number: int
     time: datetime
-    recipe: Recipe
+    study: Study
     arcs: tuple[tuple[str, str], ...]
     score: float | None  # of the search, where the learner has one
 
@@ -33,7 +39,7 @@ class History(QObject):
         fit.model_changed.connect(self._record)
 
     def restore(self, run: Run) -> None:
-        self._study.edit(run.recipe, f"Restore run {run.number}")
+        self._study.edit(run.study, f"Restore run {run.number}")
 
     def _clear(self) -> None:
         self.runs = []
@@ -41,10 +47,10 @@ class History(QObject):
 
     def _record(self) -> None:
         fit = self._fit.latest
-        if fit is None or fit.recipe is None or any(run.recipe == fit.recipe for run in self.runs):
+        if fit is None or fit.study is None or any(run.study == fit.study for run in self.runs):
             return
         number = self.runs[-1].number + 1 if self.runs else 1
         score = getattr(fit.learned.trace, "score", None)
-        run = Run(number, datetime.now(), fit.recipe, tuple(fit.learned.model.arcs), score)
+        run = Run(number, datetime.now(), fit.study, tuple(fit.learned.model.arcs), score)
         self.runs = [*self.runs[1 - MOST_RUNS :], run]
         self.changed.emit()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from PySide6.QtCore import QObject, QSettings, Signal
 
@@ -10,10 +9,8 @@ from workbench.ui.runtime.jobs import Jobs
 from workbench.ui.state.case import CaseState
 from workbench.ui.state.fit import FitState
 from workbench.ui.state.history import History
-from workbench.ui.state.study import Recipe, StudyState
+from workbench.ui.state.study import StudyState
 from workbench.ui.state.tuning import Tuning
-
-__all__ = ["Recipe", "State", "Unsaved"]
 
 
 @dataclass(frozen=True)
@@ -54,17 +51,7 @@ class State(QObject):
         self.case = CaseState(self.study, self.fit)
         self.history = History(self.study, self.fit)
         self.tuning = Tuning(self.study)
-        vars(self.history)["by_eye"] = self.tuning
-        self.tuning.changed.connect(self.fit.status_changed)
         self.jobs.failed.connect(lambda message: self.tell(message, "error"))
 
     def tell(self, message: str, level: str = "success") -> None:
         self.told.emit(message, level)
-
-    def __getattr__(self, name: str) -> Any:
-        """For the pages that do not yet name a subject."""
-        if name == "picked_by_eye":
-            return self.tuning.by_hand
-        subjects = [vars(self).get(each) for each in ("study", "fit", "navigation")]
-        name = "current" if name == "recipe" else name
-        return getattr(next((each for each in subjects if hasattr(each, name)), None), name)

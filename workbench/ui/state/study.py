@@ -3,35 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
-from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.schema import Schema
 from workbench.core.learning.settings import LEARNERS, CCBNSettings, Settings
 from workbench.ui.state.edits import Edit
 
 if TYPE_CHECKING:
     from workbench.core.data.reading.source import Source
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """All that decides a learned model."""
-
-    reading: int  # counts the tables read, so that no two share a number
-    schema: Schema
-    settings: Settings
-    source: Source | None = field(default=None, compare=False)
-    asked: ReadOptions = field(default=ReadOptions(), compare=False)
+    from workbench.core.study.study import Study
 
 
 class StudyState(QObject):
-    """Holds the study in `current`. An edit replaces it, and Undo puts the last one back."""
+    """Holds the study in `current`, or None. An edit replaces it, and Undo puts the last one back."""
 
     source_changed = Signal()
     schema_changed = Signal()
@@ -44,56 +33,40 @@ class StudyState(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.undo = QUndoStack(self)
-        self.current = Recipe(0, Schema(), CCBNSettings())
-        self._readings = self._gesture = 0
+        self.current: Study | None = None
+        self._gesture = 0
         self._settings_by_learner: dict[str, Settings] = {}
 
     @property
     def source(self) -> Source | None:
-        return self.current.source
-
-    @property
-    def asked(self) -> ReadOptions:
-        return self.current.asked
+        return self.current.source if self.current else None
 
     @property
     def schema(self) -> Schema:
-        return self.current.schema
+        return self.current.schema if self.current else Schema()
 
     @property
     def settings(self) -> Settings:
-        return self.current.settings
+        return self.current.settings if self.current else CCBNSettings()
 
-    def set_source(
-        self,
-        source: Source | None,
-        schema: Schema,
-        settings: Settings | None = None,
-        asked: ReadOptions | None = None,
-    ) -> None:
-        """Start on a table. The model and the undo history of the last one go."""
+    def open(self, study: Study | None) -> None:
+        """Start on a study, or on none. The model and the undo history of the last one go."""
         self.undo.clear()
-        self._readings += 1
-        self._put(Recipe(self._readings, schema, settings or CCBNSettings(), source, asked or ReadOptions()))
+        self._put(study)
 
-    def clear(self) -> None:
-        self.set_source(None, Schema())
-
-    def edit(self, study: Recipe, text: str, merge: Hashable = None) -> None:
+    def edit(self, study: Study, text: str, merge: Hashable = None) -> None:
         """Take `study` as one step to undo. Edits with one `merge` key undo as one, until `end_gesture`."""
         if study != self.current:
             key = None if merge is None else (merge, self._gesture)
             self.undo.push(Edit(text, self._put, self.current, study, key))
 
-    def set_reading(self, source: Source, schema: Schema, asked: ReadOptions) -> None:
-        self._readings += 1
-        self.edit(Recipe(self._readings, schema, self.settings, source, asked), "Change how the file is read")
-
     def set_schema(self, schema: Schema, text: str, merge: Hashable = None) -> None:
-        self.edit(replace(self.current, schema=schema), text, merge)
+        if self.current:
+            self.edit(replace(self.current, schema=schema), text, merge)
 
     def set_settings(self, settings: Settings, text: str = "Change settings", merge: Hashable = None) -> None:
-        self.edit(replace(self.current, settings=settings), text, merge)
+        if self.current:
+            self.edit(replace(self.current, settings=settings), text, merge)
 
     def set_learner(self, learner: str) -> None:
         """Go back to that learner's own last settings, keeping the seed, calibration and constraints."""
@@ -104,9 +77,9 @@ class StudyState(QObject):
     def end_gesture(self) -> None:
         self._gesture += 1
 
-    def _put(self, study: Recipe) -> None:
+    def _put(self, study: Study | None) -> None:
         before, self.current = self.current, study
-        if study.reading != before.reading:
+        if study is None or before is None or study.source is not before.source:
             self._settings_by_learner = {}
             self.table_left.emit()
             self.source_changed.emit()

@@ -1,11 +1,17 @@
 """Whether the settings were tuned by hand: changed after seeing results on the same rows."""
 
-from typing import Any
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
 from workbench.core.learning.settings import Settings
 from workbench.ui.state.study import StudyState
+
+if TYPE_CHECKING:
+    from workbench.core.study.study import Study
 
 
 class Tuning(QObject):
@@ -21,7 +27,7 @@ class Tuning(QObject):
         self._study = study
         self._target: str | None = None
         self._before: dict[str, dict[str, Any]] = {}
-        study.table_left.connect(self._forget)
+        study.table_left.connect(self._begin)
         study.schema_changed.connect(self._follow_outcome)
 
     @property
@@ -39,15 +45,18 @@ class Tuning(QObject):
         settings = self._study.settings
         return settings.change(**self._before.get(settings.learner, {}))
 
-    def nested(self) -> Settings:
-        return self.untuned().change(delta="auto")
+    def marked(self, study: Study) -> Study:
+        """Return the open study with its record of tuning by hand, to save or to validate."""
+        return replace(study, untuned=self.untuned() if self.by_hand else None)
+
+    def _begin(self) -> None:
+        untuned = self._study.current and self._study.current.untuned
+        self._target = self._study.schema.target
+        self._before = {untuned.learner: _own(untuned)} if untuned else {}
 
     def _follow_outcome(self) -> None:
         if self._study.schema.target != self._target:
-            self._forget()
-
-    def _forget(self) -> None:
-        self._target, self._before = self._study.schema.target, {}
+            self._target, self._before = self._study.schema.target, {}
 
 
 def _own(settings: Settings) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,11 +11,13 @@ from msgspec import structs
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
+from workbench.core.data.notice import Remedy
 from workbench.core.data.reading.options import SEPARATORS, ReadOptions
 from workbench.ui.style.theme import icon
 from workbench.ui.widgets import dialogs
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import STRETCH, column, panel, row, rule
+from workbench.ui.widgets.notices import Action
 from workbench.ui.widgets.text import Label, button, literal
 
 if TYPE_CHECKING:
@@ -73,6 +76,22 @@ def summary(options: ReadOptions) -> list[str]:
     return parts + ["REDCap dictionary"] * bool(options.dictionary)
 
 
+def as_control(option: str, value: object) -> str:
+    """Spell a remedy that asks for a reading option. One that knows its value is a button instead."""
+    return "Reading options" if value is ... and option in ReadOptions.__struct_fields__ else ""
+
+
+def reading_remedies(
+    remedies: Iterable[Remedy], asked: ReadOptions, read: Callable[[ReadOptions], object]
+) -> list[Action]:
+    """Return a button for each remedy that sets reading options. It calls `read` with the new options."""
+    return [
+        (remedy.label, partial(read, structs.replace(asked, **remedy.options)))
+        for remedy in remedies
+        if remedy.options.keys() & ReadOptions.__struct_fields__
+    ]
+
+
 class ReadingOptions(QWidget):
     """A drawer. Its owner places `tools`, which holds the link that opens it and the list of sheets."""
 
@@ -128,6 +147,14 @@ class ReadingOptions(QWidget):
         self._sheets.setVisible(asked.sheet is not None and self.sheet.count() > 1)
         self._show(asked, None)
         self.toggle.setChecked(True)
+
+    def point_at(self, option: str) -> None:
+        """Bring the control for a reading option into view, and give it the focus."""
+        if option == "sheet":
+            self.sheet.showPopup()
+        else:
+            self.toggle.setChecked(True)
+            self.controls.get(option, self.toggle).setFocus()
 
     def _unfold(self, shown: bool) -> None:
         self.setVisible(shown)

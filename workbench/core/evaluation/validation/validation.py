@@ -9,8 +9,6 @@ from msgspec import structs
 
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.notice import Notice
-from workbench.core.data.notices.review import review
-from workbench.core.data.reading.source import Source
 from workbench.core.data.schema import Schema
 from workbench.core.data.variable import Variable
 from workbench.core.diagnosis.decision import choose_classes
@@ -143,12 +141,6 @@ class Validation:
 def check_threshold(threshold: float | None) -> None:
     if threshold is not None and not 0 < threshold < 1:
         raise WorkbenchError(f"The threshold must be a probability between 0 and 1, not {threshold:g}.")
-
-
-def data_notices(source: Source, schema: Schema, cohort: Cohort, progress: Progress = SILENT) -> list[Notice]:
-    """What could make the figures mislead, such as leaks and duplicates, and what was left out."""
-    kinds = {"duplicates", *(notice.kind for notice in (*source.notices, *cohort.notices))}
-    return [n for n in review(source, schema, progress, cohort) if n.serious or n.kind in kinds]
 
 
 def cross_validate(

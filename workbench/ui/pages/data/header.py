@@ -51,13 +51,14 @@ class Header(Card):
         )
 
     def show_source(self) -> None:
-        source, unread = self._state.study.source, self._opener.unread
+        study, unread = self._state.study.current, self._opener.unread
         self._choices.setVisible(unread is None)
         if unread is not None:
             self.name.setText("Pasted table" if isinstance(unread.origin, str) else unread.origin.name)
             self.about.setText("Not read")
             self.options.show_unread(unread.asked)
-        elif source is not None:
+        elif study is not None:
+            source = study.source
             rows, columns = source.frame.shape
             if source.hash != self._shown_hash:
                 self.options.toggle.setChecked(False)
@@ -66,7 +67,7 @@ class Header(Card):
             self.about.setText(
                 "  ·  ".join([counted(rows, "row"), counted(columns, "column"), *summary(source.options)])
             )
-            self.options.show_source(self._state.study.asked, source)
+            self.options.show_source(study.reading, source)
             self.outcome.set_choices((name, name) for name in source.frame.columns.tolist())
         self.show_outcome()
 

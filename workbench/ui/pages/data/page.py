@@ -41,6 +41,8 @@ class DataPage(Page):
         for chosen in (self.columns.chosen, self.grid.chosen, self.review.column_wanted):
             chosen.connect(self.select)
         self.header.outcome.chosen.connect(self.select)
+        self.review.reading_wanted.connect(opener.read_again)
+        self.review.option_wanted.connect(self.header.options.point_at)
         self.review.found.connect(self._show_notices)
         state.study.source_changed.connect(self._let_go)
         state.fit.cohort_changed.connect(self.review.check)

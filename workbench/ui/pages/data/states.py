@@ -97,7 +97,7 @@ class CutsEditor(QWidget):
             cuts = parse_cuts(text, uses_decimal_comma(self._state))
         except WorkbenchError as error:
             self.cuts.mark_wrong()
-            self.problem.setText(str(error))
+            self.problem.setText(error.message)
             self.problem.show()
         else:
             self.problem.hide()

@@ -184,7 +184,7 @@ class Clinic(QWidget):
             shares = {label: _read_share(label, typed) for label, typed in self._typed.items()}
             Answers.of(model, shares or None)
         except WorkbenchError as error:
-            self.session.set_prevalence({}, str(error))
+            self.session.set_prevalence({}, error.message)
         else:
             self.session.set_prevalence(shares)
 
@@ -198,7 +198,7 @@ class Clinic(QWidget):
                 costs[finding.name] = read_number(text, f"The cost of {finding.display_name}")
                 read_costs(model, {finding.name: costs[finding.name]})
         except WorkbenchError as error:
-            self.cost_notice.say(str(error), "error")
+            self.cost_notice.say(error.message, "error")
         else:
             self.cost_notice.dismiss()
             self.session.set_costs(costs, bool(costs))

@@ -122,10 +122,10 @@ class DiagnosePage(Page):
         for signal in (session.patient_changed, session.answered):
             signal.connect(self._show_patient)
         self.tabs.currentChanged.connect(lambda tab: self.answer.set_compact(tab != 0))
-        state.source_changed.connect(session.forget)
-        state.model_changed.connect(self._follow_relearn)
-        self.watch(self._follow_model, state.model_changed, state.card_changed)
-        self.watch(self._show_status, state.status_changed, state.model_changed)
+        state.study.source_changed.connect(session.forget)
+        state.fit.model_changed.connect(self._follow_relearn)
+        self.watch(self._follow_model, state.fit.model_changed, state.fit.card_changed)
+        self.watch(self._show_status, state.fit.status_changed, state.fit.model_changed)
 
     # What the user asks for
 
@@ -179,10 +179,10 @@ class DiagnosePage(Page):
 
     def _follow_model(self) -> None:
         first = self.session.model is None
-        if self.state.model is not self.session.model:
-            self.session.set_model(self.state.model)
-        self._stack.setCurrentWidget(self.empty if self.state.model is None else self._content)
-        if first and self.state.model is not None:
+        if self.state.fit.model is not self.session.model:
+            self.session.set_model(self.state.fit.model)
+        self._stack.setCurrentWidget(self.empty if self.state.fit.model is None else self._content)
+        if first and self.state.fit.model is not None:
             self.tabs.setCurrentWidget(self.reasons)
             self.form.find_text()
 
@@ -193,22 +193,26 @@ class DiagnosePage(Page):
 
     def _show_status(self) -> None:
         state = self.state
-        if state.learning:
+        if state.fit.learning:
             self.empty.say("Learning the model…", "The form appears when it is ready.")
-        elif state.source is None:
+        elif state.study.source is None:
             text = "Open a model file to enter a patient's findings, or learn a model from a table."
-            self.empty.say("No model is open", text, "Open a model…", lambda: state.command("open_model"))
+            self.empty.say(
+                "No model is open", text, "Open a model…", lambda: state.navigation.command("open_model")
+            )
         else:
-            text = state.problem or "Choose the outcome and learn a model, then come back here."
-            page = "model" if state.schema.target else "data"
-            self.empty.say("No model yet", text, f"Go to {page.title()}", lambda: state.go_to(page))
-        if not state.stale:
+            text = state.fit.problem or "Choose the outcome and learn a model, then come back here."
+            page = "model" if state.study.schema.target else "data"
+            self.empty.say(
+                "No model yet", text, f"Go to {page.title()}", lambda: state.navigation.go_to(page)
+            )
+        if not state.fit.stale:
             self.stale.dismiss()
-        elif state.learning:
+        elif state.fit.learning:
             self.stale.say("A new model is being learned. These answers come from the last one.")
         else:
             text = "These answers come from a model learned before the last change of settings."
-            self.stale.say(text, "warning", ("Learn again", state.learn))
+            self.stale.say(text, "warning", ("Learn again", state.fit.learn))
 
     def _show_patient(self) -> None:
         session = self.session

@@ -45,7 +45,7 @@ class Records(QWidget):
         self.table.activated.connect(lambda: self.reopen())
         self.table.selectionModel().selectionChanged.connect(self._enable)
         session.patient_replaced.connect(self._start_over)
-        session.state.source_changed.connect(self._forget_figures)
+        session.state.study.source_changed.connect(self._forget_figures)
         session.state.unsaved.append(Unsaved("the saved case", self._edited, self.save))
         self._show()
 
@@ -61,7 +61,7 @@ class Records(QWidget):
         try:
             book = load_cases(path)
         except WorkbenchError as error:
-            self.session.state.tell(str(error), "error")
+            self.session.state.tell(error.message, "error")
             return
         self.path, self.book = path, book
         self.notice.dismiss()
@@ -152,7 +152,7 @@ class Records(QWidget):
             )
             save_cases(book, path)
         except WorkbenchError as error:
-            session.state.tell(str(error), "error")
+            session.state.tell(error.message, "error")
             return False
         if session.prevalence or session.costs:
             self._figures_from = path

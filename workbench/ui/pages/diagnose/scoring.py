@@ -11,9 +11,8 @@ from PySide6.QtWidgets import QWidget
 from workbench.core.data.cells import cell_text
 from workbench.core.phrases import counted
 from workbench.core.report.wording import percent
-from workbench.ui.documents.loading import without_flags
+from workbench.ui.documents.other_table import OtherTable
 from workbench.ui.pages.diagnose.session import Session
-from workbench.ui.pages.other_table import OtherTable
 from workbench.ui.widgets import dialogs
 from workbench.ui.widgets.layout import MARGIN, column, row
 from workbench.ui.widgets.notices import NoticeList
@@ -46,7 +45,7 @@ class Scoring(QWidget):
         top = row((self.status, 1), self.table.options.tools, self.choose_button, self.save_button)
         self.setLayout(column(top, self.table, self.notices, (self.preview, 1), margin=MARGIN))
         self.table.dropped.connect(self._set_source)
-        self.table.opened.connect(lambda source, _: self._set_source(source))
+        self.table.opened.connect(lambda study: self._set_source(study.source))
         session.model_changed.connect(self._follow)
         session.clinic_changed.connect(self._follow)
         self._clear()
@@ -131,7 +130,7 @@ class Scoring(QWidget):
         self.save_button.setEnabled(True)
         for notice in (*score_notices(scores), *(notice for notice in source.notices if notice.serious)):
             level = "info" if notice.kind in ("threshold", "prevalence") else "warning"
-            self.notices.add(without_flags(notice.message), level)
+            self.notices.add(notice.message, level)
         first = source.frame.iloc[:PREVIEW_ROWS, 0]
         cells = [
             (

@@ -188,7 +188,7 @@ class Session(QObject):
                 if entry := read_value(self.model.findings[self.model.index[name]], text):
                     self.entries[name] = entry
             except WorkbenchError as error:
-                self.typos[name] = str(error)
+                self.typos[name] = error.message
 
     def _known(self, values: Mapping[str, str]) -> dict[str, str]:
         return {name: text for name, text in values.items() if self.model and name in self.model.index}

@@ -24,7 +24,7 @@ class ExpertPanel(QWidget):
         self.expert, self.state = expert, expert.state
         self.statements: list[Statement] = []
         self._titles: dict[str, str] = {}
-        self._scored: object = None  # the recipe that the score's sentence is about
+        self._scored: object = None  # the study that the score's sentence is about
         self.source, self.target, self.finding = Picker("From"), Picker("To"), Picker("Finding")
         self.tier = Picker("Tier")
         self.require = button(
@@ -126,14 +126,14 @@ class ExpertPanel(QWidget):
 
     def show_score(self, shown: Shown | None) -> None:
         """Against the same search without the constraints, which is run for the purpose."""
-        recipe = shown.fit.recipe if shown else None
-        if recipe != self._scored or recipe is None:
-            self._scored = recipe
+        study = shown.fit.study if shown else None
+        if study != self._scored or study is None:
+            self._scored = study
             self.state.jobs.cancel(self)
             self.score.setText("")
-            if shown and recipe and shown.search and knowledge.statements(recipe.settings):
+            if shown and study and shown.search and knowledge.statements(study.settings):
                 self.score.setText("Working out the change in score…")
-                work = lambda progress: _score_change(shown, recipe.settings, progress)  # noqa: E731
+                work = lambda progress: _score_change(shown, study.settings, progress)  # noqa: E731
                 self.state.jobs.start(self, "", work, self.score.setText, failed=self.score.setText)
         self.score.setVisible(bool(self.score.text()))
 

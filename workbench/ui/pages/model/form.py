@@ -57,7 +57,7 @@ class SettingsForm(Card):
             self._build()
         for name, field in self.fields.items():
             if isinstance(field, DeltaControl):
-                trace = fit.learned.trace if fit and fit.recipe == state.study.current else None
+                trace = fit.learned.trace if fit and fit.study == state.study.current else None
                 chosen = trace.delta if isinstance(trace, SearchTrace) else None
                 field.set_value(
                     getattr(settings, name), len(state.fit.cohort) if state.fit.cohort else 0, chosen

@@ -28,7 +28,6 @@ class ModelPage(Page):
         self.subject: str | Pair | None = None
         self.part = 0
         self._number: int | None = None  # the committee's member that was asked for
-        self._reading: int | None = None
         self.form, self.views, self.empty = SettingsForm(state), Views(state.jobs), EmptyState()
         self.expert = Expert(state, self)
         self.inspector, self.knowledge = Inspector(self.expert), ExpertPanel(self.expert)
@@ -57,20 +56,12 @@ class ModelPage(Page):
         for view in (self.views.network.view, self.views.skeleton.view):
             view.linked.connect(lambda parent, child: self.expert.require((parent, child)))
         self.views.network.view.erased.connect(lambda arc: self.expert.forbid(arc.spec.pair))
-        state.study.settings_changed.connect(self.refusal.dismiss)
-        self.watch(self._prepare, state.fit.learned_changed)
-        self.watch(
-            self._show_status,
-            state.fit.status_changed,
-            state.study.settings_changed,
-            state.fit.learned_changed,
-        )
-        self.watch(
-            self._show_knowledge,
-            state.study.settings_changed,
-            state.fit.cohort_changed,
-            state.fit.model_changed,
-        )
+        study, fit = state.study, state.fit
+        study.source_changed.connect(self._forget)
+        study.settings_changed.connect(self.refusal.dismiss)
+        self.watch(self._prepare, fit.learned_changed)
+        self.watch(self._show_status, fit.status_changed, study.settings_changed, fit.learned_changed)
+        self.watch(self._show_knowledge, study.settings_changed, fit.cohort_changed, fit.model_changed)
         self.watch(self._show_selection, state.case.changed)
 
     def find_text(self) -> None:
@@ -97,16 +88,14 @@ class ModelPage(Page):
 
     def _prepare(self) -> None:
         state, fit = self.state, self.state.fit.latest
-        if fit is None or state.study.current.reading != self._reading:
-            self._forget()
         if fit is None:
+            self._forget()
             return
         last, number = self.shown, self._number
         state.jobs.start(self, "", lambda progress: prepare(fit, number, last, progress), self._show)
 
     def _forget(self) -> None:
         self.state.jobs.cancel(self)
-        self._reading = self.state.study.current.reading
         self.shown, self.subject, self.part, self._number = None, None, 0, None
         self.views.clear()
         self.inspector.clear()
@@ -115,9 +104,8 @@ class ModelPage(Page):
         self._show_status()
 
     def _show(self, shown: Shown) -> None:
-        if shown.fit.learned.model.members is not (
-            self.state.fit.learned and self.state.fit.learned.model.members
-        ):
+        learned = self.state.fit.learned
+        if learned is None or learned.model.members is not shown.model.members:
             return  # replaced while the page was hidden
         last, self.shown = self.shown, shown
         if last is not None and last.graph.outcome != shown.graph.outcome:
@@ -172,7 +160,7 @@ class ModelPage(Page):
             self.notice.dismiss()
             self._say_empty()
             return
-        behind = shown.fit.recipe not in (None, state.study.current)
+        behind = shown.fit.study not in (None, state.study.current)
         busy = state.fit.learning or state.jobs.running(self)
         doing = (
             "Updating…"
@@ -195,25 +183,18 @@ class ModelPage(Page):
             self.notice.dismiss()
 
     def _say_empty(self) -> None:
-        state = self.state
-        if state.fit.learning or state.fit.latest is not None:
-            self.empty.say("Learning…" if state.fit.learning else "Drawing…", "The network will appear here.")
-        elif state.study.source is None:
+        study, fit, navigation = self.state.study, self.state.fit, self.state.navigation
+        to_data = "Go to Data", lambda: navigation.go_to("data")
+        if fit.learning or fit.latest is not None:
+            self.empty.say("Learning…" if fit.learning else "Drawing…", "The network will appear here.")
+        elif study.source is None:
             text = "Open a table to learn a model from it."
-            self.empty.say(
-                "No model yet", text, "Open a table…", lambda: state.navigation.command("open_table")
-            )
-        elif state.study.schema.target is None:
-            text = "Say which column the model should predict."
-            self.empty.say("Choose the outcome", text, "Go to Data", lambda: state.navigation.go_to("data"))
-        elif state.fit.problem and state.fit.cohort is None:
-            self.empty.say(
-                "No model could be learned",
-                state.fit.problem,
-                "Go to Data",
-                lambda: state.navigation.go_to("data"),
-            )
-        elif state.fit.problem:
-            self.empty.say("No model could be learned", state.fit.problem)
+            self.empty.say("No model yet", text, "Open a table…", lambda: navigation.command("open_table"))
+        elif study.schema.target is None:
+            self.empty.say("Choose the outcome", "Say which column the model should predict.", *to_data)
+        elif fit.problem and fit.cohort is None:
+            self.empty.say("No model could be learned", fit.problem, *to_data)
+        elif fit.problem:
+            self.empty.say("No model could be learned", fit.problem)
         else:
             self.empty.say("No model yet", "Choose a learner and its settings, then press Learn.")

@@ -41,7 +41,7 @@ class Shown:
     @cached_property
     def settings(self) -> Settings | None:
         """Those that this model was learned with."""
-        return self.fit.recipe.settings if self.fit.recipe else card_settings(self.model.card)
+        return self.fit.study.settings if self.fit.study else card_settings(self.model.card)
 
     @cached_property
     def places(self) -> dict[str, int]:
@@ -68,16 +68,12 @@ def prepare(fit: Fit, number: int | None, last: Shown | None, progress: Progress
 
 
 def _before(fit: Fit, number: int | None, last: Shown | None) -> Shown | None:
-    if last is None or last.number != number or fit.recipe is None or last.fit.recipe is None:
+    if last is None or last.number != number or fit.study is None or last.fit.study is None:
         return None
-    if last.fit.recipe == fit.recipe:  # the same structure, now calibrated
+    if last.fit.study == fit.study:  # the same structure, now calibrated
         return last.before
-    old, new = last.fit.recipe, fit.recipe
-    alike = (old.reading, old.schema.target, old.settings.learner) == (
-        new.reading,
-        new.schema.target,
-        new.settings.learner,
-    )
+    old, new = last.fit.study, fit.study
+    alike = (old.schema.target, old.settings.learner) == (new.schema.target, new.settings.learner)
     # Without its rows, which a change of columns would otherwise keep alive.
     return replace(last, fit=Fit(replace(last.fit.learned, trace=None)), before=None) if alike else None
 

@@ -6,8 +6,10 @@ from functools import partial
 from PySide6.QtCore import QItemSelectionModel, Signal
 from PySide6.QtWidgets import QAbstractItemView, QStackedWidget, QWidget
 
+from workbench.core.evaluation.fitting.runner import Plan
 from workbench.core.progress import Progress
-from workbench.ui.pages.tune.recipes import DASH, Row, arc_rows, describe, recipe_rows
+from workbench.core.report.comparison import score_rows
+from workbench.ui.pages.tune.differences import DASH, Row, arc_rows, describe, study_rows
 from workbench.ui.state.history import Run
 from workbench.ui.state.state import State
 from workbench.ui.widgets.layout import STRETCH, EmptyState, column, panel, row, splitter
@@ -19,7 +21,7 @@ _ADD_ROW = QItemSelectionModel.SelectionFlag.Select | QItemSelectionModel.Select
 
 
 class HistoryView(QWidget):
-    """`plan` gives the folds and repeats that the page asks for."""
+    """The list of runs, and a comparison of two. `plan` gives the page's folds and repeats."""
 
     changed = Signal()
     saw_figures = Signal(object)  # for these settings
@@ -46,7 +48,7 @@ class HistoryView(QWidget):
         self.setLayout(
             column(splitter(state.preferences, "history", (above, 240), (below, 380), vertical=True))
         )
-        state.source_changed.connect(self._clear)
+        state.study.source_changed.connect(self._clear)
 
     @property
     def running(self) -> bool:
@@ -60,24 +62,17 @@ class HistoryView(QWidget):
 
     def run(self) -> None:
         """Cross-validate the two."""
-        pair, source, (folds, repeats) = self.pair, self.state.source, self._plan()
-        if source is None or len(pair) != 2:
+        pair, (folds, repeats) = self.pair, self._plan()
+        if len(pair) != 2:
             return
 
         def work(progress: Progress) -> list[Row]:
-            from workbench.core.data.cohort import prepare
-            from workbench.core.evaluation.fitting.runner import Plan
-            from workbench.core.report.comparison import score_rows
-
-            recipes = [run.recipe for run in pair]
-            runs = [
-                (prepare(source.frame, each.schema, "", progress.mute()), each.settings) for each in recipes
-            ]
-            return score_rows(runs, Plan(folds, repeats, recipes[0].settings.random_state), progress)
+            runs = [(run.study.prepare(progress.mute()).cohort, run.study.settings) for run in pair]
+            return score_rows(runs, Plan(folds, repeats, pair[0].study.settings.random_state), progress)
 
         def done(rows: list[Row]) -> None:
             self._scores[pair] = rows
-            self.saw_figures.emit(pair[0].recipe.settings)
+            self.saw_figures.emit(pair[0].study.settings)
             self.changed.emit()
 
         def stopped(problem: str = "") -> None:
@@ -88,21 +83,21 @@ class HistoryView(QWidget):
         stopped()
 
     def refresh(self) -> None:
-        recipe, current = self.state.recipe, self.runs.currentIndex().row()
+        study, current = self.state.study.current, self.runs.currentIndex().row()
         self._listed, scrolled = self.state.history.runs[::-1], self.runs.verticalScrollBar().value()
         rows = [
             (
-                f"{run.number} (in use)" if run.recipe == recipe else str(run.number),
+                f"{run.number} (in use)" if run.study == study else str(run.number),
                 f"{run.time:%H:%M:%S}",
-                describe(run.recipe.settings)
-                + ("" if run.recipe.schema == recipe.schema else "; other columns"),
+                describe(run.study.settings)
+                + ("" if run.study.schema == self.state.study.schema else "; other columns"),
                 f"{len(run.arcs):,}",
                 DASH if run.score is None else f"{run.score:,.1f}",
             )
             for run in self._listed
         ]
         self._filling = True
-        bold = [place for place, run in enumerate(self._listed) if run.recipe == recipe]
+        bold = [place for place, run in enumerate(self._listed) if run.study == study]
         self.runs.set_rows(("Run", "Time", "Settings", "Arcs", "Score"), rows, left=(0, 1, 2), bold=bold)
         selection, model = self.runs.selectionModel(), self.runs.model()
         selection.setCurrentIndex(model.index(current, 0), QItemSelectionModel.SelectionFlag.NoUpdate)
@@ -118,7 +113,7 @@ class HistoryView(QWidget):
             restore.setVisible(place < len(pair))
             if place < len(pair):
                 restore.setText(f"Restore run {pair[place].number}")
-                restore.setEnabled(pair[place].recipe != self.state.recipe)
+                restore.setEnabled(pair[place].study != self.state.study.current)
         self._stack.setCurrentWidget(self.comparison if len(pair) == 2 else self.empty)
         if len(pair) < 2:
             few = len(self._listed) < 2
@@ -127,7 +122,7 @@ class HistoryView(QWidget):
                 "Change a setting to make another run." if few else "Click a second run.",
             )
             return
-        rows = [*recipe_rows(*pair), *self._scores.get(pair, ())]
+        rows = [*study_rows(*pair), *self._scores.get(pair, ())]
         headings = ("", *(f"Run {run.number}" for run in pair), "Change")
         self.comparison.set_rows(headings, [*rows, *arc_rows(*pair)], left=range(4), bold=[len(rows)])
 

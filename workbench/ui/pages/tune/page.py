@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QStackedWidget
 from workbench.core.evaluation.tuning.ranges import kinds_of
 from workbench.core.learning.settings import CCBNSettings
 from workbench.ui.pages.base import Page
+from workbench.ui.pages.tune.differences import listing
 from workbench.ui.pages.tune.history_view import HistoryView
-from workbench.ui.pages.tune.recipes import listing
 from workbench.ui.pages.tune.sweep_view import KINDS, SweepView
 from workbench.ui.state.state import State
 from workbench.ui.widgets.choices import Segmented
@@ -34,7 +34,7 @@ class TunePage(Page):
         for view in self.views.values():
             self._shown.addWidget(view)
             view.tools.hide()
-            view.saw_figures.connect(state.history.by_eye.saw_figures)
+            view.saw_figures.connect(state.tuning.saw_figures)
         tools = [view.tools for view in self.views.values()]
         results = Card("", row(self.tabs, STRETCH, *tools), (self._shown, 1))
 
@@ -49,7 +49,10 @@ class TunePage(Page):
         self.auto_button = button("Choose δ for me", self._choose_delta)
         self.switches = panel(
             row(
-                *(button(f"Use {name.upper()}", partial(state.set_learner, name)) for name in ("ccbn", "fbc"))
+                *(
+                    button(f"Use {name.upper()}", partial(state.study.set_learner, name))
+                    for name in ("ccbn", "fbc")
+                )
             )
         )
         self.optimism = NoticeBar(stacked=True)
@@ -72,19 +75,24 @@ class TunePage(Page):
         self.tabs.chosen.connect(self.refresh)
         self.watch(
             self.refresh,
-            state.cohort_changed,
-            state.settings_changed,
+            state.fit.cohort_changed,
+            state.study.settings_changed,
             state.history.changed,
             *(view.changed for view in self.views.values()),
         )
-        self.watch(self._refresh_side, state.status_changed, state.learned_changed)
+        self.watch(
+            self._refresh_side, state.fit.status_changed, state.tuning.changed, state.fit.learned_changed
+        )
 
     @property
     def view(self) -> SweepView | HistoryView:
         return self.views[self.tabs.value]
 
     def refresh(self) -> None:
-        tabs = [*((kind, KINDS[kind][0]) for kind in kinds_of(self.state.settings)), (HISTORY, "History")]
+        tabs = [
+            *((kind, KINDS[kind][0]) for kind in kinds_of(self.state.study.settings)),
+            (HISTORY, "History"),
+        ]
         if list(self.tabs.buttons) != [name for name, _ in tabs]:
             stay = self.tabs.value == HISTORY and len(self.tabs.buttons) > 1
             self.tabs.set_choices(tabs)
@@ -97,17 +105,17 @@ class TunePage(Page):
         self._refresh_side()
 
     def _refresh_side(self) -> None:
-        state, settings, view = self.state, self.state.settings, self.view
-        waiting = state.cohort is None and not state.preparing
+        state, settings, view = self.state, self.state.study.settings, self.view
+        waiting = state.fit.cohort is None and not state.fit.preparing
         self._stack.setCurrentWidget(self.empty if waiting else self._content)
         if waiting:
-            text = state.problem or "Open a table and choose its outcome."
-            self.empty.say("Nothing to tune yet", text, "Go to Data", lambda: state.go_to("data"))
+            text = state.fit.problem or "Open a table and choose its outcome."
+            self.empty.say("Nothing to tune yet", text, "Go to Data", lambda: state.navigation.go_to("data"))
 
         action = KINDS[view.kind][1] if isinstance(view, SweepView) else "Cross-validate both runs"
         self.quick.setVisible(settings.calibrate and view is not self.history)
         self.run_button.setText("Stop" if view.running else action)
-        ready = state.cohort is not None and (view is not self.history or len(self.history.pair) == 2)
+        ready = state.fit.cohort is not None and (view is not self.history or len(self.history.pair) == 2)
         self.run_button.setEnabled(view.running or ready)
 
         is_ccbn, is_auto = isinstance(settings, CCBNSettings), getattr(settings, "delta", None) == "auto"
@@ -125,15 +133,15 @@ class TunePage(Page):
         self.chosen.setVisible(bool(self.chosen.text()))
         message = "These settings were picked by eye, so their figures on this table are optimistic."
         nested = [("Run nested validation", self._nest)] if is_ccbn else []
-        self.optimism.say(message if state.picked_by_eye else "", "warning", *nested)
+        self.optimism.say(message if state.tuning.by_hand else "", "warning", *nested)
 
     def _about_delta(self, is_auto: bool) -> str:
-        fit = self.state.fit
+        fit = self.state.fit.latest
         if not is_auto:
             return "Picks δ by an inner cross-validation, so that validation stays honest."
-        if fit is not None and fit.recipe == self.state.recipe:
+        if fit is not None and fit.study == self.state.study.current:
             return f"Inner cross-validation chose δ = {getattr(fit.learned.trace, 'delta', 0):g}."
-        return "Choosing δ…" if self.state.learning else "δ is chosen when the model is next learned."
+        return "Choosing δ…" if self.state.fit.learning else "δ is chosen when the model is next learned."
 
     def _plan(self) -> tuple[int, int]:
         return self.folds.value(), self.repeats.value()
@@ -145,9 +153,11 @@ class TunePage(Page):
             self.view.run()
 
     def _choose_delta(self) -> None:
-        self.state.set_settings(self.state.settings.change(delta="auto"), "Choose δ automatically")
-        if not self.state.live:
-            self.state.learn()
+        self.state.study.set_settings(
+            self.state.study.settings.change(delta="auto"), "Choose δ automatically"
+        )
+        if not self.state.fit.live:
+            self.state.fit.learn()
 
     def _nest(self) -> None:
         window: Any = self.window()

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from workbench.core.evaluation.tuning.ranges import Kind, Point, make_range
+from workbench.core.evaluation.tuning.ranges import Kind, Point
 from workbench.core.progress import Progress
-from workbench.ui.state.state import Recipe, State
+from workbench.core.report.sweep_table import sweep_table
+from workbench.ui.runtime.work import load
+from workbench.ui.state.state import State
 from workbench.ui.widgets.choices import Segmented
 from workbench.ui.widgets.layout import EmptyState, column, panel, row
 from workbench.ui.widgets.notices import NoticeBar
@@ -22,6 +23,7 @@ from workbench.ui.widgets.text import ElidedLabel
 
 if TYPE_CHECKING:
     from workbench.core.evaluation.tuning.sweeps import Sweep
+    from workbench.core.study.study import Study
     from workbench.ui.pages.tune.plots import Panels
 
 REDRAW_SECONDS = 0.4  # a small table's folds end faster than the plots can be drawn
@@ -39,7 +41,7 @@ KINDS: dict[Kind, tuple[str, str, str]] = {
 
 
 class SweepView(QWidget):
-    """`plan` gives the folds and repeats that the page asks for, and `quick` whether to skip calibration."""
+    """One kind of sweep. `plan` gives the page's folds and repeats, `quick` whether to skip calibration."""
 
     changed = Signal()  # it started, stopped or has more results
     saw_figures = Signal(object)  # for these settings
@@ -50,7 +52,7 @@ class SweepView(QWidget):
         super().__init__()
         self.state, self.kind, self._plan, self._quick = state, kind, plan, quick
         self.sweep: Sweep | None = None
-        self._recipe: Recipe | None = None
+        self._study: Study | None = None
         self._panels: Panels | None = None
         self._problem = ""
 
@@ -70,24 +72,21 @@ class SweepView(QWidget):
         self.form.chosen.connect(self.refresh)
         self.plot.pressed.connect(self._pressed)
         self.table.activated.connect(lambda index: self._adopt_row(index.row()))
-        state.source_changed.connect(self._clear)
+        state.study.source_changed.connect(self._clear)
 
     @property
     def running(self) -> bool:
         return self.state.jobs.running(self)
 
     def run(self) -> None:
-        cohort, recipe, (folds, repeats) = self.state.cohort, self.state.recipe, self._plan()
-        if cohort is None:
+        study, (folds, repeats) = self.state.study.current, self._plan()
+        if study is None:
             return
-        base = recipe.settings.change(calibrate=False) if self._quick() else recipe.settings
-        swept = make_range(self.kind, base, len(cohort), folds)
+        options: dict[str, Any] = {"folds": folds, "repeats": repeats, "grid": self.kind == "search"}
+        options["calibrate"] = study.settings.calibrate and not self._quick()
 
         def work(progress: Progress, post: Callable[[Sweep], None]) -> Sweep:
-            from workbench.core.evaluation.fitting.runner import Plan
-            from workbench.core.evaluation.tuning.sweeps import run_sweep
-
-            import_module("workbench.ui.pages.tune.plots")  # here, since matplotlib would stall the window
+            load("workbench.ui.pages.tune.plots")  # here, since matplotlib would stall the window
             due = 0.0
 
             def now_and_then(sweep: Sweep) -> None:
@@ -96,12 +95,11 @@ class SweepView(QWidget):
                     due = time.monotonic() + REDRAW_SECONDS
                     post(sweep)
 
-            plan = Plan(folds, repeats, recipe.settings.random_state)
-            return run_sweep(cohort, swept, plan, progress, on_update=now_and_then)
+            return study.sweep(progress=progress, on_update=now_and_then, **options).sweep
 
         def take(sweep: Sweep) -> None:
-            self.sweep, self._recipe = sweep, recipe
-            self.saw_figures.emit(recipe.settings)
+            self.sweep, self._study = sweep, study
+            self.saw_figures.emit(study.settings)
             self._update()
 
         self.state.jobs.start(
@@ -135,7 +133,6 @@ class SweepView(QWidget):
                 )
             return
 
-        from workbench.core.report.sweep_table import sweep_table
         from workbench.ui.pages.tune.plots import panels_of
 
         points = sweep.range.points
@@ -150,7 +147,7 @@ class SweepView(QWidget):
             self.table.selectRow(current)
 
     def _caption(self, sweep: Sweep) -> str:
-        cohort, plan = self.state.cohort, sweep.plan
+        cohort, plan = self.state.fit.cohort, sweep.plan
         method = plan.describe(cohort.group_name if cohort else None)
         if not sweep.complete:
             stopped = "" if self.running else "Stopped after "
@@ -162,12 +159,14 @@ class SweepView(QWidget):
         return f"{method}, with 95% intervals. " + (f"Lowest log loss: {best.label}. " if best else "") + how
 
     def _is_in_use(self, point: Point) -> bool:
-        return all(getattr(self.state.settings, name, None) == value for name, value in point.changes.items())
+        return all(
+            getattr(self.state.study.settings, name, None) == value for name, value in point.changes.items()
+        )
 
     def _is_stale(self, sweep: Sweep) -> bool:
-        """The settings that it sweeps may change freely."""
-        assert self._recipe is not None
-        then, now, swept = self._recipe, self.state.recipe, sweep.range.points[0].changes
+        """Whether the columns, or any setting that it does not sweep, have changed since."""
+        assert self._study is not None
+        then, now, swept = self._study, self.state.study, sweep.range.points[0].changes
         if then.schema != now.schema or then.settings.learner != now.settings.learner:
             return True
         return then.settings.change(**swept) != now.settings.change(**swept)
@@ -182,7 +181,9 @@ class SweepView(QWidget):
 
     def _adopt(self, point: Point | None) -> None:
         if point:
-            self.state.set_settings(self.state.settings.change(**point.changes), f"Use {point.label}")
+            self.state.study.set_settings(
+                self.state.study.settings.change(**point.changes), f"Use {point.label}"
+            )
 
     def _update(self, problem: str = "") -> None:
         self._problem = problem
@@ -190,5 +191,5 @@ class SweepView(QWidget):
 
     def _clear(self) -> None:
         self.state.jobs.cancel(self)
-        self.sweep = self._recipe = self._panels = None
+        self.sweep = self._study = self._panels = None
         self._update()

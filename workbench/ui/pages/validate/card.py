@@ -1,14 +1,8 @@
 """Put a validation on the card of the model that it is for, and of no other."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from workbench.core.model.model import Model
+from workbench.ui.pages.validate.work import Result
 from workbench.ui.state.state import State
-
-if TYPE_CHECKING:
-    from workbench.core.model.model import Model
-    from workbench.ui.pages.validate.work import Result
 
 
 def validated_model(state: State, result: Result) -> Model | None:
@@ -17,16 +11,16 @@ def validated_model(state: State, result: Result) -> Model | None:
     if frozen is not None:
         return model if model is not None and model.members is frozen.members else None
     return (
-        model if state.study.source and not state.fit.stale and result.recipe == state.study.current else None
+        model if state.study.source and not state.fit.stale and result.study == state.study.current else None
     )
 
 
 def put_on_card(state: State, result: Result) -> None:
-    """The summary and the threshold go together, since the error and the sensitivity hold only for it."""
+    """Put the summary on the model's card, with the threshold that its error and sensitivity are for."""
     validation = result.validation
-    if not validation.is_apparent and (result.recipe or validated_model(state, result)):
-        state.fit.set_threshold(validation.threshold, result.recipe, validation.positive_label)
-        state.fit.set_validation(validation.summary(), result.recipe)
+    if not validation.is_apparent and (result.study or validated_model(state, result)):
+        state.fit.set_threshold(validation.threshold, result.study, validation.positive_label)
+        state.fit.set_validation(validation.summary(), result.study)
 
 
 def why_not_savable(state: State, result: Result) -> str:

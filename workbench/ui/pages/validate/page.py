@@ -1,42 +1,33 @@
 """Validate: cross-validate the present settings, or test the present model on another table."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from importlib import import_module
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from workbench.core.api import DiagnosticModel
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import check_output
 from workbench.core.progress import Progress
+from workbench.core.report.validation.as_data import save_predictions
+from workbench.core.report.validation.tables import OPTIMISTIC
+from workbench.core.study.study import Study
+from workbench.ui.documents.other_table import OtherTable
 from workbench.ui.pages.base import Page
-from workbench.ui.pages.other_table import OtherTable
 from workbench.ui.pages.validate.card import put_on_card, validated_model, why_not_savable
 from workbench.ui.pages.validate.notes import Notes
 from workbench.ui.pages.validate.results import ResultTabs
 from workbench.ui.pages.validate.setup import SetupPanel
+from workbench.ui.pages.validate.work import Result, first_result, write_report
 from workbench.ui.state.state import State
 from workbench.ui.widgets import dialogs
 from workbench.ui.widgets.layout import MARGIN, STRETCH, Card, column, panel, row, splitter
 from workbench.ui.widgets.notices import Action, NoticeBar, NoticeList
 from workbench.ui.widgets.text import ElidedLabel, counted, tooltip
 
-if TYPE_CHECKING:
-    from workbench.core.data.reading.source import Source
-    from workbench.core.data.schema import Schema
-    from workbench.ui.pages.validate.work import Result
-
 REPORTS: dialogs.Kinds = {"HTML report": (".html",), "PDF report": (".pdf",)}
 SPREADSHEETS: dialogs.Kinds = {"CSV file": (".csv",), "Excel workbook": (".xlsx",)}
 MOST_WARNINGS = 2  # the rest fold away with the notes
-
-
-def _work() -> Any:
-    """Called inside a job, where loading all that results need stalls nothing."""
-    for name in ("performance", "tabs"):
-        import_module(f"{__package__}.{name}")
-    return import_module(f"{__package__}.work")
 
 
 class ValidatePage(Page):
@@ -66,9 +57,14 @@ class ValidatePage(Page):
         self.setup.changed.connect(self._refresh)
         self.tabs.changed.connect(self._refresh)
         self.tabs.save_wanted.connect(self.save_threshold)
-        state.source_changed.connect(self._clear)
-        signals = state.schema_changed, state.settings_changed, state.cohort_changed, state.model_changed
-        self.watch(self.setup.refresh, *signals, state.card_changed, state.status_changed)
+        state.study.source_changed.connect(self._clear)
+        signals = (
+            state.study.schema_changed,
+            state.study.settings_changed,
+            state.fit.cohort_changed,
+            state.fit.model_changed,
+        )
+        self.watch(self.setup.refresh, *signals, state.fit.card_changed, state.fit.status_changed)
         self._clear()
 
     @property
@@ -94,34 +90,29 @@ class ValidatePage(Page):
             self.validate()
 
     def validate_nested(self) -> None:
-        """The settings are adopted too, so that the model is the one that the figures are for."""
-        self.state.set_settings(self.state.history.by_eye.nested(), "Choose δ in each fold")
-        self.setup.schema.set_value("folds")
+        """Validate with δ chosen in each fold, and adopt that, so that the figures are for the model."""
+        self.state.study.set_settings(
+            self.state.tuning.untuned().change(delta="auto"), "Choose δ in each fold"
+        )
+        self.setup.method.set_value("folds")
         self.setup.refresh()
         self.validate()
 
     def _cross_validate(self) -> None:
-        state, setup = self.state, self.setup
-        source, cohort, recipe, rivals = state.source, state.cohort, state.recipe, setup.chosen_rivals
-        if cohort is None:
+        setup, fit, study = self.setup, self.state.fit, self.state.study.current
+        if study is None or fit.cohort is None:
             return
-        plan = (
-            setup.folds.value(),
-            setup.repeats.value(),
-            recipe.settings.random_state,
-            setup.grouped.isChecked(),
+        card = fit.model.card if fit.model and not fit.stale else None
+        evaluate = partial(
+            self.state.tuning.marked(study).evaluate,
+            [study.settings.learner, *setup.chosen_rivals],
+            folds=setup.folds.value(),
+            repeats=setup.repeats.value(),
+            split_groups=not setup.grouped.isChecked(),
+            threshold=card.threshold if card else None,
+            positive=card.positive if card and card.positive != fit.cohort.positive else None,
         )
-        card = state.model.card if state.model and not state.stale else None
-        decision = (card.positive, card.threshold) if card else (None, None)
-        optimistic = state.picked_by_eye
-
-        def work(progress: Progress) -> Result:
-            module = _work()
-            return module.cross_validate(
-                source, cohort, recipe, rivals, module.Plan(*plan), decision, optimistic, progress
-            )
-
-        self._start("Validating", work, self._validated)
+        self._start(lambda progress: first_result(evaluate(progress=progress), study.source, study))
 
     def choose_external(self) -> None:
         if path := dialogs.open_path(
@@ -134,27 +125,27 @@ class ValidatePage(Page):
         self.problem.dismiss()
         self.setup.drop_external()
 
-    def _opened(self, source: Source, schema: Schema) -> None:
-        self.setup.set_external(source, schema)
+    def _opened(self, study: Study) -> None:
+        self.setup.set_external(study)
         if self.setup.target.value is not None:
             self._validate_model()
-        elif self.state.model:
-            name = self.state.model.outcome.name
+        elif self.state.fit.model:
+            name = self.state.fit.model.outcome.name
             self.problem.say(
                 f"This table has no column '{name}'. Choose its outcome column on the left.", "warning"
             )
 
     def _validate_model(self) -> None:
-        if self.state.model is not None and self.setup.external is not None:
-            model, source, schema = self.state.model, self.setup.external[0], self.setup.external_schema()
+        if self.state.fit.model is not None and self.setup.external is not None:
+            model, study = DiagnosticModel(self.state.fit.model), self.setup.external_study()
             self._start(
-                "Validating",
-                lambda progress: _work().validate_model(model, source, schema, progress),
-                self._validated,
+                lambda progress: first_result(study.evaluate_model(model, progress=progress), study.source)
             )
 
-    def _start(self, title: str, work: Callable[[Progress], Any], done: Callable[[Any], object]) -> None:
-        self.state.jobs.start(self, title, work, done, failed=self._failed, cancelled=self._refresh)
+    def _start(self, work: Callable[[Progress], Result]) -> None:
+        self.state.jobs.start(
+            self, "Validating", work, self._validated, failed=self._failed, cancelled=self._refresh
+        )
         self._refresh()
 
     def _failed(self, message: str) -> None:
@@ -165,8 +156,8 @@ class ValidatePage(Page):
         self.tabs.set_result(result)
         self._show_notices()
         put_on_card(self.state, result)
-        if result.recipe and result.recipe.schema.target == self.state.schema.target:
-            self.state.history.by_eye.saw_figures(result.recipe.settings)
+        if result.study and result.study.schema.target == self.state.study.schema.target:
+            self.state.tuning.saw_figures(result.study.settings)
 
     def save_threshold(self) -> None:
         if self.result is not None:
@@ -179,23 +170,23 @@ class ValidatePage(Page):
         if result and (path := self._ask_path(result, "Save the report", "validation", REPORTS)):
             model, columns = validated_model(self.state, result), result.validation.sample.frame.columns
             subgroups = [name for name in self.tabs.views["subgroups"].examined if name in columns]
-            self._save(path, lambda progress: _work().write_report(result, model, subgroups, path, progress))
+            self._save(path, partial(write_report, result, model, subgroups, path))
 
     def export_predictions(self) -> None:
-        from workbench.core.report.validation.as_data import save_predictions
-
         result = self.result
         if result and (path := self._ask_path(result, "Export the predictions", "predictions", SPREADSHEETS)):
             self._save(path, lambda progress: save_predictions(result.validation, path, progress))
 
     def _ask_path(self, result: Result, title: str, what: str, kinds: dialogs.Kinds) -> Path | None:
         path = dialogs.save_path(self, title, f"{Path(result.source.name).stem} {what}", kinds)
-        tables = [source.path for source in (result.source, self.state.source) if source and source.path]
+        tables = [
+            source.path for source in (result.source, self.state.study.source) if source and source.path
+        ]
         try:
             if path:
                 check_output(path, *tables)
         except WorkbenchError as error:
-            self._failed(str(error))
+            self._failed(error.message)
             return None
         return path
 
@@ -223,22 +214,26 @@ class ValidatePage(Page):
         serious = [notice for notice in notices[:MOST_WARNINGS] if notice.serious]
         self.warnings.clear()
         for notice in serious:
-            fix: list[Action] = [("Open Data", lambda: self.state.go_to("data"))] if notice.remedy else []
+            fix: list[Action] = (
+                [("Open Data", lambda: self.state.navigation.go_to("data"))] if notice.remedy else []
+            )
             self.warnings.add(notice.message, "warning", *fix)
         self.notes.set_notices(notices[len(serious) :])
 
     def _refresh(self) -> None:
         state, setup, result = self.state, self.setup, self.result
         if setup.is_external:
-            ready = state.model is not None and setup.external is not None and setup.target.value is not None
+            ready = (
+                state.fit.model is not None and setup.external is not None and setup.target.value is not None
+            )
         else:
-            ready = state.cohort is not None
+            ready = state.fit.cohort is not None
         running = state.jobs.running(self)
         setup.run.setText("Cancel" if running else "Validate")
         setup.run.setEnabled(ready or running)
         for part in self._reading:
             part.setVisible(setup.is_external)
-        setup.choose.setEnabled(state.model is not None)
+        setup.choose.setEnabled(state.fit.model is not None)
         for each in (setup.report, setup.export):
             each.setEnabled(result is not None and self.tabs.settled)
         self.heading.setVisible(result is not None)
@@ -257,41 +252,35 @@ class ValidatePage(Page):
         save.setToolTip(tooltip(why_not or "Diagnose and batch scoring will predict by this threshold."))
 
     def _say_caveats(self, result: Result, ready: bool) -> None:
-        from workbench.core.report.validation.tables import OPTIMISTIC
-
         state, validation = self.state, result.validation
-        if result.recipe is None:
-            stale = "" if validated_model(self.state, result) else "These figures are for an earlier model."
-        else:
-            stale = (
-                "" if result.recipe == state.recipe else "These figures are for earlier settings or columns."
-            )
+        stale = ""
+        if result.study is None and not validated_model(state, result):
+            stale = "These figures are for an earlier model."
+        elif result.study not in (None, state.study.current):
+            stale = "These figures are for earlier settings or columns."
         again: list[Action] = (
             [("Validate again", self.validate)] if ready and not state.jobs.running(self) else []
         )
         self.stale.say(stale, "info", *again)
-        can_nest = state.settings.learner == "ccbn" and state.cohort is not None
+        can_nest = state.study.settings.learner == "ccbn" and state.fit.cohort is not None
         nested: list[Action] = [("Run nested validation", self.validate_nested)] if can_nest else []
-        self.optimistic.say(OPTIMISTIC if validation.optimistic and result.recipe else "", "warning", *nested)
+        self.optimistic.say(OPTIMISTIC if validation.optimistic and result.study else "", "warning", *nested)
 
     def _next_step(self) -> tuple[Any, ...]:
         state = self.state
         if state.jobs.running(self):
             return "Validating…", "The status bar shows how far it is."
         if self.setup.is_external:
-            if state.model is None:
+            if state.fit.model is None:
                 return "There is no model yet", "Learn or open a model, then test it on another table."
-            text = f"Choose a table of other patients that has a column for '{state.model.outcome.name}'."
+            text = f"Choose a table of other patients that has a column for '{state.fit.model.outcome.name}'."
             return "Test the model on a table", text, "Choose a table…", self.choose_external
-        if state.schema.target is None:
-            return "Choose the outcome first", "", "Go to Data", lambda: state.go_to("data")
-        if state.cohort is None:
-            return (
-                ("The table cannot be used yet", state.problem)
-                if state.problem
-                else ("Preparing the columns…",)
-            )
-        text = (
-            f"Press Validate to test {state.settings.title}, as it is set now, on rows that it has not seen."
-        )
+        if state.study.schema.target is None:
+            return "Choose the outcome first", "", "Go to Data", lambda: state.navigation.go_to("data")
+        if state.fit.problem and state.fit.cohort is None:
+            return "The table cannot be used yet", state.fit.problem
+        if state.fit.cohort is None:
+            return ("Preparing the columns…",)
+        learner = state.study.settings.title
+        text = f"Press Validate to test {learner}, as it is set now, on rows that it has not seen."
         return "How well does it predict?", text

@@ -1,20 +1,16 @@
 """The tabs of one validation, and the learner, outcome and threshold that they all follow."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from workbench.ui.pages.risk_factors import RiskFactorsView
+from workbench.ui.pages.validate.risk_factors import RiskFactorsView
+from workbench.ui.pages.validate.work import Result, adjust
 from workbench.ui.state.state import State
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import GAP, EmptyState, column, panel, row
 from workbench.ui.widgets.text import Label
-
-if TYPE_CHECKING:
-    from workbench.ui.pages.validate.work import Result
 
 _TITLES = {
     "performance": "Performance",
@@ -25,7 +21,7 @@ _TITLES = {
 
 
 class ResultTabs(QTabWidget):
-    """The tabs that draw are built with the first result, by when a job has imported what they need."""
+    """The tabs. Those that draw are built with the first result, by when a job has loaded matplotlib."""
 
     changed = Signal()
     save_wanted = Signal()
@@ -77,7 +73,7 @@ class ResultTabs(QTabWidget):
         for name, visible in shown.items():
             self.setTabVisible(self.indexOf(self._holders[name]), bool(visible))
         self.empty.setVisible(result is None)
-        self.setTabVisible(self.indexOf(self.risk_factors), self.state.source is not None)
+        self.setTabVisible(self.indexOf(self.risk_factors), self.state.study.source is not None)
         self._show_pickers()
         if self.views:
             self.views["performance"].setVisible(result is not None)
@@ -121,8 +117,6 @@ class ResultTabs(QTabWidget):
     def _adjust(self) -> None:
         # A job under way is left to finish, so that a long drag still shows figures.
         if self.result is not None and not self.settled and not self.state.jobs.running(self):
-            from workbench.ui.pages.validate.work import adjust
-
             result, wanted = self.result, self._wanted()
             self.state.jobs.start(
                 self, "", lambda progress: adjust(result, *wanted, progress), self._adjusted

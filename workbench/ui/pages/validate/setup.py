@@ -1,24 +1,19 @@
 """The panel that says how to validate, and against whom."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 from msgspec import structs
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox
 
-from workbench.core.data.schema import Schema
 from workbench.core.evaluation.fitting.candidates import CANDIDATES, RIVALS
 from workbench.core.learning.settings import LEARNERS
+from workbench.core.study.study import Study
 from workbench.ui.state.state import State
 from workbench.ui.widgets.choices import Picker, Segmented
 from workbench.ui.widgets.folds import FoldsAndRepeats
 from workbench.ui.widgets.layout import STRETCH, Card, Item, add, column, panel, row, rule, scrolled
 from workbench.ui.widgets.text import ElidedLabel, Label, button, counted, tooltip
-
-if TYPE_CHECKING:
-    from workbench.core.data.reading.source import Source
 
 _ABOUT = {name: kind.summary for name, kind in LEARNERS.items()} | {
     "hill_climbing": "The best single move each time, over all pairs, with no skeleton.",
@@ -34,9 +29,9 @@ class SetupPanel(Card):
     def __init__(self, state: State) -> None:
         super().__init__()
         self.state = state
-        self.external: tuple[Source, Schema] | None = None
-        self.schema = Segmented("Schema", [("folds", "Folds"), ("external", "External file")])
-        self.schema.chosen.connect(self.refresh)
+        self.external: Study | None = None
+        self.method = Segmented("Design", [("folds", "Folds"), ("external", "External file")])
+        self.method.chosen.connect(self.refresh)
         self._only_external = Label("External validation", "heading")
 
         plan = FoldsAndRepeats(1000)
@@ -85,38 +80,40 @@ class SetupPanel(Card):
         self.report = button("Save report…", tip="A self-contained HTML or PDF report, with no patient rows.")
         self.export = button("Export predictions…", tip="Each row's held-out probabilities, as CSV or Excel.")
         parts = (self._folds_part, 1), (self._external_part, 1)
-        add(self.body, self.schema, self._only_external, *parts, self.run, rule(), self.report, self.export)
+        add(self.body, self.method, self._only_external, *parts, self.run, rule(), self.report, self.export)
         self.setMinimumWidth(215)
 
     @property
     def is_external(self) -> bool:
-        return self.schema.value == "external"
+        return self.method.value == "external"
 
     @property
     def chosen_rivals(self) -> list[str]:
         return [
             name
             for name, box in self.rivals.items()
-            if box.isChecked() and name != self.state.settings.learner
+            if box.isChecked() and name != self.state.study.settings.learner
         ]
 
-    def external_schema(self) -> Schema:
+    def external_study(self) -> Study:
+        """Return the other table's study, with the outcome and the group that are picked here."""
         assert self.external is not None
-        schema = structs.replace(self.external[1], target=self.target.value, positive=None)
+        schema = structs.replace(self.external.schema, target=self.target.value, positive=None)
         if schema.group is not None:
             schema = schema.edit(schema.group, role="excluded")
-        return schema.edit(self.group.value, role="group") if self.group.value else schema
+        schema = schema.edit(self.group.value, role="group") if self.group.value else schema
+        return replace(self.external, schema=schema)
 
-    def set_external(self, source: Source, schema: Schema) -> None:
-        self.external = source, schema
+    def set_external(self, study: Study) -> None:
+        self.external, source, schema = study, study.source, study.schema
         names = [str(name) for name in source.frame.columns]
         self.file.setText(f"{source.name}, {counted(len(source.frame), 'row')}")
         self.target.set_choices((name, name) for name in names)
         self.group.set_choices([(None, "None: one row each"), *((name, name) for name in names)])
-        outcome = self.state.model.outcome.name if self.state.model else None
+        outcome = self.state.fit.model.outcome.name if self.state.fit.model else None
         self.target.set_value(outcome if outcome in names else schema.target)
         self.group.set_value(
-            next((name for name in (schema.group, self.state.schema.group) if name in names), None)
+            next((name for name in (schema.group, self.state.study.schema.group) if name in names), None)
         )
         self.refresh()
 
@@ -125,24 +122,24 @@ class SetupPanel(Card):
         self.refresh()
 
     def reset(self) -> None:
-        """For another table or model."""
+        """Forget the other table, as another study or model opens."""
         self.external = None
         self.grouped.setChecked(True)
-        self.schema.set_value("folds" if self.state.source else "external")
+        self.method.set_value("folds" if self.state.study.source else "external")
 
     def refresh(self) -> None:
         state = self.state
-        self.schema.setVisible(state.source is not None)
-        self._only_external.setVisible(state.source is None)
+        self.method.setVisible(state.study.source is not None)
+        self._only_external.setVisible(state.study.source is None)
         self._folds_part.setVisible(not self.is_external)
         self._external_part.setVisible(self.is_external)
         self._file_part.setVisible(self.external is not None)
-        self.grouped.setVisible(state.schema.group is not None)
+        self.grouped.setVisible(state.study.schema.group is not None)
         self.grouped.setToolTip(
-            tooltip(f"Rows with the same '{state.schema.group}' are never split between folds.")
+            tooltip(f"Rows with the same '{state.study.schema.group}' are never split between folds.")
         )
         for name, box in self.rivals.items():
-            box.setVisible(name != state.settings.learner)
+            box.setVisible(name != state.study.settings.learner)
         self.changed.emit()
 
     def _toggle_all(self) -> None:

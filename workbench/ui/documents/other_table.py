@@ -2,50 +2,32 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec import structs
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from workbench.core.data.notice import Remedy
 from workbench.core.data.reading.options import ReadOptions
-from workbench.core.data.schema import Schema
 from workbench.core.formats.document import STUDY
-from workbench.core.progress import Progress
-from workbench.ui.documents.loading import without_flags
-from workbench.ui.runtime import work
+from workbench.ui.documents import loading
 from workbench.ui.runtime.jobs import Jobs
 from workbench.ui.widgets.layout import column
 from workbench.ui.widgets.notices import NoticeBar
-from workbench.ui.widgets.reading import ReadingOptions
+from workbench.ui.widgets.reading import ReadingOptions, as_control, reading_remedies
 
 if TYPE_CHECKING:
-    from workbench.core.data.reading.source import Source
-
-
-def _is_study(path: Path) -> bool:
-    return path.suffix.lower() == STUDY.suffix
-
-
-def _read(path: Path, asked: ReadOptions, progress: Progress) -> tuple[Source, Schema]:
-    """A study brings its own reading options and column settings."""
-    work.load(*work.FOR_TABLES, "workbench.core.diagnosis.batch")
-    from workbench.core.data.reading.reader import open_table
-    from workbench.core.formats.study_file import fit_schema, load_study, open_study_table
-
-    if not _is_study(path):
-        source = open_table(path, asked, progress)
-        return source, source.schema
-    study = load_study(path)
-    source = open_study_table(study, progress)
-    return source, fit_schema(study.schema, source)[0]
+    from workbench.core.study.study import Study
 
 
 class OtherTable(QWidget):
-    """It shows the options, and why the file could not be read. The page places `options.tools`."""
+    """The table's reading options, and why it could not be read. The page places `options.tools`."""
 
     dropped = Signal()  # the last table no longer stands
-    opened = Signal(object, object)  # a Source and its Schema
+    opened = Signal(object)  # its Study
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
@@ -74,22 +56,29 @@ class OtherTable(QWidget):
         path = self._path
         if path is None:
             return
+        is_table = path.suffix.lower() != STUDY.suffix  # a study brings its own options
 
-        def done(read: tuple[Source, Schema]) -> None:
+        def done(study: Study) -> None:
             self.problem.dismiss()
-            self.options.show_source(asked, read[0])
-            self.options.tools.setVisible(not _is_study(path))
-            self.opened.emit(*read)
+            self.options.show_source(asked, study.source)
+            self.options.tools.setVisible(is_table)
+            self.opened.emit(study)
 
-        def failed(problem: str) -> None:
-            self.problem.say(without_flags(problem), "error")
-            if not _is_study(path):
+        def failed(problem: str, *remedies: Remedy) -> None:
+            self.problem.say(problem, "error", *reading_remedies(remedies, asked, self._read) * is_table)
+            if is_table:
                 self.options.show_unread(asked)
                 self.options.tools.show()
 
         self.dropped.emit()
+        read = partial(loading.study, path, structs.asdict(asked) if is_table else {})
         self._jobs.start(
-            self, f"Reading {path.name}", lambda progress: _read(path, asked, progress), done, failed=failed
+            self,
+            f"Reading {path.name}",
+            read,
+            done,
+            failed=failed,
+            refused=lambda error: failed(error.spelled(as_control), *error.remedies),
         )
 
     def _fit(self) -> None:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QStackedWidget
 
+from workbench.core.evaluation.risk.factors import RiskFactors, risk_factors
 from workbench.core.progress import Progress
 from workbench.ui.pages.base import Page
-from workbench.ui.state.state import Recipe, State
+from workbench.ui.runtime.work import load
+from workbench.ui.state.state import State
 from workbench.ui.style.theme import theme
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import STRETCH, EmptyState, column, panel, row, scrolled
@@ -22,18 +23,18 @@ from workbench.ui.widgets.text import Label
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from workbench.core.evaluation.risk.factors import RiskFactors
+    from workbench.core.study.study import Study
 
 MOST_LISTED = 300
 
 
 class RiskFactorsView(Page):
-    """It works when it is shown, and again if the columns or the settings have changed since."""
+    """The risk factors, found when the tab is shown and again if the study has changed since."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.risks: RiskFactors | None = None
-        self._asked: tuple[Recipe, str] | None = None
+        self._asked: tuple[Study | None, str] | None = None
 
         self.outcome, self.summary = Picker("Outcome", letters=14), Label(wrap=True)
         self._picker = panel(row(Label("Odds of"), self.outcome))
@@ -56,10 +57,10 @@ class RiskFactorsView(Page):
         self.setLayout(column(row((self.summary, 1), self._picker), self.notice, (self._stack, 1)))
 
         self.outcome.chosen.connect(self._follow)
-        self.watch(self._follow, state.cohort_changed, state.settings_changed)
+        self.watch(self._follow, state.fit.cohort_changed, state.study.settings_changed)
 
     def _follow(self) -> None:
-        cohort = self.state.cohort
+        cohort = self.state.fit.cohort
         self._picker.setVisible(cohort is not None and cohort.n_classes > 2)
         if cohort is None:
             self.state.jobs.cancel(self)
@@ -70,23 +71,19 @@ class RiskFactorsView(Page):
         if self._asked is None or list(cohort.outcome.labels) != self.outcome.values:
             self.outcome.set_choices((label, label) for label in cohort.outcome.labels)
             self.outcome.set_value(cohort.positive)
-        if self._asked != (self.state.recipe, self.outcome.value):
+        if self._asked != (self.state.study.current, self.outcome.value):
             self.run()
 
     def run(self) -> None:
-        cohort, settings, outcome = self.state.cohort, self.state.settings, self.outcome.value
+        cohort, settings, outcome = self.state.fit.cohort, self.state.study.settings, self.outcome.value
         if cohort is None:
             return
 
         def work(progress: Progress, post: Callable[[RiskFactors], None]) -> RiskFactors:
-            from workbench.core.evaluation.risk.factors import risk_factors
-
-            import_module(
-                "workbench.core.report.risk_report"
-            )  # here, since matplotlib would stall the window
+            load("workbench.core.report.risk_report")  # here, since matplotlib would stall the window
             return risk_factors(cohort, settings, progress, outcome=outcome, on_draft=post)
 
-        self._asked = self.state.recipe, outcome
+        self._asked = self.state.study.current, outcome
         self._show(None)
         self.empty.say("Finding the risk factors…")
         self.state.jobs.start(

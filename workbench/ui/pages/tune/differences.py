@@ -36,9 +36,9 @@ def listing(settings: Settings) -> str:
     return "\n".join([f"Learner: {settings.title}", *lines])
 
 
-def recipe_rows(first: Run, second: Run) -> list[Row]:
+def study_rows(first: Run, second: Run) -> list[Row]:
     """Only what differs."""
-    one, other = (_recipe_texts(run.recipe.schema, run.recipe.settings) for run in (first, second))
+    one, other = (_study_texts(run.study.schema, run.study.settings) for run in (first, second))
     return [
         (title, one.get(title, DASH), other.get(title, DASH), "")
         for title in one | other
@@ -48,7 +48,7 @@ def recipe_rows(first: Run, second: Run) -> list[Row]:
 
 def arc_rows(first: Run, second: Run) -> list[Row]:
     """The number of arcs, then those that differ, the outcome's first."""
-    one, other, outcome = set(first.arcs), set(second.arcs), second.recipe.schema.target
+    one, other, outcome = set(first.arcs), set(second.arcs), second.study.schema.target
     rows: list[Row] = []
     for parent, child in sorted(one ^ other, key=lambda arc: (outcome not in arc, arc)):
         name, in_first = f"{parent} → {child}", (parent, child) in one
@@ -61,7 +61,7 @@ def arc_rows(first: Run, second: Run) -> list[Row]:
     return [total, *rows[:MOST_ARCS], *rest]
 
 
-def _recipe_texts(schema: Schema, settings: Settings) -> dict[str, str]:
+def _study_texts(schema: Schema, settings: Settings) -> dict[str, str]:
     texts = {"Learner": settings.title, **setting_texts(settings), "Outcome": schema.target or DASH}
     texts["Positive outcome"] = schema.positive or DASH
     usual = structs.asdict(ColumnSettings())
