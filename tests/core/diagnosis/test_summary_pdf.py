@@ -8,6 +8,7 @@ from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.errors import WorkbenchError
 from workbench.core.formats.model_file import model_identity
 from workbench.core.report.diagnosis.account import summary
+from workbench.core.report.document.fonts import markup
 from workbench.core.report.document.saving import save_document
 from workbench.core.report.wording import DISCLAIMER
 
@@ -36,8 +37,13 @@ def test_a_name_is_legible_or_refused(name, tmp_path):
         assert name != "Анна Łoś" and "HTML" in str(error)
 
 
-@pytest.mark.parametrize("name", ["مريم", "मीरा"])
-def test_what_a_pdf_cannot_show_goes_to_html(name, tmp_path):
+def test_arabic_is_joined_and_hebrew_runs_from_the_right():
+    assert markup("a حمى 39") == "a \ufef0\ufee4\ufea3 39"  # final alef maksura, medial meem, initial hah
+    assert markup("אב גד") == "דג\u00a0בא"
+
+
+def test_what_a_pdf_cannot_show_goes_to_html(tmp_path):
+    name = "मीरा"
     document = summary(diagnose(flu_model(), {"temp": 39}), WHEN, name)
     with pytest.raises(WorkbenchError, match="Save as HTML"):
         save_document(document, tmp_path / "a.pdf")

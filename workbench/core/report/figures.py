@@ -1,5 +1,7 @@
 """One look for every matplotlib figure. Colours go on the figure, not into matplotlib's global settings."""
 
+import logging
+
 import matplotlib
 from matplotlib.colors import same_color
 from matplotlib.figure import Figure
@@ -11,14 +13,14 @@ from workbench.core.report.colors import Colors
 
 matplotlib.rcParams["text.parse_math"] = False  # "$5 or $10" is a label, not a formula
 # matplotlib's own font has no Chinese, Japanese or Korean, so whichever of these is installed fills in.
+# TrueType fonts come first, as they embed in a PDF.
 FALLBACK_FONTS = (
-    *("Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Micro Hei", "Droid Sans Fallback"),
-    *("Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "PingFang SC", "Hiragino Sans", "Arial Unicode MS"),
+    *("WenQuanYi Micro Hei", "Droid Sans Fallback", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic"),
+    *("Arial Unicode MS", "Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Hiragino Sans"),
 )
-matplotlib.rcParams["font.family"] = [
-    "DejaVu Sans",
-    *sorted(set(FALLBACK_FONTS) & set(fontManager.get_font_names())),
-]
+_installed = set(fontManager.get_font_names())
+matplotlib.rcParams["font.family"] = ["DejaVu Sans", *(name for name in FALLBACK_FONTS if name in _installed)]
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # it complains that some have no bold
 
 
 def dress(figure: Figure, colors: Colors) -> None:

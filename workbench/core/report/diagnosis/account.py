@@ -8,10 +8,10 @@ from workbench.core.phrases import counted, listed
 from workbench.core.report import model_card
 from workbench.core.report.diagnosis import sentences
 from workbench.core.report.diagnosis.cautions import cautions
-from workbench.core.report.document.blocks import Block, Document, Paragraph, TextTable
+from workbench.core.report.document.blocks import Block, Document, Heading, Paragraph, TextTable
 from workbench.core.report.wording import DISCLAIMER, bits, odds_factor, percent, time_text
 
-_KEY = "×2 doubles the odds and ÷2 halves them, given the other findings. A weight is the log of that factor."
+_KEY = "×2 doubles the odds and ÷2 halves them, given the other findings."
 _MOST_LESSER = 200  # findings that are named beyond those in the table
 
 
@@ -21,6 +21,7 @@ def summary(diagnosis: Diagnosis, when: datetime, patient: str = "", what_if: bo
     blocks = [
         *map(Paragraph, heads),
         *[Paragraph(sentences.WHAT_IF, warning=True)] * what_if,
+        Heading(sentences.answer(diagnosis)),
         *account(diagnosis, tests=3, outcomes=6, reasons=20),
     ]
     return Document("Diagnostic summary", blocks, one_page=True)

@@ -15,6 +15,10 @@ def outcome_phrase(diagnosis: Diagnosis, label: str | None = None) -> str:
     return f"{diagnosis.model.outcome.display_name} = {diagnosis.outcome if label is None else label}"
 
 
+def answer(diagnosis: Diagnosis) -> str:
+    return f"{outcome_phrase(diagnosis)}: {percent(diagnosis.probabilities[diagnosis.outcome])}"
+
+
 def why(diagnosis: Diagnosis) -> str:
     """One sentence: the strongest finding on each side."""
     if not diagnosis.influences:

@@ -9,6 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 import matplotlib
+from arabic_reshaper import reshape
 from matplotlib.font_manager import fontManager
 from matplotlib.ft2font import FT2Font
 from reportlab.pdfbase import pdfmetrics, ttfonts
@@ -21,14 +22,16 @@ FONT, BOLD = "DejaVuSans", "DejaVuSans-Bold"  # matplotlib ships them
 for _name in (FONT, BOLD):
     pdfmetrics.registerFont(ttfonts.TTFont(_name, Path(matplotlib.get_data_path(), f"fonts/ttf/{_name}.ttf")))
 
-# Hebrew, Arabic, and the Indic, Tibetan, Burmese and Khmer scripts. reportlab would set them out of order.
-_SHAPED = re.compile("[\u0590-\u0dff\u0f00-\u109f\u1780-\u17ff\ufb1d-\ufdff\ufe70-\ufefc]")
+# Syriac to Sinhala, Tibetan, Burmese and Khmer. reportlab would leave their letters unjoined or out of order.
+_SHAPED = re.compile("[\u0700-\u0dff\u0f00-\u109f\u1780-\u17ff]")
+_WORD = "[\u0590-\u065f\u066e-\u06ef\u06fa-\u06ff]+"  # in Hebrew or Arabic letters
+_RIGHT_TO_LEFT = re.compile(f"{_WORD}(?:[ \u200c-]+{_WORD})*")
 
 
 def markup(text: str) -> str:
     """The text as reportlab's markup, each letter in a font that has it. Raises if one cannot be set."""
     runs = []
-    for font, letters in groupby(text, _font_for):
+    for font, letters in groupby(_as_seen(text), _font_for):
         run = "".join(letters)
         if font is None:
             raise WorkbenchError(
@@ -40,8 +43,16 @@ def markup(text: str) -> str:
 
 def width(text: str, font: str, size: float) -> float:
     """The width of the text in points, as `markup` sets it."""
-    runs = ((font if own in (FONT, None) else own, "".join(run)) for own, run in groupby(text, _font_for))
+    runs = (
+        (font if own in (FONT, None) else own, "".join(run))
+        for own, run in groupby(_as_seen(text), _font_for)
+    )
     return sum(pdfmetrics.stringWidth(run, name, size) for name, run in runs)
+
+
+def _as_seen(text: str) -> str:
+    """The text from left to right, with Arabic letters joined. A reversed phrase must not break over lines."""
+    return _RIGHT_TO_LEFT.sub(lambda run: reshape(run[0])[::-1].replace(" ", "\u00a0"), text)
 
 
 @cache
