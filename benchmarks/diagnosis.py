@@ -41,7 +41,7 @@ def keystrokes(window, page, share):
     """Milliseconds for each of 30 keys and for the core's part, with this share of a real case entered."""
     session, model = page.session, window.state.fit.model
     case = window.state.study.source.frame.iloc[0].dropna()
-    names = [model.findings[column].name for column in session.overview.used]
+    names = [model.findings[column].name for column in session.baseline.used]
     entered = [name for name in names if name in case][: max(1, round(share * len(names)))]
     session.replace_patient(Patient(values={name: cell_text(case[name]) for name in entered}), "")
     settle(window)

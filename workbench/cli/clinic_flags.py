@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from workbench.core.diagnosis.answers import Prevalence
+from workbench.core.diagnosis.adjusted import Prevalence
 from workbench.core.diagnosis.findings import read_number
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.model import Model

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from workbench.core.data.notice import warn
-from workbench.core.diagnosis.answers import Prevalence
+from workbench.core.diagnosis.adjusted import Prevalence
 from workbench.core.diagnosis.batch import Scores, score_table
 from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.errors import WorkbenchError

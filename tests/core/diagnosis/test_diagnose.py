@@ -8,10 +8,10 @@ import pytest
 from tests.core.diagnosis.worded import diagnose
 from tests.support.clinic import flu_model, naive_model, table
 from workbench.core.data.variable import Variable, interval_labels
+from workbench.core.diagnosis.baseline import baseline_of
 from workbench.core.diagnosis.conflict import ImpossibleFindings
 from workbench.core.diagnosis.decision import choose_classes
 from workbench.core.diagnosis.influences import DECISIVE
-from workbench.core.diagnosis.overview import overview
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Card, Member, Model
@@ -184,7 +184,7 @@ def test_fine_intervals_are_joined_round_a_sharp_threshold():
     assert [result.probabilities["yes"] for result in results] == pytest.approx([0.05] * 4 + [0.9])
 
 
-def test_the_overview_ranks_findings_and_sets_the_unused_apart():
-    about = overview(FLU)
+def test_the_baseline_ranks_findings_and_sets_the_unused_apart():
+    about = baseline_of(FLU)
     assert [FLU.findings[column].name for column in about.used] == ["temp", "crp", "cough"]
     assert [FLU.findings[column].name for column in about.unused] == ["sex", "height"]

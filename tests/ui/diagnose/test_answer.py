@@ -107,9 +107,9 @@ def test_the_network_follows_the_case(user, page):
     page.tabs.setCurrentWidget(page.network)
     user.type("temp\n39\n")
     nodes = page.network.pane.view.nodes
-    assert nodes["temp"].lit and np.allclose(nodes["flu"].probabilities, [1 / 3, 2 / 3])
+    assert nodes["temp"].spec.lit and np.allclose(nodes["flu"].spec.probabilities, [1 / 3, 2 / 3])
     user.control("N")
-    assert not nodes["temp"].lit and np.allclose(nodes["flu"].probabilities, [0.8, 0.2])
+    assert not nodes["temp"].spec.lit and np.allclose(nodes["flu"].spec.probabilities, [0.8, 0.2])
 
 
 def test_a_chart_copies_and_saves(user, answers, tmp_path):

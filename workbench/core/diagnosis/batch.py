@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from workbench.core.data.coding import encode
 from workbench.core.data.notice import Notice
 from workbench.core.data.reading.source import Source
-from workbench.core.diagnosis.answers import Answers, Prevalence
+from workbench.core.diagnosis.adjusted import AdjustedModel, Prevalence
 from workbench.core.diagnosis.decision import predicted_classes
 from workbench.core.files import PathLike, check_output
 from workbench.core.formats.spreadsheet import write_spreadsheet
@@ -48,13 +48,13 @@ class Scores:
 def score_table(
     model: Model, frame: pd.DataFrame, prevalence: Prevalence | None = None, progress: Progress = SILENT
 ) -> Scores:
-    answers = Answers.of(model, prevalence)
+    adjusted = AdjustedModel.of(model, prevalence)
     encoded = encode(frame, model.findings)
     posterior = engine.posterior(model, encoded.evidence, progress)
     probabilities = posterior.probabilities
-    if answers.shift is not None:
+    if adjusted.shift is not None:
         with np.errstate(divide="ignore"):
-            probabilities = np.exp(answers.localise(np.log(probabilities)))
+            probabilities = np.exp(adjusted.localise(np.log(probabilities)))
     predicted = np.where(posterior.impossible, -1, predicted_classes(model, probabilities))
 
     names = [finding.name for finding in model.findings]

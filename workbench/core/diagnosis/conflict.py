@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from workbench.core.diagnosis.answers import member_shares
+from workbench.core.diagnosis.adjusted import member_shares
+from workbench.core.diagnosis.baseline import Baseline
 from workbench.core.diagnosis.caveats import Caveat
 from workbench.core.diagnosis.findings import Entry
-from workbench.core.diagnosis.influences import Variants
-from workbench.core.diagnosis.overview import Overview
+from workbench.core.diagnosis.influences import LeaveOneOut
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Model
@@ -25,7 +25,7 @@ class ImpossibleFindings(WorkbenchError):
 
 
 def refuse_impossible(
-    model: Model, entries: Mapping[int, Entry], variants: Variants, joint: engine.LogJoint
+    model: Model, entries: Mapping[int, Entry], variants: LeaveOneOut, joint: engine.LogJoint
 ) -> None:
     allowed = engine.is_possible(model, joint.values)
     if allowed[0]:
@@ -37,7 +37,7 @@ def refuse_impossible(
 
 
 def unusual(
-    model: Model, entries: Mapping[int, Entry], variants: Variants, log_joint: Floats, about: Overview
+    model: Model, entries: Mapping[int, Entry], variants: LeaveOneOut, log_joint: Floats, baseline: Baseline
 ) -> Caveat | None:
     """Jensen's conflict measure: are the findings much rarer together than if they were independent?
 
@@ -48,7 +48,9 @@ def unusual(
         return None
     columns, rows = list(variants.without), list(variants.without.values())
     by_member = np.logaddexp.reduce(log_joint[:, : len(rows) + 1], axis=2)
-    alone = about.outlook.marginal[about.outlook.starts[columns] + variants.evidence.states[0, columns]]
+    alone = baseline.preposterior.marginal[
+        baseline.preposterior.starts[columns] + variants.evidence.states[0, columns]
+    ]
     shares = member_shares(model)
     voting = shares > 0
     together = np.logaddexp.reduce(by_member[voting] + np.log(shares[voting, None]), axis=0)

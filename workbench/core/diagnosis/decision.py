@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.core.diagnosis.answers import positive_class
+from workbench.core.diagnosis.adjusted import positive_class
 from workbench.core.model.model import Model
 from workbench.core.model.pooling import Floats
 

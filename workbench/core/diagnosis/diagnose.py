@@ -5,16 +5,16 @@ from collections.abc import Mapping
 import numpy as np
 
 from workbench.core.data.evidence import Evidence
-from workbench.core.diagnosis.answers import Answers, Prevalence, class_of
+from workbench.core.diagnosis.adjusted import AdjustedModel, Prevalence, class_of
+from workbench.core.diagnosis.baseline import baseline_of
 from workbench.core.diagnosis.caveats import Caveat
 from workbench.core.diagnosis.conflict import refuse_impossible, unusual
 from workbench.core.diagnosis.decision import predicted_classes
 from workbench.core.diagnosis.disagreement import disagreement
 from workbench.core.diagnosis.findings import evidence_of, read_findings
-from workbench.core.diagnosis.influences import Variants, weigh
+from workbench.core.diagnosis.influences import LeaveOneOut, weights_of_evidence
 from workbench.core.diagnosis.next_tests import rank_tests, read_costs
-from workbench.core.diagnosis.outlook import look_ahead
-from workbench.core.diagnosis.overview import overview
+from workbench.core.diagnosis.preposterior import preposterior_analysis
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.diagnosis.support import few_patients
 from workbench.core.model.inference import engine
@@ -37,45 +37,45 @@ def diagnose(
     information for each unit of cost, and a finding that has none costs 1.
     """
     entries = read_findings(model, findings)
-    answers = Answers.of(model, prevalence)
+    adjusted = AdjustedModel.of(model, prevalence)
     cost_of = read_costs(model, costs)
     asked = None if outcome is None else class_of(model, outcome)
-    about = overview(model, progress.part(0, 0.2))
+    baseline = baseline_of(model, progress.part(0, 0.2))
 
     case = evidence_of(model, entries)
-    variants = Variants.of(case, entries)
+    variants = LeaveOneOut.of(case, entries)
     whole = engine.log_joint(model, variants.evidence, progress.part(0.2, 0.6), whole=True)
     joint = _exact_where_it_can_be(model, variants.evidence, whole, progress.part(0.6, 0.8))
     refuse_impossible(model, entries, variants, joint)
-    logs = answers.log_probabilities(joint.values)
+    logs = adjusted.log_probabilities(joint.values)
     probabilities = np.exp(logs[0])
     leading = int(probabilities.argmax())
     chosen = leading if asked is None else asked
-    influences = weigh(entries, variants, logs, chosen)
-    outlook = look_ahead(answers, case, progress.part(0.8, 1))
+    influences = weights_of_evidence(entries, variants, logs, chosen)
+    preposterior = preposterior_analysis(adjusted, case, progress.part(0.8, 1))
 
-    for_leading = influences if chosen == leading else weigh(entries, variants, logs, leading)
+    for_leading = influences if chosen == leading else weights_of_evidence(entries, variants, logs, leading)
     caveats = [
         *(Caveat("out_of_range", (entry,)) for entry in entries.values() if entry.out_of_range),
-        Caveat("approximate") if joint.approximate.any() or outlook.approximate else None,
-        unusual(model, entries, variants, whole.values, about),
+        Caveat("approximate") if joint.approximate.any() or preposterior.approximate else None,
+        unusual(model, entries, variants, whole.values, baseline),
         few_patients(model, entries, for_leading, leading),
     ]
     return Diagnosis(
         probabilities=dict(zip(model.classes, probabilities.tolist(), strict=True)),
-        prevalence=dict(zip(model.classes, answers.prevalence.tolist(), strict=True)),
+        prevalence=dict(zip(model.classes, adjusted.prevalence.tolist(), strict=True)),
         local_prevalence=prevalence is not None,
         predicted=model.classes[int(predicted_classes(model, probabilities))],
         outcome=model.classes[chosen],
         findings={entry.variable.name: entry.value for entry in entries.values()},
         influences=influences,
-        next_tests=rank_tests(model, case.states, outlook, about, cost_of),
+        next_tests=rank_tests(model, case.states, preposterior, baseline, cost_of),
         caveats=list(filter(None, caveats)),
-        disagreement=disagreement(answers, joint.values[:, 0], chosen, leading),
+        disagreement=disagreement(adjusted, joint.values[:, 0], chosen, leading),
         approximate=bool(joint.approximate[0]),
         model=model,
         evidence=case.states,
-        outlook=outlook,
+        preposterior=preposterior,
     )
 
 

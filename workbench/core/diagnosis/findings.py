@@ -84,7 +84,7 @@ def column_of(model: Model, name: str) -> int:
 
 
 def read_value(variable: Variable, value: object) -> Entry | None:
-    """None if the value means "unknown"."""
+    """A typed value as an entry, or None if it means "unknown"."""
     if not isinstance(value, str):
         import pandas as pd  # a form sends only text, and opens sooner without pandas
 

@@ -1,4 +1,4 @@
-"""Why: each entered finding's weight of evidence, found by taking that finding away."""
+"""Each entered finding's weight of evidence, found by taking that finding away."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Influence:
-    """Weights are changes in the natural log of the chosen outcome's odds, given all the other findings.
+    """A finding's weight of evidence: its change to the outcome's log odds, given all the other findings.
 
     Where the column had gaps in training, a value also says that it was measured. Then `weight` is the
     value's own, against "measured, result unknown", and `measured_weight` is that of being measured.
@@ -54,7 +54,7 @@ class Influence:
 
 
 @dataclass(frozen=True, eq=False)
-class Variants:
+class LeaveOneOut:
     """The case in row 0, then the case with one finding changed, to be scored in one batch."""
 
     evidence: Evidence
@@ -62,7 +62,7 @@ class Variants:
     measured: dict[int, int]  # column -> the row where it is only known to be measured
 
     @classmethod
-    def of(cls, case: Evidence, entries: Mapping[int, Entry]) -> "Variants":
+    def of(cls, case: Evidence, entries: Mapping[int, Entry]) -> "LeaveOneOut":
         known = [column for column in entries if case.states[column] != UNKNOWN]
         gappy = [column for column in known if entries[column].variable.has_gaps]
         without = {column: row for row, column in enumerate(known, 1)}
@@ -73,8 +73,10 @@ class Variants:
         return cls(evidence, without, measured)
 
 
-def weigh(entries: Mapping[int, Entry], variants: Variants, logs: Floats, outcome: int) -> list[Influence]:
-    """Strongest first, from each variant's log probabilities."""
+def weights_of_evidence(
+    entries: Mapping[int, Entry], variants: LeaveOneOut, logs: Floats, outcome: int
+) -> list[Influence]:
+    """Each finding's influence, strongest first, from each variant's log probabilities."""
     rest = np.logaddexp.reduce(np.delete(logs, outcome, axis=1), axis=1)
     log_odds, probability = (logs[:, outcome] - rest).tolist(), np.exp(logs[:, outcome]).tolist()
 

@@ -9,9 +9,9 @@ from numbers import Real
 import numpy as np
 
 from workbench.core.data.variable import UNKNOWN, States
+from workbench.core.diagnosis.baseline import Baseline
 from workbench.core.diagnosis.findings import by_column
-from workbench.core.diagnosis.outlook import Outlook
-from workbench.core.diagnosis.overview import Overview
+from workbench.core.diagnosis.preposterior import Preposterior
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.model import Model
 
@@ -60,17 +60,17 @@ def read_costs(model: Model, costs: Mapping[str, float] | None) -> dict[int, flo
 
 
 def rank_tests(
-    model: Model, case: States, outlook: Outlook, about: Overview, costs: Mapping[int, float]
+    model: Model, case: States, preposterior: Preposterior, baseline: Baseline, costs: Mapping[int, float]
 ) -> list[NextTest]:
-    information = outlook.information.tolist()
-    can_be_done = np.add.reduceat(outlook.chance, outlook.starts[:-1]) > 0
+    information = preposterior.information.tolist()
+    can_be_done = np.add.reduceat(preposterior.chance, preposterior.starts[:-1]) > 0
     tests = [
         NextTest(
             finding.name,
             finding.display_name,
             information[column],
             costs.get(column, DEFAULT_COST),
-            partial(_results, model.classes, outlook, about, column),
+            partial(_results, model.classes, preposterior, baseline, column),
         )
         for column in np.flatnonzero((case == UNKNOWN) & can_be_done).tolist()
         if (finding := model.findings[column]).usable and not finding.auxiliary
@@ -78,12 +78,14 @@ def rank_tests(
     return sorted(tests, key=lambda test: (-test.value, -test.information))
 
 
-def _results(classes: tuple[str, ...], outlook: Outlook, about: Overview, column: int) -> tuple[Result, ...]:
-    """A band of several intervals gives the mean of their answers, weighted by their chances."""
-    bands, states = about.bands(column), outlook.states(column)
-    chances = np.add.reduceat(outlook.chance[states], bands.starts)
-    joint = np.add.reduceat(outlook.chance[states, None] * outlook.after[states], bands.starts)
-    unit = about.findings[column].unit if about.findings[column].is_number else ""
+def _results(
+    classes: tuple[str, ...], preposterior: Preposterior, baseline: Baseline, column: int
+) -> tuple[Result, ...]:
+    """A finding's results. A band of intervals gives the mean of their answers, weighted by chance."""
+    bands, states = baseline.bands(column), preposterior.states(column)
+    chances = np.add.reduceat(preposterior.chance[states], bands.starts)
+    joint = np.add.reduceat(preposterior.chance[states, None] * preposterior.after[states], bands.starts)
+    unit = baseline.findings[column].unit if baseline.findings[column].is_number else ""
     return tuple(
         Result(
             _with_unit(label, unit), float(chance), dict(zip(classes, (row / chance).tolist(), strict=True))

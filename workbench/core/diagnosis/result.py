@@ -9,7 +9,7 @@ from workbench.core.diagnosis.caveats import Caveat
 from workbench.core.diagnosis.disagreement import Disagreement
 from workbench.core.diagnosis.influences import Influence
 from workbench.core.diagnosis.next_tests import NextTest
-from workbench.core.diagnosis.outlook import Outlook
+from workbench.core.diagnosis.preposterior import Preposterior
 from workbench.core.model.model import Model
 from workbench.core.model.pooling import Floats
 
@@ -29,7 +29,7 @@ class Diagnosis:
     approximate: bool
     model: Model = field(repr=False)
     evidence: States = field(repr=False)
-    outlook: Outlook = field(repr=False)
+    preposterior: Preposterior = field(repr=False)
 
     @property
     def ranked(self) -> list[str]:
@@ -39,7 +39,8 @@ class Diagnosis:
     def marginals(self) -> dict[str, Floats]:
         """For each variable, the probability of each of its states."""
         shares = {
-            f.name: self.outlook.marginal[self.outlook.states(c)] for c, f in enumerate(self.model.findings)
+            f.name: self.preposterior.marginal[self.preposterior.states(c)]
+            for c, f in enumerate(self.model.findings)
         }
         return shares | {self.model.outcome.name: np.array(list(self.probabilities.values()))}
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 import numpy as np
 
 from workbench.core.data.variable import Variable
-from workbench.core.diagnosis.answers import member_shares
+from workbench.core.diagnosis.adjusted import member_shares
 from workbench.core.diagnosis.caveats import Caveat
 from workbench.core.diagnosis.findings import Entry
 from workbench.core.diagnosis.influences import Influence
@@ -90,7 +90,7 @@ def _groups(
 
 
 def _state(variable: Variable, entry: Entry) -> int:
-    """A member may cut a number more coarsely than the model does."""
+    """An entry's state in a member, which may cut a number more coarsely than the model does."""
     finest = entry.variable.cuts
     return (
         bisect_right(variable.cuts or (), finest[entry.state - 1]) if finest and entry.state else entry.state

@@ -10,7 +10,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from workbench.core.data.variable import UNKNOWN, States
-from workbench.core.diagnosis.overview import overview
+from workbench.core.diagnosis.baseline import baseline_of
 from workbench.core.model.graph import Graph, legible_share, model_graph
 from workbench.core.model.model import Model
 from workbench.core.progress import Progress
@@ -45,7 +45,7 @@ class _BarsPane(NetworkPane):
             return (), ()
         if not variable.is_number:
             return variable.labels, tuple(range(len(variable.labels)))
-        bands = overview(self.model).bands(self.model.index[name])
+        bands = baseline_of(self.model).bands(self.model.index[name])
         return bands.labels, bands.starts
 
     def make_drawing(self) -> Drawing:
@@ -150,5 +150,5 @@ class CaseNetwork(QWidget):
 
 def _legible_graph(model: Model, progress: Progress) -> Graph:
     graph = model_graph(model, progress)
-    overview(model, progress)  # the bars' bands come from it
+    baseline_of(model, progress)  # the bars' bands come from it
     return graph.shared_by(legible_share(graph))

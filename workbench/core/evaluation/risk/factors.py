@@ -10,7 +10,7 @@ from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.variable import UNKNOWN, Variable
-from workbench.core.diagnosis.answers import member_shares
+from workbench.core.diagnosis.adjusted import member_shares
 from workbench.core.evaluation.metrics.predictions import Floats
 from workbench.core.evaluation.risk.dropped import Dropped, explain_dropped
 from workbench.core.learning.folds import make_folds

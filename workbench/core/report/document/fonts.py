@@ -51,7 +51,7 @@ def width(text: str, font: str, size: float) -> float:
 
 
 def _as_seen(text: str) -> str:
-    """The text from left to right, with Arabic letters joined. A reversed phrase must not break over lines."""
+    """The text from left to right, with Arabic letters joined. A reversed phrase stays on one line."""
     return _RIGHT_TO_LEFT.sub(lambda run: reshape(run[0])[::-1].replace(" ", "\u00a0"), text)
 
 

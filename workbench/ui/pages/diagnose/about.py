@@ -29,7 +29,7 @@ class ModelCard(QWidget):
     def _show(self) -> None:
         if not self.isVisible():
             return
-        model, about = self.session.model, self.session.overview
+        model, about = self.session.model, self.session.baseline
         self.facts = dict(model_card(model)) if model and about else {}
         while self._form.rowCount():
             self._form.removeRow(0)

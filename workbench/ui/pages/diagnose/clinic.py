@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QBoxLayout, QHeaderView, QStyledItemDelegate, QWidget
 
 from workbench.core.data.cells import cell_text
-from workbench.core.diagnosis.answers import Answers
+from workbench.core.diagnosis.adjusted import AdjustedModel
 from workbench.core.diagnosis.findings import read_number
 from workbench.core.diagnosis.next_tests import read_costs
 from workbench.core.errors import WorkbenchError
@@ -147,16 +147,18 @@ class Clinic(QWidget):
 
     def _show(self) -> None:
         session = self.session
-        model, about = session.model, session.overview
+        model, about = session.model, session.baseline
         if model is None or about is None:
             self._shares.put([], [])
             self._costs.put([], [])
             return
         if not session.prevalence_problem:
             self._typed = {label: f"{cell_text(share * 100)}%" for label, share in session.prevalence.items()}
-        trained = Answers.of(model).prevalence
+        trained = AdjustedModel.of(model).prevalence
         try:
-            here = [percent(share) for share in Answers.of(model, session.prevalence or None).prevalence]
+            here = [
+                percent(share) for share in AdjustedModel.of(model, session.prevalence or None).prevalence
+            ]
         except WorkbenchError:  # set for an earlier model; the answer says what is wrong
             here = [""] * len(trained)
         self._shares.put(
@@ -182,14 +184,14 @@ class Clinic(QWidget):
         self._typed = {label: typed for label, typed in {**kept, model.classes[place]: text}.items() if typed}
         try:
             shares = {label: _read_share(label, typed) for label, typed in self._typed.items()}
-            Answers.of(model, shares or None)
+            AdjustedModel.of(model, shares or None)
         except WorkbenchError as error:
             self.session.set_prevalence({}, error.message)
         else:
             self.session.set_prevalence(shares)
 
     def _set_cost(self, place: int, text: str) -> None:
-        model, about = self.session.model, self.session.overview
+        model, about = self.session.model, self.session.baseline
         assert model is not None and about is not None
         finding = model.findings[about.used[place]]
         costs = {name: cost for name, cost in self.session.costs.items() if name != finding.name}

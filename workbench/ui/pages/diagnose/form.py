@@ -60,7 +60,7 @@ class FindingsForm(Card):
             self.fields.focus(self.fields.items.index(name))
 
     def _set_model(self) -> None:
-        about = self.session.overview
+        about = self.session.baseline
         findings = about.findings if about else ()
         self._used = [findings[column].name for column in about.used] if about else []
         self._unused = [findings[column].name for column in about.unused] if about else []
@@ -89,7 +89,7 @@ class FindingsForm(Card):
         if to_top:
             self.fields.verticalScrollBar().setValue(0)
         nothing = "No finding has that name." if words else "Nothing is entered yet."
-        self.empty.setText(nothing if self.session.overview else "Getting the model ready…")
+        self.empty.setText(nothing if self.session.baseline else "Getting the model ready…")
         self.empty.setVisible(not self.fields.items)
 
     def _matching(self, names: list[str], words: list[str]) -> list[str]:

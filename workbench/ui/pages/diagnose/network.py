@@ -17,7 +17,7 @@ class PatientNetwork(CaseNetwork):
 
     def _follow(self) -> None:
         session = self.session
-        self.set_model(session.model if session.overview else None)
+        self.set_model(session.model if session.baseline else None)
         if session.diagnosis is not None:
             self.set_case(session.diagnosis.evidence, session.diagnosis.marginals())
         elif session.model is not None:

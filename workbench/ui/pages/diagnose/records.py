@@ -12,7 +12,7 @@ from workbench.core.formats.document import CASES
 from workbench.core.formats.model_file import model_identity
 from workbench.core.phrases import counted, named
 from workbench.core.report.diagnosis import sentences
-from workbench.core.report.wording import percent, time_text
+from workbench.core.report.wording import time_text
 from workbench.ui.pages.diagnose.session import Patient, Session
 from workbench.ui.state.state import Unsaved
 from workbench.ui.widgets import dialogs
@@ -198,6 +198,5 @@ class Records(QWidget):
 
 
 def _answer(session: Session) -> str:
-    diagnosis = session.diagnosis
-    assert diagnosis is not None
-    return f"{sentences.outcome_phrase(diagnosis)}: {percent(diagnosis.probabilities[diagnosis.outcome])}"
+    assert session.diagnosis is not None
+    return sentences.answer(session.diagnosis)

@@ -7,9 +7,9 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoStack
 
+from workbench.core.diagnosis.baseline import Baseline, baseline_of
 from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.diagnosis.findings import Entry, read_value
-from workbench.core.diagnosis.overview import Overview, overview
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.errors import WorkbenchError
 from workbench.core.formats.model_file import model_identity
@@ -38,9 +38,9 @@ class Patient:
         return self.pinned not in (None, self.values)
 
 
-def _prepare(model: Model, progress: Progress) -> Overview:
+def _prepare(model: Model, progress: Progress) -> Baseline:
     model_identity(model)  # it is kept, so the records need not work it out on the window's thread
-    return overview(model, progress)
+    return baseline_of(model, progress)
 
 
 class Session(QObject):
@@ -58,7 +58,7 @@ class Session(QObject):
         self.state = state
         self.undo = QUndoStack(self)
         self.model: Model | None = None
-        self.overview: Overview | None = None
+        self.baseline: Baseline | None = None
         self.patient = Patient()
         self.entries: dict[str, Entry] = {}
         self.typos: dict[str, str] = {}  # finding -> what is wrong with its value
@@ -92,7 +92,7 @@ class Session(QObject):
         """The patient stays when the model is relearned."""
         if model and self.model and model.outcome.name != self.model.outcome.name:
             self.prevalence, self.prevalence_problem = {}, ""
-        self.model, self.overview, self._after = model, None, None
+        self.model, self.baseline, self._after = model, None, None
         self._read()
         self._withdraw()
         if model is None:
@@ -101,14 +101,14 @@ class Session(QObject):
             self.state.jobs.start(self, "", partial(_prepare, model), self._prepared, failed=self._fail)
         self.model_changed.emit()
 
-    def _prepared(self, about: Overview) -> None:
-        self.overview = about
+    def _prepared(self, about: Baseline) -> None:
+        self.baseline = about
         self.model_changed.emit()
         self._ask()
 
     def _fail(self, problem: str) -> None:
         self._withdraw(problem)
-        if self.overview is None:
+        if self.baseline is None:
             self.model_changed.emit()
 
     # The patient
@@ -216,7 +216,7 @@ class Session(QObject):
 
     def _ask(self) -> None:
         model, patient = self.model, self.patient
-        if model is None or self.overview is None:
+        if model is None or self.baseline is None:
             return
         if problem := next(iter(self.typos.values()), self.prevalence_problem):
             self.state.jobs.cancel(self)

@@ -1,4 +1,4 @@
-"""For one case: how likely each result of each finding is, and the answer that would follow it."""
+"""Preposterior analysis: the chance of each result of each finding, and the answer that would follow it."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.variable import States
-from workbench.core.diagnosis.answers import Answers, member_shares
+from workbench.core.diagnosis.adjusted import AdjustedModel, member_shares
 from workbench.core.model.inference import engine
 from workbench.core.model.pooling import Floats
 from workbench.core.progress import SILENT, Progress
@@ -16,8 +16,8 @@ _ROUNDING = 1e-12  # bits
 
 
 @dataclass(frozen=True, eq=False)
-class Outlook:
-    """The states of all findings stand in one run. A finding's results are its real states."""
+class Preposterior:
+    """Each result's chance and effect for one case, over the states of all findings in one array."""
 
     starts: NDArray[np.int64]  # each finding's first state, then the end
     marginal: Floats  # (states,) P(state | findings), "not recorded" included
@@ -30,9 +30,11 @@ class Outlook:
         return slice(self.starts[column], self.starts[column + 1])
 
 
-def look_ahead(answers: Answers, case: Evidence | States, progress: Progress = SILENT) -> Outlook:
-    """The case must be possible."""
-    model, codes = answers.model, Evidence.of(case).states
+def preposterior_analysis(
+    adjusted: AdjustedModel, case: Evidence | States, progress: Progress = SILENT
+) -> Preposterior:
+    """The chance and effect of every result that the case could still get. The case must be possible."""
+    model, codes = adjusted.model, Evidence.of(case).states
     joints = engine.joint_by_state(model, case, progress)
     starts = joints.offsets
     first, owner = starts[:-1], np.repeat(np.arange(len(model.findings)), np.diff(starts))
@@ -43,7 +45,7 @@ def look_ahead(answers: Answers, case: Evidence | States, progress: Progress = S
     values, base = joints.values[:, is_open], joints.log_joint[:, None]
     given_class = np.exp(values - np.where(np.isneginf(base), 0, base))
     marginal = (np.arange(len(owner)) - first[owner] == codes[owner]).astype(float)
-    marginal[is_open] = np.einsum("msc,mc->s", given_class, _weights(answers, base)[:, 0])
+    marginal[is_open] = np.einsum("msc,mc->s", given_class, _weights(adjusted, base)[:, 0])
     chance = marginal * real
 
     # Where a column had gaps, that the test is done is evidence too, so its chances start elsewhere.
@@ -55,28 +57,28 @@ def look_ahead(answers: Answers, case: Evidence | States, progress: Progress = S
         given_class = given_class[:, results[is_open]]
         done = np.add.reduceat(given_class, runs, axis=1)
         with np.errstate(divide="ignore"):
-            weights = _weights(answers, base + np.log(done))
+            weights = _weights(adjusted, base + np.log(done))
         per_unit = np.divide(weights, done, out=np.zeros_like(done), where=done > 0)
         chance[results] = np.einsum("msc,msc->s", given_class, per_unit[:, run])
 
     total = np.add.reduceat(chance, first)[owner]
     chance = np.divide(chance, total, out=np.zeros_like(chance), where=total > 0)
     after = np.empty((len(owner), len(model.classes)))
-    after[~is_open] = np.exp(answers.log_probabilities(base))
-    after[is_open] = np.exp(answers.log_probabilities(values))
+    after[~is_open] = np.exp(adjusted.log_probabilities(base))
+    after[is_open] = np.exp(adjusted.log_probabilities(values))
     information = _information(chance, after, first, owner)
-    return Outlook(starts, marginal, chance, after, information, joints.approximate)
+    return Preposterior(starts, marginal, chance, after, information, joints.approximate)
 
 
-def _weights(answers: Answers, log_joint: Floats) -> Floats:
-    """What each member's P(state | class) counts for in P(state): its say, times the pooled P(class)."""
-    return _say(answers, log_joint) * np.exp(answers.log_probabilities(log_joint))
+def _weights(adjusted: AdjustedModel, log_joint: Floats) -> Floats:
+    """What each member's P(state | class) counts for in P(state): its share, times the pooled P(class)."""
+    return _responsibilities(adjusted, log_joint) * np.exp(adjusted.log_probabilities(log_joint))
 
 
-def _say(answers: Answers, log_joint: Floats) -> Floats:
+def _responsibilities(adjusted: AdjustedModel, log_joint: Floats) -> Floats:
     """Each member's share in P(state | class). In a mixture, one that fits the case better has more."""
-    shares = member_shares(answers.model)[:, None, None]
-    if answers.model.pooling.rule != "mixture":
+    shares = member_shares(adjusted.model)[:, None, None]
+    if adjusted.model.pooling.rule != "mixture":
         return shares
     top = log_joint.max(axis=0)
     weighted = shares * np.exp(log_joint - np.where(np.isneginf(top), 0, top))

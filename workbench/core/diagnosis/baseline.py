@@ -1,4 +1,4 @@
-"""What can be said of a model before any patient: which findings matter, and how to show their results."""
+"""A model with no findings entered: which findings matter, and how to show their results."""
 
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
@@ -6,8 +6,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from workbench.core.data.variable import UNKNOWN, Variable, interval_labels
-from workbench.core.diagnosis.answers import Answers, member_shares
-from workbench.core.diagnosis.outlook import Outlook, look_ahead
+from workbench.core.diagnosis.adjusted import AdjustedModel, member_shares
+from workbench.core.diagnosis.preposterior import Preposterior, preposterior_analysis
 from workbench.core.model.model import Member, Model
 from workbench.core.model.pooling import Floats
 from workbench.core.progress import SILENT, Progress
@@ -25,43 +25,43 @@ class Bands:
 
 
 @dataclass(frozen=True, eq=False)
-class Overview:
+class Baseline:
     findings: tuple[Variable, ...]
-    outlook: Outlook  # with nothing entered
+    preposterior: Preposterior  # with nothing entered
     used: tuple[int, ...]  # columns that can move the answer, most useful first
     unused: tuple[int, ...]
     _bands: dict[int, Bands] = field(default_factory=dict)
 
     def bands(self, column: int) -> Bands:
-        """The same for every patient, so that rows and bars keep their meaning as findings are entered."""
+        """A finding's bands. They are the same for every patient, so rows and bars keep their meaning."""
         if column not in self._bands:
-            finding, states = self.findings[column], self.outlook.states(column)
-            joint = self.outlook.chance[states, None] * self.outlook.after[states]
+            finding, states = self.findings[column], self.preposterior.states(column)
+            joint = self.preposterior.chance[states, None] * self.preposterior.after[states]
             self._bands[column] = _choose_bands(finding, joint[: len(finding.labels)])
         return self._bands[column]
 
 
-_overviews: WeakKeyDictionary[Model, Overview] = WeakKeyDictionary()
+_baselines: WeakKeyDictionary[Model, Baseline] = WeakKeyDictionary()
 
 
-def overview(model: Model, progress: Progress = SILENT) -> Overview:
-    """Worked out once for each model."""
-    if model not in _overviews:
+def baseline_of(model: Model, progress: Progress = SILENT) -> Baseline:
+    """A model's baseline, worked out once and kept."""
+    if model not in _baselines:
         nothing = np.full(len(model.findings), UNKNOWN, dtype=np.int16)
-        outlook = look_ahead(Answers.of(model), nothing, progress)
+        preposterior = preposterior_analysis(AdjustedModel.of(model), nothing, progress)
         voting = [member for member, share in zip(model.members, member_shares(model), strict=True) if share]
         linked = set().union(*map(_linked, voting))
         used: list[int] = []
         unused: list[int] = []
-        for column in np.argsort(-outlook.information, kind="stable").tolist():
+        for column in np.argsort(-preposterior.information, kind="stable").tolist():
             if not (finding := model.findings[column]).auxiliary:
                 (used if finding.usable and finding.name in linked else unused).append(column)
-        _overviews[model] = Overview(model.findings, outlook, tuple(used), tuple(unused))
-    return _overviews[model]
+        _baselines[model] = Baseline(model.findings, preposterior, tuple(used), tuple(unused))
+    return _baselines[model]
 
 
 def _linked(member: Member) -> set[str]:
-    """Any chain of arcs to the outcome carries evidence, given the right other findings."""
+    """The nodes that a chain of arcs joins to the outcome. Each is evidence, given the right others."""
     neighbours: dict[str, list[str]] = {variable.name: [] for variable in member.variables}
     for parent, child in member.arcs:
         neighbours[parent].append(child)
@@ -74,7 +74,7 @@ def _linked(member: Member) -> set[str]:
 
 
 def _choose_bands(finding: Variable, joint: Floats) -> Bands:
-    """Keep the cuts that say most about the outcome, so that a sharp threshold is not blurred."""
+    """Bands at the cuts that say most about the outcome, so that a sharp threshold is not blurred."""
     size = len(finding.labels)
     if finding.cuts is None or size <= MOST_INTERVALS:
         return Bands(finding.labels, tuple(range(size)))

@@ -1,4 +1,4 @@
-"""The one path from the members' log joints to a probability that is shown."""
+"""A model adjusted to a local prevalence, which turns log joints into the probabilities that are shown."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _ROUNDING = 0.011  # 33%, 33% and 33% are taken to be all
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
+class AdjustedModel:
     """A model as it is used in one clinic: pooled, calibrated, and moved to the local prevalence."""
 
     model: Model
@@ -28,7 +28,7 @@ class Answers:
     shift: Floats | None  # log of local over training prevalence
 
     @classmethod
-    def of(cls, model: Model, prevalence: Prevalence | None = None) -> "Answers":
+    def of(cls, model: Model, prevalence: Prevalence | None = None) -> "AdjustedModel":
         trained = engine.prevalence(model)
         if prevalence is None:
             return cls(model, trained, None)
@@ -41,7 +41,7 @@ class Answers:
         return self.localise(engine.log_pool(self.model, log_joint))
 
     def localise(self, logs: Floats) -> Floats:
-        """Bayes' rule with another prior: findings keep their likelihood under each outcome."""
+        """Log probabilities under the local prior. Findings keep their likelihood under each outcome."""
         if self.shift is None:
             return logs
         shifted = logs + self.shift
