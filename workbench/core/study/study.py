@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 import pandas as pd
@@ -21,12 +21,6 @@ from workbench.core.data.reading.reader import open_table, read_pasted
 from workbench.core.data.reading.source import Source
 from workbench.core.data.schema import Schema
 from workbench.core.errors import MisplacedOption, WorkbenchError
-from workbench.core.evaluation.fitting.runner import Plan
-from workbench.core.evaluation.tuning.ranges import Kind, make_range
-from workbench.core.evaluation.tuning.sweeps import Sweep, run_sweep
-from workbench.core.evaluation.validation.external import validate_model
-from workbench.core.evaluation.validation.subgroups import break_down
-from workbench.core.evaluation.validation.validation import cross_validate
 from workbench.core.files import PathLike
 from workbench.core.formats.document import STUDY
 from workbench.core.formats.study_file import StudyFile, fit_schema, load_study, open_study_table, save_study
@@ -37,13 +31,13 @@ from workbench.core.phrases import named
 from workbench.core.progress import SILENT, Progress
 from workbench.core.study.options import (
     change_settings,
-    choose_candidates,
-    choose_columns,
     choose_reading,
     choose_schema,
     sort_options,
 )
-from workbench.core.study.results import Evaluation, SweepResult
+
+if TYPE_CHECKING:
+    from workbench.core.study.results import Evaluation, SweepResult
 
 
 @dataclass
@@ -233,7 +227,7 @@ class Study:
             cache = _caches[self.source] = _Cache(self.schema)
         return cache
 
-    # Learning and validating
+    # Learning and validating. Validation loads on first use, since SciPy is slow to import.
 
     def learn(self, learner: str | None = None, **options: Any) -> DiagnosticModel:
         """A model learned from all rows. Each notice is issued as a `WorkbenchWarning`."""
@@ -242,86 +236,23 @@ class Study:
         warn([*study.notices, *learned.notices])
         return DiagnosticModel(learned.model)
 
-    def evaluate(
-        self,
-        learners: str | Sequence[str] = (),
-        *,
-        folds: int = 10,
-        repeats: int = 1,
-        split_groups: bool = False,
-        tuned: bool = False,
-        threshold: float | None = None,
-        subgroup: str | Sequence[str] = (),
-        cluster: str | None = None,
-        progress: Progress = SILENT,
-        **options: Any,
-    ) -> Evaluation:
-        """Cross-validate the learners, by default the study's own. The first is compared with the rest."""
-        learners = options.pop("learner", None) or learners
-        reading, columns, given = sort_options(options)
-        candidates, settings = choose_candidates(learners, given, self.settings)
-        study = replace(self.change(**reading, **columns), settings=settings)
-        subgroups = choose_columns(subgroup, list(study.source.frame.columns))
-        validation = cross_validate(
-            study.source.frame,
-            study.schema,
-            study.prepare(progress.mute()).cohort,
-            candidates,
-            Plan(folds, repeats, settings.random_state, grouped=not split_groups),
-            progress,
-            threshold=threshold,
-            notices=study.review(progress.mute()),
-            optimistic=tuned or study.tuned,
-            cluster=cluster,
-        )
-        return Evaluation(validation, tuple(break_down(validation, name) for name in subgroups))
+    def evaluate(self, learners: str | Sequence[str] = (), **options: Any) -> Evaluation:
+        """Cross-validate the learners, by default the study's own. `validating.evaluate` has the options."""
+        from workbench.core.study import validating
 
-    def evaluate_model(
-        self,
-        model: DiagnosticModel,
-        *,
-        threshold: float | None = None,
-        subgroup: str | Sequence[str] = (),
-        progress: Progress = SILENT,
-    ) -> Evaluation:
-        """Test a finished model on this table, with no refitting."""
-        source = self.source
-        subgroups = choose_columns(subgroup, list(source.frame.columns))
-        known: dict[str, Any] = {"threshold": threshold, "notices": source.notices}
-        validation = validate_model(model.core, source.frame, self.schema, source.hash, progress, **known)
-        return Evaluation(validation, tuple(break_down(validation, name) for name in subgroups))
+        return validating.evaluate(self, learners, **options)
 
-    def sweep(
-        self,
-        learner: str | None = None,
-        *,
-        grid: bool = False,
-        values: Sequence[float] = (),
-        folds: int = 10,
-        repeats: int = 1,
-        cluster: str | None = None,
-        progress: Progress = SILENT,
-        on_update: Callable[[Sweep], object] | None = None,
-        **options: Any,
-    ) -> SweepResult:
-        """Cross-validate a range of CCBN's δ or of FBC's threshold scale; with `grid`, of CCBN's search.
+    def evaluate_model(self, model: DiagnosticModel, **options: Any) -> Evaluation:
+        """Test a finished model on this table. `validating.evaluate_model` has the options."""
+        from workbench.core.study import validating
 
-        `values` replaces the usual range. `on_update` gets the results so far after each fold.
-        """
-        if grid and len(values):
-            raise MisplacedOption(
-                "{} lists values of δ or of the scale, so it does not go with {}.", "values", "grid"
-            )
-        study = self.change(learner=learner, **options)
-        cohort, settings = study.prepare(progress.mute()).cohort, study.settings
-        kind: Kind = "search" if grid else "scale" if settings.learner == "fbc" else "delta"
-        swept = make_range(kind, settings, len(cohort), folds, list(values))
-        notices = study.review(progress.mute())
-        for name in sorted(swept.points[0].changes.keys() & options.keys()):
-            notices.append(Notice("swept", f"The sweep varies the setting {name} itself."))
-        plan = Plan(folds, repeats, settings.random_state)
-        sweep = run_sweep(cohort, swept, plan, progress, cluster=cluster, on_update=on_update)
-        return SweepResult(sweep, cohort, settings, notices)
+        return validating.evaluate_model(self, model, **options)
+
+    def sweep(self, learner: str | None = None, **options: Any) -> SweepResult:
+        """Cross-validate a range of settings. `validating.sweep` has the options."""
+        from workbench.core.study import validating
+
+        return validating.sweep(self, learner, **options)
 
 
 def _frame_source(frame: pd.DataFrame) -> Source:

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 from msgspec import Struct
+from scipy.special import stdtr, stdtrit
 
 from workbench.core.evaluation.metrics.predictions import Floats
 from workbench.core.model.model import Estimate
@@ -30,8 +31,6 @@ class Difference(Struct, frozen=True):
 
 def corrected_t_test(first: Floats, second: Floats, folds: int) -> Difference | None:
     """First minus second, from their scores on the same folds. None if fewer than two folds define it."""
-    from scipy.special import stdtr, stdtrit  # slow to import, and every study loads this module
-
     differences = np.asarray(first, dtype=np.float64) - second
     differences = differences[~np.isnan(differences)]
     if len(differences) < 2:
@@ -46,4 +45,4 @@ def corrected_t_test(first: Floats, second: Floats, folds: int) -> Difference | 
 def fold_interval(scores: Floats, folds: int) -> Estimate | None:
     """The mean of fold scores, with the corrected 95% interval."""
     test = corrected_t_test(scores, np.zeros(len(scores)), folds)
-    return test and Estimate(test.value, test.low, test.high)
+    return Estimate(test.value, test.low, test.high) if test else None
