@@ -25,7 +25,7 @@ for _name in (FONT, BOLD):
 # Syriac to Sinhala, Tibetan, Burmese and Khmer. reportlab would leave their letters unjoined or out of order.
 _SHAPED = re.compile("[\u0700-\u0dff\u0f00-\u109f\u1780-\u17ff]")
 _WORD = "[\u0590-\u065f\u066e-\u06ef\u06fa-\u06ff]+"  # in Hebrew or Arabic letters
-_RIGHT_TO_LEFT = re.compile(f"{_WORD}(?:[ \u200c-]+{_WORD})*")
+_RIGHT_TO_LEFT = re.compile(f"{_WORD}(?:[ \u200c:=,-]+{_WORD})*")
 
 
 def markup(text: str) -> str:
