@@ -99,7 +99,7 @@ class GraphView(Canvas):
             arc.chosen, arc.near = arc is item, arc in near
             arc.setZValue(arc.spec.layer + 4 * arc.near)
             arc.setOpacity(1.0 if item is None or arc.near else 0.4)
-        self.setAccessibleDescription(item.spec.tip if item else "")
+        self.setAccessibleDescription(_tip(item) if item else "")
         self.viewport().update()
 
     def reveal(self, node: NodeItem) -> None:
@@ -200,7 +200,7 @@ class GraphView(Canvas):
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
             item = self.item_at(event.pos())
-            QToolTip.showText(event.globalPos(), tooltip(item.spec.tip) if item else "", self)
+            QToolTip.showText(event.globalPos(), tooltip(_tip(item)) if item else "", self)
             return True
         return super().viewportEvent(event)
 
@@ -245,3 +245,10 @@ class GraphView(Canvas):
         if self._band is not None:
             painter.setPen(QPen(QColor(theme.colors.accent), 2, Qt.PenStyle.DashLine))
             painter.drawLine(self._band)
+
+
+def _tip(item: Item) -> str:
+    """What the item is, and what a click on its badge does."""
+    badge = item.spec.badge if isinstance(item, NodeItem) else ""
+    hint = "\nClick the + to show more" if "+" in badge else "\nClick the − to fold" if "−" in badge else ""
+    return item.spec.tip + hint

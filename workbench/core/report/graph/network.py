@@ -61,7 +61,7 @@ def network_drawing(graph: Graph, names: Collection[str], marks: Marks) -> Drawi
         hidden = sum(other not in shown for other in graph.neighbours[name])
         badge = " ".join(filter(None, [marks.badges.get(name), f"+{hidden:,}" if hidden else ""]))
         tip = f"{variable.display_name}\n{describe(variable)}"
-        tip += f"\n{hidden:,} more linked to it: click the + to show them" if hidden else ""
+        tip += f"\n{hidden:,} more linked to it" if hidden else ""
         nodes.append(NodeSpec(name, name, variable.display_name, kind, badge=badge, tip=tip))
     links = _leading(graph.among(shown))
     strongest = max((link.strength for link in graph.links), default=0) or 1

@@ -65,5 +65,4 @@ def _spec(rows: TreeRows, node: Variable, position: int, unfolded: bool, lit: bo
         )
     note = f"{count}\nsplit on {tested.display_name}\n{rows.test(position)}"
     badge = "−" if unfolded else f"+{tested.size}"
-    tip += f"\nClick the {badge[0]} to {'fold' if unfolded else 'unfold'}"
     return NodeSpec(key, key, text, "blanket", note, badge, tip, lit=lit)
