@@ -209,3 +209,28 @@ def test_a_crashed_study_is_recovered_and_a_live_one_is_left_alone(window, state
     assert second.isWindowModified() and not left.exists()
     assert second.close()
     second.deleteLater()
+
+
+def test_a_refused_table_offers_its_remedy_as_a_button(window, state, clinic):
+    lines = clinic.read_text().splitlines()
+    lines[100] += ",stray,cells"
+    clinic.write_text("\n".join(lines))
+    open_file(window, clinic)
+    assert state.study.current is None and "--" not in window.banner.message
+    click(window.banner.buttons[0])
+    settle(window)
+    assert state.study.current.reading.skip_ragged and len(state.study.source.frame) == 299
+
+
+def test_a_remedy_that_reads_the_table_again_can_be_undone(window, state, tmp_path):
+    (path := tmp_path / "bare.csv").write_text("".join(f"{n % 7},{n % 5},{n % 2}\n" for n in range(40)))
+    open_file(window, path)
+    before = state.study.current
+    (remedy,) = [notice.remedy for notice in window.page.review.notices if notice.kind == "no_header"]
+    buttons = [button for bar in window.page.review.list.bars for button in bar.buttons]
+    click(next(button for button in buttons if button.text() == remedy.label))
+    settle(window)
+    assert len(state.study.source.frame) == 39
+    state.study.undo.undo()
+    settle(window)
+    assert state.study.current is before and len(before.source.frame) == 40

@@ -40,7 +40,7 @@ def open_file(window, path):
 
 def test_remedies_take_one_click_and_undo(window, state, data_page, clinic):
     before = clinic.read_bytes()
-    assert data_page.columns.standing.tag("patient_id")[0] == "identifier"
+    assert data_page.columns.listed.tag("patient_id")[0] == "identifier"
     assert window.status.warnings.isVisible()
     assert take_remedy(window, "leak") and take_remedy(window, "gap_code")
     assert set(state.fit.model.index) == {"age", "pulse", "cough", "<b>ward</b>"}
@@ -221,9 +221,9 @@ def test_support2_from_the_file_to_a_model_without_its_leaks(window, state, shar
         pass
     # Only a reader of the study knows that these are recorded during the stay, or after it.
     later = {"slos", "charges", "totcst", "totmcst", "avtisst", "dnr", "dnrday"}
-    click_row(page.columns.view, page.columns.standing.names.index("slos"))
+    click_row(page.columns.view, page.columns.listed.names.index("slos"))
     for name in later - {"slos"}:
-        click_row(page.columns.view, page.columns.standing.names.index(name), CONTROL)
+        click_row(page.columns.view, page.columns.listed.names.index(name), CONTROL)
     QTest.keyClick(page.columns.view, Qt.Key.Key_Space)
     press(window, "F5")
     assert len(state.fit.cohort) == 9105 and not state.fit.stale

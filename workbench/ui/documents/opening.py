@@ -171,17 +171,6 @@ class Opener(QObject):
         self.unread = unread
         self.unread_changed.emit()
 
-    def _take_study(self, study: Study, path: Path | None = None) -> bool:
-        if not self._saver.may_discard():
-            return False
-        self.network = None
-        self._state.study.open(study)
-        self._saver.begin(path.name if path else study.source.name, path)
-        self._set_unread(None)
-        self._banner.dismiss()
-        self._state.navigation.go_to("data")
-        return True
-
     # Studies
 
     def open_study(
@@ -245,22 +234,28 @@ class Opener(QObject):
         self._banner.dismiss()
         self._state.navigation.go_to("validate")
 
+    # Replacing what is open
+
+    def close(self) -> None:
+        self._replace(partial(self._state.study.open, None), "", "start")
+
+    def _take_study(self, study: Study, path: Path | None = None) -> bool:
+        name = path.name if path else study.source.name
+        return self._replace(partial(self._state.study.open, study), name, "data", path)
+
     def _take_model(self, model: Model, path: Path) -> bool:
+        if taken := self._replace(partial(self._state.fit.set_model, model), path.name, "diagnose"):
+            self.recent.add(path)
+        return taken
+
+    def _replace(self, put: Callable[[], None], name: str, page: str, study_path: Path | None = None) -> bool:
+        """Call `put` and go to `page`, unless the user keeps unsaved work. Return whether it was done."""
         if not self._saver.may_discard():
             return False
         self.network = None
-        self._state.fit.set_model(model)
-        self._saver.begin(path.name)
+        put()
+        self._saver.begin(name, study_path)
         self._set_unread(None)
-        self.recent.add(path)
-        self._state.navigation.go_to("diagnose")
+        self._banner.dismiss()
+        self._state.navigation.go_to(page)
         return True
-
-    def close(self) -> None:
-        if self._saver.may_discard():
-            self.network = None
-            self._state.study.open(None)
-            self._saver.begin("")
-            self._set_unread(None)
-            self._banner.dismiss()
-            self._state.navigation.go_to("start")

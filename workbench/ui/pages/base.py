@@ -10,7 +10,7 @@ from workbench.ui.state.state import State
 
 
 class _Watch(QObject):
-    """A child of its page, so that its connections end with the page."""
+    """Calls `refresh` while its page shows. It is the page's child, so its connections end with the page."""
 
     def __init__(self, page: QWidget, refresh: Callable[[], object]) -> None:
         super().__init__(page)
@@ -24,7 +24,7 @@ class _Watch(QObject):
 
 
 class Page(QWidget):
-    """A page is built when first shown, so it may find a table or a model already there."""
+    """A page of the window. It may be built late, and find a table or a model already open."""
 
     def __init__(self, state: State) -> None:
         super().__init__()
@@ -40,7 +40,7 @@ class Page(QWidget):
             signal.connect(self._watches[refresh].changed)
 
     def find_text(self) -> None:
-        """Edit > Find: a page with a search field puts the cursor there."""
+        """Put the cursor in the page's search field, if it has one, for Edit > Find."""
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

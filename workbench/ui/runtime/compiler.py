@@ -10,7 +10,7 @@ _stopping = Event()
 
 
 class _Stopped(BaseException):
-    """Not an Exception, which numba would take for a fault in the kernel, and remember."""
+    """Ends compiling. It is no Exception, which numba would take for a fault in the kernel, and remember."""
 
 
 @cache
@@ -42,7 +42,7 @@ def is_compiling() -> bool:
 
 @contextmanager
 def stopped() -> Iterator[None]:
-    """Within this, compiling ends at its next pass. It reports no progress, so nothing else can cancel it."""
+    """End any compiling at its next pass. It reports no progress, so nothing else can cancel it."""
     _stopping.set()
     try:
         yield

@@ -50,7 +50,7 @@ class _Box:
 
 
 class Jobs(QObject):
-    """`work` runs on a thread of its own and must touch no widget. Callbacks run on the window's thread.
+    """Runs each job on a thread, where it must touch no widget, and its callbacks on the window's thread.
 
     An owner's jobs never overlap: the newer starts once the older has noticed that it was dropped.
     """

@@ -23,7 +23,7 @@ _loaded: set[str] = set()
 
 
 def load(*modules: str) -> None:
-    """Import one at a time: two threads in one large package can each meet the other's half unfinished."""
+    """Import modules under one lock: two threads in a large package can each meet it half imported."""
     for module in modules:
         if module not in _loaded:
             with _importing:

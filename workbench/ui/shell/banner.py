@@ -10,7 +10,7 @@ WIDEST = 720
 
 
 class Banner(NoticeBar):
-    """It stays above the page until dismissed.
+    """The notice above the page, which stays until dismissed.
 
     Good news goes by itself, so it floats instead: a page that moved back could take a click meant elsewhere.
     """

@@ -17,7 +17,7 @@ from workbench.ui.widgets.notices import NoticeBar
 
 
 def details(error: BaseException) -> str:
-    """Where it happened, without the error's message, which may quote a cell, or any folder of the user's."""
+    """Return a crash's traceback, without its message, which may quote a cell, or the user's folders."""
     lines = [
         f"Diagnostic Workbench {version('diagnostic-workbench')}, Python {platform.python_version()}, "
         f"Qt {qVersion()}, {platform.system()} {platform.machine()}"
@@ -35,7 +35,7 @@ def details(error: BaseException) -> str:
 
 
 class CrashReporter(QObject):
-    """`hook` stands in for `sys.excepthook`, on any thread."""
+    """Shows uncaught errors in the banner. `hook` stands in for `sys.excepthook`, on any thread."""
 
     _caught = Signal(str, str)
 

@@ -42,7 +42,7 @@ class StatusBar(QStatusBar):
             signal.connect(self._summarise)
 
     def show_warnings(self, count: int) -> None:
-        """A leak makes a model look better, so the warning follows the user to every page."""
+        """Show the number of serious notices on every page, since a leak makes a model look better."""
         self.warnings.setText(f"⚠ {counted(count, 'warning')} about the data")
         self.warnings.setVisible(count > 0)
 

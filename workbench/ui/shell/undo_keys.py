@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QWidget
 
 
 class UndoKeys(QObject):
-    """Qt's fields claim the keys either way. Only the field with the focus is watched, to cost nothing."""
+    """Passes Undo and Redo on from a field with nothing to undo, which Qt's fields would swallow."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)

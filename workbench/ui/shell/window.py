@@ -158,7 +158,7 @@ class MainWindow(QMainWindow):
         self.show_page("outcome").offer(name, imported)
 
     def _offer_pages(self) -> None:
-        """Someone who opened a model has no table, and so never meets the pages that learn from one."""
+        """Enable the pages that apply. A model with no table hides those that learn from one."""
         has_table, has_model = self.state.study.source is not None, self.state.fit.model is not None
         usable = dict.fromkeys(PAGES, has_table or has_model) | {"start": True, "tune": has_table}
         usable["data"] = has_table or self.opener.unread is not None

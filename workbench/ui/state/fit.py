@@ -41,7 +41,7 @@ class FitState(QObject):
     learned_changed = Signal()  # `latest` and `learned`: what to draw, perhaps not yet calibrated
     model_changed = Signal()  # `model`: finished, and fit to diagnose with or to save
     card_changed = Signal()  # `model` is a new object with the same networks and another card
-    status_changed = Signal()  # `stale`, `learning`, `live`, `problem`
+    status_changed = Signal()  # `stale`, `learning`, `live`, `problem`; also after any edit or new model
 
     def __init__(self, study: StudyState, jobs: Jobs) -> None:
         super().__init__(study)

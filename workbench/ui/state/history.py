@@ -33,13 +33,10 @@ class History(QObject):
 
     def __init__(self, study: StudyState, fit: FitState) -> None:
         super().__init__(study)
-        self._study, self._fit = study, fit
+        self._fit = fit
         self.runs: list[Run] = []  # oldest first
         study.source_changed.connect(self._clear)
         fit.model_changed.connect(self._record)
-
-    def restore(self, run: Run) -> None:
-        self._study.edit(run.study, f"Restore run {run.number}")
 
     def _clear(self) -> None:
         self.runs = []

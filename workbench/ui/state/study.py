@@ -60,9 +60,9 @@ class StudyState(QObject):
             key = None if merge is None else (merge, self._gesture)
             self.undo.push(Edit(text, self._put, self.current, study, key))
 
-    def set_schema(self, schema: Schema, text: str, merge: Hashable = None) -> None:
+    def set_schema(self, schema: Schema, text: str) -> None:
         if self.current:
-            self.edit(replace(self.current, schema=schema), text, merge)
+            self.edit(replace(self.current, schema=schema), text)
 
     def set_settings(self, settings: Settings, text: str = "Change settings", merge: Hashable = None) -> None:
         if self.current:

@@ -12,7 +12,7 @@ from workbench.ui.style.resources import resource
 
 
 class Theme(QObject):
-    """Widgets that paint themselves read `colors` as they paint; those that keep colours follow `changed`."""
+    """The light or dark look. Widgets read `colors` as they paint, or keep them and follow `changed`."""
 
     restyled = Signal()  # for the window, ahead of `changed`
     changed = Signal()
@@ -51,7 +51,7 @@ class Theme(QObject):
         self.changed.emit()
 
     def style_sheet(self) -> str:
-        """Set it on a window. On the application, Qt would restyle a page at each step of building it."""
+        """Return the style sheet for a window. Set on the application, it would slow building a page."""
         sheet = Template(resource("style.qss").read_text(encoding="utf-8"))
         icons = resource("icons").as_posix()
         return sheet.substitute(asdict(self.colors), icons=icons, mode="dark" if self.dark else "light")

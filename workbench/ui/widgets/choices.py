@@ -126,7 +126,7 @@ class Picker(QComboBox):
         super().showPopup()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """Qt cuts a long choice off in mid-letter."""
+        """Paint a long choice with an ellipsis, where Qt would cut it off in mid-letter."""
         room = self.width() - 36
         if self.isEditable() or self.fontMetrics().horizontalAdvance(self.currentText()) <= room:
             super().paintEvent(event)

@@ -31,7 +31,7 @@ def open_path(parent: QWidget, title: str, kinds: Kinds) -> Path | None:
 
 
 def save_path(parent: QWidget, title: str, name: str, kinds: Kinds) -> Path | None:
-    """`name` has no suffix. The dialog adds that of the chosen kind before it asks about replacing a file."""
+    """Ask where to save. The dialog adds the chosen kind's suffix to `name` before it checks for a file."""
     filters = _filters(kinds)
     dialog = QFileDialog(parent, title, str(_Last.folder))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -48,7 +48,7 @@ def save_path(parent: QWidget, title: str, name: str, kinds: Kinds) -> Path | No
 
 
 def ask_unsaved(parent: QWidget, name: str) -> str:
-    """Returns "save", "discard" or "cancel"."""
+    """Ask about unsaved work, and return "save", "discard" or "cancel"."""
     buttons = QMessageBox.StandardButton
     box = QMessageBox(QMessageBox.Icon.Question, "Unsaved work", f"Save changes to {name}?", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)

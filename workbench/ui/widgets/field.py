@@ -7,7 +7,7 @@ from workbench.ui.widgets.text import restyle
 
 
 def commit_typing(window: QWidget) -> None:
-    """A shortcut leaves the focus where it is, so what is half typed would be missed."""
+    """Commit what is half typed, which a shortcut would miss, as it leaves the focus where it is."""
     if isinstance(focused := window.focusWidget(), Field):
         focused.commit()
 

@@ -78,7 +78,7 @@ def rule() -> QFrame:
 
 
 def scrolled(content: QWidget | QLayout) -> QScrollArea:
-    """Scrolls up and down, and takes the colour of what is behind it."""
+    """Return an area that scrolls up and down, and takes the colour of what is behind it."""
     widget = panel(content) if isinstance(content, QLayout) else content
     widget.setProperty("role", "scrolled")
     area = QScrollArea()

@@ -20,7 +20,7 @@ _LEVELS = {
 
 
 class _Badge(QWidget):
-    """Tells the levels apart by a sign as well as by colour."""
+    """The sign that tells a notice's level, as well as its colour does."""
 
     level = "info"
 
@@ -40,7 +40,7 @@ class _Badge(QWidget):
 
 
 class NoticeBar(QFrame):
-    """Hidden until it has something to say. `stacked` puts the buttons under the text, for narrow panes."""
+    """A sentence with buttons, hidden while empty. `stacked` puts them under it, for narrow panes."""
 
     changed = Signal()
 
@@ -71,7 +71,7 @@ class NoticeBar(QFrame):
         return self._label.text()
 
     def say(self, message: str, level: str = "info", *actions: Action) -> None:
-        """Levels: info, success, warning and error. An empty message hides the bar."""
+        """Show a message as "info", "success", "warning" or "error". An empty one hides the bar."""
         self.level = self._badge.level = level
         restyle(self, "notice", level)
         self._label.setText(message)

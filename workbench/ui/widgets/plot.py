@@ -39,7 +39,7 @@ def _load_figures() -> object:
 
 
 class Plot(QWidget):
-    """The pointer's signals give the axes' place in `figure.axes`, then x and y in the data's units."""
+    """A matplotlib figure. Pointer signals give the axes' place in `figure.axes`, then the data's x and y."""
 
     pressed = Signal(int, float, float)
     dragged = Signal(int, float, float)
@@ -64,7 +64,7 @@ class Plot(QWidget):
         theme.changed.connect(self.redraw)
 
     def plot(self, draw: Callable[[Figure], object] | None) -> None:
-        """`draw` fills a new figure, and is called again when the size or the theme changes."""
+        """Show what `draw` puts in a new figure. It is called again when the size or the theme changes."""
         self._draw = draw
         if draw is None:
             self._jobs.cancel(self)
@@ -89,7 +89,7 @@ class Plot(QWidget):
         self._jobs.start(self, "", lambda _: render(figure, colors), lambda made: self._show(figure, *made))
 
     def save(self, path: Path | None = None) -> None:
-        """As SVG, PDF or PNG. With no path, it asks for one."""
+        """Save the plot as SVG, PDF or PNG. With no path, ask for one."""
         if self.figure is None:
             return
         path = path or dialogs.save_path(self, "Save the plot", self.accessibleName(), dialogs.PICTURES)
@@ -137,7 +137,7 @@ class Plot(QWidget):
         return QRectF(self._to_widget(box.x0, box.y1), self._to_widget(box.x1, box.y0))
 
     def _locate(self, point: QPointF) -> tuple[int, float, float] | None:
-        """A drag stays with the axes that it began in, and stops at their edge."""
+        """Return the axes and the data under the pointer. A drag stays within the axes that it began in."""
         for index, axes in enumerate(self.figure.axes if self.figure else ()):
             area = self._area(axes)
             if index == self._held or (self._held is None and area.contains(point)):

@@ -93,7 +93,7 @@ def reading_remedies(
 
 
 class ReadingOptions(QWidget):
-    """A drawer. Its owner places `tools`, which holds the link that opens it and the list of sheets."""
+    """The drawer of reading options. Its owner places `tools`: the link that opens it, and the sheets."""
 
     asked = Signal(object)  # the user's own options, with the change
 
@@ -143,7 +143,7 @@ class ReadingOptions(QWidget):
         self._show(asked, source.options)
 
     def show_unread(self, asked: ReadOptions) -> None:
-        """The file could not be read, so the drawer opens with every option on offer."""
+        """Open the drawer with every option on offer, for a file that could not be read."""
         self._sheets.setVisible(asked.sheet is not None and self.sheet.count() > 1)
         self._show(asked, None)
         self.toggle.setChecked(True)
@@ -161,7 +161,7 @@ class ReadingOptions(QWidget):
         self.toggle.setIcon(icon("down" if shown else "right"))
 
     def _choose_sheet(self, sheet: str) -> None:
-        """What was said about one sheet's rows would be wrong for another."""
+        """Ask for another sheet, and drop what was said about the last one's rows."""
         self.asked.emit(ReadOptions(format=self._asked.format, sheet=sheet, keep_case=self._asked.keep_case))
 
     def _show(self, asked: ReadOptions, understood: ReadOptions | None) -> None:

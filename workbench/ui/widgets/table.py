@@ -47,7 +47,7 @@ class TableView(QTableView):
         self.horizontalHeader().setResizeContentsPrecision(50)
 
     def copy(self, whole: bool = False) -> None:
-        """The selected cells, or the whole table; with their headings, unless it is one cell."""
+        """Copy the selected cells, or the whole table; with their headings, unless it is one cell."""
         model = self.model()
         selection = self.selectionModel().selection()
         spans = [] if whole else [selection.at(at) for at in range(selection.count())]
@@ -148,7 +148,7 @@ class ResultsTable(TableView):
         bold: Sequence[int] = (),
         tips: Sequence[str] = (),
     ) -> None:
-        """`left` names the columns of words; the others hold figures. `bold` and `tips` go by row."""
+        """Show rows of text. `left` names the columns of words, not figures. `bold` and `tips` go by row."""
         model = self._rows
         model.beginResetModel()
         model.headings, model.rows, model.left, model.bold, model.tips = headings, rows, left, bold, tips

@@ -11,12 +11,12 @@ from workbench.core.phrases import counted as counted
 
 
 def literal(text: str) -> str:
-    """For buttons, tabs and menus, where `&` would mark a shortcut."""
+    """Escape text for buttons, tabs and menus, where `&` would mark a shortcut."""
     return text.replace("&", "&&")
 
 
 def tooltip(text: str) -> str:
-    """For tooltips, which Qt reads as HTML whenever they look like it."""
+    """Escape text for a tooltip, which Qt reads as HTML whenever it looks like it."""
     return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
 
 
@@ -29,7 +29,7 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
 
 
 class Label(QLabel):
-    """Roles: display, title, heading, muted, hint, warning and error."""
+    """A plain-text label. Its role is display, title, heading, muted, hint, warning or error."""
 
     def __init__(self, text: str = "", role: str = "", *, wrap: bool = False) -> None:
         super().__init__()
@@ -59,7 +59,7 @@ class ElidedLabel(Label):
 def button(
     text: str, clicked: Callable[[], object] | None = None, role: str = "", tip: str = ""
 ) -> QPushButton:
-    """Roles: primary (one to a page), link and quiet."""
+    """Return a button. Its role is primary (one to a page), link or quiet."""
     made = QPushButton(literal(text))
     made.setProperty("role", role)
     made.setToolTip(tooltip(tip))

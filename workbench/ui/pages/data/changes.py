@@ -14,7 +14,7 @@ def with_outcome(schema: Schema, name: str) -> Schema:
 
 
 def with_role(schema: Schema, name: str, role: str) -> Schema:
-    """A table has one outcome and one group. A column that stops being the group is excluded."""
+    """Return the schema with the column in this role. A column that stops being the group is excluded."""
     if role == "outcome":
         return with_outcome(schema, name)
     if name == schema.target:

@@ -59,7 +59,7 @@ class ColumnChart(Plot):
         return away.index(min(away)) if away and min(away) <= GRIP else None
 
     def _rounded(self, x: float) -> float:
-        """No finer than a hand can place it, so that a drag lands on 140 and not on 139.73."""
+        """Round to what a hand can place, so that a drag lands on 140 and not on 139.73."""
         assert self.profile is not None and self.profile.edges is not None
         digits = -math.floor(math.log10(np.ptp(self.profile.edges) / 40))
         return round(x, min(digits, 0) if self.profile.whole else digits) + 0.0

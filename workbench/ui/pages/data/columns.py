@@ -17,15 +17,15 @@ from PySide6.QtWidgets import (
 from workbench.core.data.notice import Notice
 from workbench.core.data.schema import Schema
 from workbench.ui.pages.data import changes
-from workbench.ui.state.state import State
+from workbench.ui.state.study import StudyState
 from workbench.ui.style.theme import theme
 from workbench.ui.widgets.layout import STRETCH, Card, row
 from workbench.ui.widgets.table import ROOT, Index, Role
 from workbench.ui.widgets.text import Label, button, counted, tooltip
 
 
-class Standing(QAbstractListModel):
-    """Each column's place in the study, for the names that match the search."""
+class ColumnRoles(QAbstractListModel):
+    """The list of the columns that match the search, each with its role and whether it is used."""
 
     ticked = Signal(str, bool)
 
@@ -81,15 +81,15 @@ _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.
 
 
 class _Tags(QStyledItemDelegate):
-    def __init__(self, standing: Standing) -> None:
-        super().__init__(standing)
-        self._standing = standing
+    def __init__(self, listed: ColumnRoles) -> None:
+        super().__init__(listed)
+        self._listed = listed
 
     def sizeHint(self, option: Any, index: Index) -> QSize:
         return QSize(60, option.fontMetrics.height() + 8)
 
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        tag, color = self._standing.tag(self._standing.names[index.row()])
+        tag, color = self._listed.tag(self._listed.names[index.row()])
         name: Any = QStyleOptionViewItem(option)
         name.rect = option.rect.adjusted(0, 0, -option.fontMetrics.horizontalAdvance(tag), 0)
         if option.widget.selectionModel().isSelected(index):
@@ -121,17 +121,17 @@ class _View(QListView):
 class ColumnList(Card):
     chosen = Signal(str)
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, study: StudyState) -> None:
         super().__init__(margin=8)
-        self._state = state
+        self._study = study
         self._all: list[str] = []
-        self.standing = Standing(self)
+        self.listed = ColumnRoles(self)
         self.search = QLineEdit(placeholderText="Find a column…", clearButtonEnabled=True)
         self.search.setAccessibleName("Find a column")
         self.view = _View(uniformItemSizes=True)
         self.view.setAccessibleName("Columns")
-        self.view.setModel(self.standing)
-        self.view.setItemDelegate(_Tags(self.standing))
+        self.view.setModel(self.listed)
+        self.view.setItemDelegate(_Tags(self.listed))
         self.view.setLayoutMode(QListView.LayoutMode.Batched)
         self.view.setBatchSize(50)  # each row calls into Python, and then waits for any busy worker
         self.view.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
@@ -144,76 +144,74 @@ class ColumnList(Card):
         self.body.addLayout(row(4, self.tally, STRETCH, self.use_all, self.use_none, gap=0))
         self.search.textChanged.connect(self._list)
         self.search.returnPressed.connect(self._choose_first)
-        self.standing.ticked.connect(lambda name, used: self._use([name], used))
+        self.listed.ticked.connect(lambda name, used: self._use([name], used))
         self.view.space_pressed.connect(self._toggle_selected)
         self.view.selectionModel().currentChanged.connect(
-            lambda index: self.chosen.emit(self.standing.names[index.row()]) if index.isValid() else None
+            lambda index: self.chosen.emit(self.listed.names[index.row()]) if index.isValid() else None
         )
 
     def set_names(self, names: list[str]) -> None:
         self._all = names
-        self.standing.set_aside, self.standing.doubtful = {}, set()
+        self.listed.set_aside, self.listed.doubtful = {}, set()
         self.search.clear()
         self._list()
 
     def show_notices(self, notices: list[Notice], set_aside: dict[str, str]) -> None:
-        standing = self.standing
-        standing.set_aside = set_aside
-        standing.doubtful = {notice.column for notice in notices if notice.serious and notice.column}
+        listed = self.listed
+        listed.set_aside = set_aside
+        listed.doubtful = {notice.column for notice in notices if notice.serious and notice.column}
         self.refresh()
 
     def refresh(self) -> None:
-        standing = self.standing
-        standing.schema = self._state.study.schema
+        listed = self.listed
+        listed.schema = self._study.schema
         self.view.viewport().update()
         # Any other column is used, and a table may have 20,000.
-        edited = {*standing.schema.columns, *standing.set_aside}.intersection(self._all)
-        unused = sum(not standing.used(name) for name in edited)
+        edited = {*listed.schema.columns, *listed.set_aside}.intersection(self._all)
+        unused = sum(not listed.used(name) for name in edited)
         self.tally.setText(f"{len(self._all) - unused:,} of {len(self._all):,} used")
 
     def select(self, name: str) -> None:
-        if name not in self.standing.names:
+        if name not in self.listed.names:
             self.search.clear()
-        index = self.standing.index(self.standing.names.index(name))
+        index = self.listed.index(self.listed.names.index(name))
         if index != self.view.currentIndex():
             self.view.selectionModel().setCurrentIndex(
                 index, QItemSelectionModel.SelectionFlag.ClearAndSelect
             )
 
     def _list(self) -> None:
-        wanted, schema = self.search.text().strip().casefold(), self._state.study.schema
-        self.standing.beginResetModel()
-        self.standing.names = [
+        wanted, schema = self.search.text().strip().casefold(), self._study.schema
+        self.listed.beginResetModel()
+        self.listed.names = [
             name
             for name in self._all
             if not wanted or wanted in f"{name}\n{schema.column(name).title}".casefold()
         ]
-        self.standing.endResetModel()
+        self.listed.endResetModel()
 
     def _choose_first(self) -> None:
-        if self.standing.names:
-            self.select(min(self.standing.names, key=len))
+        if self.listed.names:
+            self.select(min(self.listed.names, key=len))
             self.view.setFocus()
 
     def _toggle_selected(self) -> None:
-        names = [self.standing.names[index.row()] for index in self.view.selectionModel().selectedIndexes()]
-        findings = [name for name in names if name != self._state.study.schema.target]
-        self._use(findings, not any(map(self.standing.used, findings)))
+        names = [self.listed.names[index.row()] for index in self.view.selectionModel().selectedIndexes()]
+        findings = [name for name in names if name != self._study.schema.target]
+        self._use(findings, not any(map(self.listed.used, findings)))
 
     def _use_listed(self, used: bool) -> None:
-        """Identifiers and the group are left as they are: using one is a choice to make by name."""
-        schema = self._state.study.schema
-        names = [name for name in self.standing.names if schema.column(name).role != "group"]
-        self._use([name for name in names if not self.standing.aside(name)], used)
+        """Use or exclude the listed columns, except identifiers and the group, which are chosen singly."""
+        schema = self._study.schema
+        names = [name for name in self.listed.names if schema.column(name).role != "group"]
+        self._use([name for name in names if not self.listed.aside(name)], used)
 
     def _use(self, names: list[str], used: bool) -> None:
-        schema, standing = self._state.study.schema, self.standing
-        names = [name for name in names if name != schema.target and standing.used(name) != used]
+        schema, listed = self._study.schema, self.listed
+        names = [name for name in names if name != schema.target and listed.used(name) != used]
         # Back to "auto", an excluded identifier is set aside again, with a notice.
         roles = {
-            name: ("finding" if standing.aside(name) else "auto") if used else "excluded" for name in names
+            name: ("finding" if listed.aside(name) else "auto") if used else "excluded" for name in names
         }
         what = names[0] if len(names) == 1 else counted(len(names), "column")
-        self._state.study.set_schema(
-            changes.with_roles(schema, roles), f"{'Use' if used else 'Exclude'} {what}"
-        )
+        self._study.set_schema(changes.with_roles(schema, roles), f"{'Use' if used else 'Exclude'} {what}")

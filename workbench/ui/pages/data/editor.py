@@ -31,7 +31,7 @@ class ColumnEditor(Card):
         self.gap_codes.setToolTip("Values that mean “not recorded”")
         self.chart = ColumnChart(state.jobs)
         self.chart.setFixedHeight(180)
-        self.cuts, self.labels = CutsEditor(state), LabelsEditor(state)
+        self.cuts, self.labels = CutsEditor(state.study), LabelsEditor(state.study)
         head = column(self.heading, self.summary, gap=0)
         parts = head, self._form(), self.chart, self.cuts, self.labels, STRETCH
         area = scrolled(column(*parts, margin=MARGIN - 1))
@@ -46,7 +46,7 @@ class ColumnEditor(Card):
         self.display_name.committed.connect(lambda text: self._edit("name", title=text.strip()))
         self.unit.committed.connect(lambda text: self._edit("unit", unit=text.strip()))
         self.gap_codes.committed.connect(
-            lambda text: self._edit("gap codes", gap_codes=parse_codes(text, uses_decimal_comma(state)))
+            lambda text: self._edit("gap codes", gap_codes=parse_codes(text, uses_decimal_comma(state.study)))
         )
         self.chart.cuts_moving.connect(lambda cuts: self.cuts.cuts.show_text(cuts_text(cuts)))
         self.chart.cuts_set.connect(self.cuts.set_cuts)
@@ -67,7 +67,7 @@ class ColumnEditor(Card):
         return grid
 
     def _forget(self) -> None:
-        """What was being typed belongs to the last table."""
+        """Drop what was being typed, which belongs to the last table."""
         for field in self._fields:
             field.forget()
         self._state.jobs.cancel(self)
@@ -75,7 +75,7 @@ class ColumnEditor(Card):
         self._show_profile(None)
 
     def show_column(self, name: str, set_aside: bool) -> None:
-        """`set_aside`: the column is left out although the user has not excluded it."""
+        """Show a column's settings. `set_aside` says that it is left out, though not by the user."""
         if name != self.name:
             for field in self._fields:
                 field.commit()
@@ -98,11 +98,8 @@ class ColumnEditor(Card):
         if state.study.source is None or name is None or (state.fit.preparing and self.profile is not None):
             state.jobs.cancel(self)
             return
-        series, settings, cohort = (
-            state.study.source.frame[name],
-            state.study.schema.column(name),
-            state.fit.cohort,
-        )
+        series, settings = state.study.source.frame[name], state.study.schema.column(name)
+        cohort = state.fit.cohort
         state.jobs.start(self, "", lambda _: profile(series, settings, cohort), self._show_profile)
 
     def _show_profile(self, found: Profile | None) -> None:

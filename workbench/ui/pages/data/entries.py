@@ -10,7 +10,7 @@ MOST_CUTS = 49
 
 
 def parse_cuts(text: str, decimal_comma: bool) -> tuple[float, ...]:
-    """Ascending. A lone comma between digits is a decimal mark only if the table uses it as one."""
+    """Return the typed cut points, ascending. A lone comma is a decimal mark only if the table's is."""
     cuts = set()
     for word in filter(None, re.split(r";|,?\s+|,$", text.strip())):
         pieces = [word]
@@ -33,7 +33,7 @@ def cuts_text(cuts: Iterable[float]) -> str:
 
 
 def parse_codes(text: str, decimal_comma: bool) -> tuple[str, ...]:
-    """Codes between commas or semicolons. One that holds either is put in quotes."""
+    """Return the codes typed between commas or semicolons. One that holds either goes in quotes."""
     plain = r"(?:[^,;]|(?<=\d),(?=\d))+" if decimal_comma else r"[^,;]+"
     found = re.findall(rf'\s*"((?:[^"]|"")*)"\s*(?=[,;]|$)|({plain})', text)
     codes = (quoted.replace('""', '"') or bare.strip() for quoted, bare in found)

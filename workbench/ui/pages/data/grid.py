@@ -28,7 +28,7 @@ _DISPLAY, _COLOR, _ALIGNMENT, _TIP = map(
 
 
 def _texts(cells: Any) -> list[str]:
-    """Empty for a gap."""
+    """Return the cells as text, with "" for a gap."""
     texts = [
         cell_text(cell) if known else "" for cell, known in zip(cells.tolist(), ~cells.isna(), strict=True)
     ]
@@ -131,7 +131,7 @@ class Grid(TableView):
         self.horizontalHeader().viewport().update()
 
     def selectAll(self) -> None:
-        """Copy takes the whole table when nothing is selected, and Qt would visit every selected cell."""
+        """Select all or, in a large table, nothing: Copy then takes it whole, and Qt visits no cell."""
         if self.cells.frame.size > 100_000:
             self.clearSelection()
         else:

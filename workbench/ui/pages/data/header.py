@@ -14,7 +14,7 @@ from workbench.ui.widgets.text import ElidedLabel, Label, button, counted, resty
 class Header(Card):
     def __init__(self, state: State, opener: Opener) -> None:
         super().__init__(margin=10)
-        self._state, self._opener = state, opener
+        self._study, self._fit, self._opener = state.study, state.fit, opener
         self.name, self.about = ElidedLabel(role="title"), ElidedLabel(role="hint")
         self.outcome = Picker("Outcome", letters=14)
         self.outcome.setPlaceholderText("Choose a column…")
@@ -39,19 +39,19 @@ class Header(Card):
         top = row(2, column(self.name, self.about, gap=0), 8, self.options.tools, STRETCH, self._choices)
         add(self.body, top, self.options)
         self.options.asked.connect(opener.read_again)
-        self.outcome.chosen.connect(
-            lambda name: state.study.set_schema(
-                changes.with_outcome(state.study.schema, name), f"Predict {name}"
-            )
-        )
-        self.positive.chosen.connect(
-            lambda label: state.study.set_schema(
-                structs.replace(state.study.schema, positive=label), "Change the positive value"
-            )
+        self.outcome.chosen.connect(self._set_outcome)
+        self.positive.chosen.connect(self._set_positive)
+
+    def _set_outcome(self, name: str) -> None:
+        self._study.set_schema(changes.with_outcome(self._study.schema, name), f"Predict {name}")
+
+    def _set_positive(self, label: str) -> None:
+        self._study.set_schema(
+            structs.replace(self._study.schema, positive=label), "Change the positive value"
         )
 
     def show_source(self) -> None:
-        study, unread = self._state.study.current, self._opener.unread
+        study, unread = self._study.current, self._opener.unread
         self._choices.setVisible(unread is None)
         if unread is not None:
             self.name.setText("Pasted table" if isinstance(unread.origin, str) else unread.origin.name)
@@ -72,15 +72,14 @@ class Header(Card):
         self.show_outcome()
 
     def show_outcome(self) -> None:
-        state = self._state
-        self.outcome.set_value(state.study.schema.target)
-        restyle(self.outcome, "status", "set" if state.study.schema.target is None else "")
-        if state.fit.preparing:  # leave the rest as it is for that moment, rather than flicker
+        self.outcome.set_value(self._study.schema.target)
+        restyle(self.outcome, "status", "set" if self._study.schema.target is None else "")
+        if self._fit.preparing:  # leave the rest as it is for that moment, rather than flicker
             return
-        cohort = state.fit.cohort
+        cohort = self._fit.cohort
         self.positive.set_choices((label, label) for label in (cohort.outcome.labels if cohort else ()))
         self.positive.set_value(cohort.positive if cohort else None)
         self.positive.setEnabled(cohort is not None)
         self.onward.setEnabled(
-            cohort is not None or (state.study.schema.target is not None and not state.fit.problem)
+            cohort is not None or (self._study.schema.target is not None and not self._fit.problem)
         )

@@ -25,9 +25,9 @@ class DataPage(Page):
         self._opener = opener
         self._selected: str | None = None
         self.header = Header(state, opener)
-        self.columns = ColumnList(state)
+        self.columns = ColumnList(state.study)
         self.review = Review(state)
-        self.grid = Grid(state, self.columns.standing.used)
+        self.grid = Grid(state, self.columns.listed.used)
         self.editor = ColumnEditor(state)
         self.empty = EmptyState()
         middle = panel(column((self.review, 4), (Card("", self.grid, margin=4), 5)))
@@ -65,7 +65,7 @@ class DataPage(Page):
             self.editor.count()
 
     def _let_go(self) -> None:
-        """Also while hidden, so that a closed table leaves memory."""
+        """Drop the table, also while hidden, so that a closed one leaves memory."""
         self.grid.set_frame(pd.DataFrame())
         self.columns.set_names([])
 
@@ -99,7 +99,7 @@ class DataPage(Page):
         self.grid.viewport().update()
         if self._selected in self.grid.cells.names:
             assert self._selected is not None
-            self.editor.show_column(self._selected, bool(self.columns.standing.aside(self._selected)))
+            self.editor.show_column(self._selected, bool(self.columns.listed.aside(self._selected)))
 
     def _show_cohort(self) -> None:
         self.header.show_outcome()

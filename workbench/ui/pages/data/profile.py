@@ -21,7 +21,7 @@ Counts = NDArray[np.int64]
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """Counts have a column for each outcome, or one in all while there is no outcome."""
+    """A column's summary. Its counts have a column for each outcome, or one while there is no outcome."""
 
     name: str
     kind: str  # "number", "label" or "date"

@@ -85,7 +85,7 @@ class Review(Card):
         self.found.emit()
 
     def _fit(self) -> None:
-        """No taller than its notices, so that the table gets the rest."""
+        """Make the card no taller than its notices, so that the table gets the rest."""
         content = self.list.heightForWidth(self.width() - 32) + 8 if self.notices else 0
         self.setMaximumHeight(self.title.sizeHint().height() + 18 + content)
 

@@ -8,7 +8,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.ui.pages.data import changes
 from workbench.ui.pages.data.entries import cuts_text, parse_cuts
 from workbench.ui.pages.data.profile import Profile
-from workbench.ui.state.state import State
+from workbench.ui.state.study import StudyState
 from workbench.ui.style.theme import icon
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.field import Field
@@ -24,8 +24,8 @@ METHODS = {
 }
 
 
-def uses_decimal_comma(state: State) -> bool:
-    return state.study.source is not None and state.study.source.options.decimal == ","
+def uses_decimal_comma(study: StudyState) -> bool:
+    return study.source is not None and study.source.options.decimal == ","
 
 
 def _list_states(table: ResultsTable, heading: str, profile: Profile) -> None:
@@ -41,9 +41,9 @@ def _list_states(table: ResultsTable, heading: str, profile: Profile) -> None:
 
 
 class CutsEditor(QWidget):
-    def __init__(self, state: State) -> None:
+    def __init__(self, study: StudyState) -> None:
         super().__init__()
-        self._state = state
+        self._study = study
         self._profile: Profile | None = None
         self.method = Picker("How to cut", METHODS.items())
         self.intervals = QSpinBox(minimum=2, maximum=50, suffix=" intervals")
@@ -68,7 +68,7 @@ class CutsEditor(QWidget):
         self.cuts.committed.connect(self._set_typed)
 
     def show_profile(self, profile: Profile) -> None:
-        self._profile, settings = profile, self._state.study.schema.column(profile.name)
+        self._profile, settings = profile, self._study.schema.column(profile.name)
         self.method.set_value(settings.cut_method)
         self.intervals.setVisible(settings.cut_method in ("frequency", "width"))
         if self.intervals.value() != settings.intervals:
@@ -78,7 +78,7 @@ class CutsEditor(QWidget):
         hint = "Drag a cut; double-click adds or removes one."
         if not profile.cuts and settings.cut_method == "mdl" and not profile.classes:
             hint = "MDL finds its cuts once the outcome is chosen."
-        elif not profile.cuts and self._state.study.settings.learner == "committee":
+        elif not profile.cuts and self._study.settings.learner == "committee":
             hint = "There is no cut. Type one, or double-click the histogram."
         elif not profile.cuts:
             hint = "With no cut, the model cannot use the values. Type one, or double-click the histogram."
@@ -94,7 +94,7 @@ class CutsEditor(QWidget):
 
     def _set_typed(self, text: str) -> None:
         try:
-            cuts = parse_cuts(text, uses_decimal_comma(self._state))
+            cuts = parse_cuts(text, uses_decimal_comma(self._study))
         except WorkbenchError as error:
             self.cuts.mark_wrong()
             self.problem.setText(error.message)
@@ -105,15 +105,15 @@ class CutsEditor(QWidget):
 
     def _edit(self, **edits: object) -> None:
         if self._profile is not None:
-            name, schema = self._profile.name, self._state.study.schema
+            name, schema = self._profile.name, self._study.schema
             if any(getattr(schema.column(name), key) != value for key, value in edits.items()):
-                self._state.study.set_schema(schema.edit(name, **edits), f"Cut {name}")
+                self._study.set_schema(schema.edit(name, **edits), f"Cut {name}")
 
 
 class LabelsEditor(QWidget):
-    def __init__(self, state: State) -> None:
+    def __init__(self, study: StudyState) -> None:
         super().__init__()
-        self._state = state
+        self._study = study
         self._name = ""
         self._labels: tuple[str, ...] = ()
         self._next_chosen: list[str] | None = None
@@ -151,7 +151,7 @@ class LabelsEditor(QWidget):
         self._enable()
 
     def _enable(self) -> None:
-        chosen, schema = self.chosen, self._state.study.schema
+        chosen, schema = self.chosen, self._study.schema
         self.merge.setEnabled(len(chosen) > 1)
         self.split.setEnabled(any(label in schema.column(self._name).merges.values() for label in chosen))
         self.gap.setEnabled(bool(chosen))
@@ -181,25 +181,21 @@ class LabelsEditor(QWidget):
     def _merge_into(self, label: str) -> None:
         labels = list(dict.fromkeys([*self.chosen, *({label} & set(self._labels))]))
         self._next_chosen = [label]
-        schema = changes.merged(self._state.study.schema, self._name, labels, label)
-        self._state.study.set_schema(
+        schema = changes.merged(self._study.schema, self._name, labels, label)
+        self._study.set_schema(
             schema, f"{'Merge labels' if len(labels) > 1 else 'Rename a label'} of {self._name}"
         )
 
     def _split(self) -> None:
-        schema = changes.split(self._state.study.schema, self._name, self.chosen)
-        self._state.study.set_schema(schema, f"Split a label of {self._name}")
+        schema = changes.split(self._study.schema, self._name, self.chosen)
+        self._study.set_schema(schema, f"Split a label of {self._name}")
 
     def _as_gaps(self) -> None:
-        schema = changes.as_gaps(self._state.study.schema, self._name, self.chosen)
-        self._state.study.set_schema(schema, f"Change the gap codes of {self._name}")
+        schema = changes.as_gaps(self._study.schema, self._name, self.chosen)
+        self._study.set_schema(schema, f"Change the gap codes of {self._name}")
 
     def _move(self, step: int) -> None:
         # The table may not yet show the last move, so start from the schema's order where it has one.
-        saved = [
-            label for label in self._state.study.schema.column(self._name).order if label in self._labels
-        ]
+        saved = [label for label in self._study.schema.column(self._name).order if label in self._labels]
         order = changes.moved(list(dict.fromkeys([*saved, *self._labels])), self.chosen, step)
-        self._state.study.set_schema(
-            self._state.study.schema.edit(self._name, order=order), f"Reorder {self._name}"
-        )
+        self._study.set_schema(self._study.schema.edit(self._name, order=order), f"Reorder {self._name}")

@@ -57,7 +57,7 @@ class AnswerCard(Card):
         self._resize()
 
     def _explain(self, label: str) -> None:
-        """Choosing the likeliest goes back to following whichever is likeliest."""
+        """Explain this outcome. Choosing the likeliest goes back to following whichever is likeliest."""
         diagnosis = self.session.diagnosis
         follows = diagnosis is not None and len(diagnosis.ranked) > 2 and label == diagnosis.ranked[0]
         self.session.explain(None if follows else label)

@@ -38,7 +38,7 @@ ROW, HEADING, INSET = 24, 20, 6
 def paint_rows(
     painter: QPainter, area: QRectF, rows: Sequence[Row], colors: Colors, font: QFont, height: float = ROW
 ) -> None:
-    """One under another from the top of `area`."""
+    """Paint the rows one under another, from the top of `area`."""
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for place, row in enumerate(rows):
@@ -101,7 +101,7 @@ class Chart(QListView):
         return self._model.rows
 
     def show_rows(self, heading: Row, rows: Sequence[Row]) -> None:
-        """The view keeps its place, and the cursor stays with its finding or outcome."""
+        """Show these rows. The view keeps its place, and the cursor stays with its finding or outcome."""
         current, position = self._current_key(), self.verticalScrollBar().value()
         self._model.beginResetModel()
         self.heading, self._model.rows = heading, rows

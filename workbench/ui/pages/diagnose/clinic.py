@@ -118,7 +118,7 @@ def _side(title: str, link: QWidget, about: str, *items: Item) -> QBoxLayout:
 
 
 class Clinic(QWidget):
-    """These settings outlast a patient. They are kept in the cases file, never in the model."""
+    """The clinic's prevalence and costs. They outlast a patient, and go in the cases file, not the model."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()

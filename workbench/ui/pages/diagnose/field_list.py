@@ -161,7 +161,7 @@ class FieldList(QAbstractScrollArea):
         self.refresh()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        """The rows come and go, so Qt's own tab order cannot be used among them."""
+        """Tab among the rows, which come and go, so that Qt's own tab order cannot be used."""
         if self.step(1 if forward else -1):
             return True
         self.session.end_gesture()

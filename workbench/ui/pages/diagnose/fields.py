@@ -21,7 +21,7 @@ _FOR_THE_FORM = (Key.Key_Up, Key.Key_Down, Key.Key_PageUp, Key.Key_PageDown, Key
 
 
 class PatientEdit(QLineEdit):
-    """Leaves Undo to the page, whose history covers every field and ends with the patient."""
+    """A text field that leaves Undo to the page, whose history covers all of one patient's fields."""
 
     def event(self, event: QEvent) -> bool:
         keys = QKeySequence.StandardKey
@@ -40,7 +40,7 @@ class PatientEdit(QLineEdit):
 
 
 class _Title(ElidedLabel):
-    """A name that is too long for one line takes two, in smaller type."""
+    """A finding's name. One that is too long for a line takes two, in smaller type."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
         text, width = self.text(), self.width()
@@ -110,7 +110,7 @@ class FieldRow(QWidget):
         return editor
 
     def show_value(self, text: str, label: str | None, status: str) -> None:
-        """`status` is "" for unknown, else "set", "warning" or "error"."""
+        """Show a value. `status` is "" for unknown, else "set", "warning" or "error"."""
         self._label = label
         if isinstance(self.editor, PatientEdit):
             self.editor.show_text(text)
@@ -152,7 +152,7 @@ class FieldRow(QWidget):
         self.edited.emit(label)
 
     def _choose_by_key(self, event: QKeyEvent) -> bool:
-        """Keys spell a label. Taken one at a time, "female" would end on "male"."""
+        """Choose the label that the keys spell. Taken one at a time, "female" would end on "male"."""
         labels, key, typed = ("", *self.variable.labels), event.key(), event.text()
         if time.monotonic() - self._word_time > _WORD_SECONDS:
             self._word = ""

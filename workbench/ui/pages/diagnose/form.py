@@ -17,7 +17,7 @@ Key = Qt.Key
 
 
 class FindingsForm(Card):
-    """Type part of a name, Enter, the value, Enter: the cursor is then back in the search field."""
+    """The form of findings. Type part of a name, Enter, the value, Enter, and the cursor is back."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -93,7 +93,7 @@ class FindingsForm(Card):
         self.empty.setVisible(not self.fields.items)
 
     def _matching(self, names: list[str], words: list[str]) -> list[str]:
-        """Names that begin with the words come first: "age" means age, not average."""
+        """The findings that match the search, first those that begin with it: "age" before "average"."""
         if self.scope.value:
             names = [name for name in names if name in self.session.patient.values]
         if not words:

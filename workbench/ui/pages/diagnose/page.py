@@ -125,7 +125,7 @@ class DiagnosePage(Page):
         state.study.source_changed.connect(session.forget)
         state.fit.model_changed.connect(self._follow_relearn)
         self.watch(self._follow_model, state.fit.model_changed, state.fit.card_changed)
-        self.watch(self._show_status, state.fit.status_changed, state.fit.model_changed)
+        self.watch(self._show_status, state.fit.status_changed)
 
     # What the user asks for
 
@@ -187,25 +187,23 @@ class DiagnosePage(Page):
             self.form.find_text()
 
     def _follow_relearn(self) -> None:
-        """The Model page lights the patient's path, so a patient follows the model even out of sight."""
+        """Diagnose with the new model even while hidden, since the Model page shows the patient's path."""
         if self.session.patient.values:
             self._follow_model()
 
     def _show_status(self) -> None:
-        state = self.state
+        state, navigation = self.state, self.state.navigation
         if state.fit.learning:
             self.empty.say("Learning the model…", "The form appears when it is ready.")
         elif state.study.source is None:
             text = "Open a model file to enter a patient's findings, or learn a model from a table."
             self.empty.say(
-                "No model is open", text, "Open a model…", lambda: state.navigation.command("open_model")
+                "No model is open", text, "Open a model…", lambda: navigation.command("open_model")
             )
         else:
             text = state.fit.problem or "Choose the outcome and learn a model, then come back here."
             page = "model" if state.study.schema.target else "data"
-            self.empty.say(
-                "No model yet", text, f"Go to {page.title()}", lambda: state.navigation.go_to(page)
-            )
+            self.empty.say("No model yet", text, f"Go to {page.title()}", lambda: navigation.go_to(page))
         if not state.fit.stale:
             self.stale.dismiss()
         elif state.fit.learning:

@@ -139,7 +139,7 @@ class Records(QWidget):
             self.notice.say(f"Removed {counted(len(gone), 'case')}.", "info", ("Put back", put_back))
 
     def _change(self, path: Path, edit: Callable[[tuple[SavedCase, ...]], list[SavedCase]]) -> bool:
-        """The file is read afresh, so that what another window or colleague has saved in it is kept."""
+        """Change the cases file, read afresh so that what a colleague has saved in it is kept."""
         session = self.session
         assert session.model is not None
         try:
@@ -162,7 +162,7 @@ class Records(QWidget):
         return True
 
     def _edited(self) -> bool:
-        """A case that was never saved is a passing question. One that was is a record, and is asked about."""
+        """Whether a saved case has unsaved edits. One that was never saved is not asked about."""
         patient = self.session.patient
         case = patient.record
         if not isinstance(case, SavedCase) or case not in self.book.cases or patient.pinned is not None:

@@ -34,7 +34,7 @@ class Ink:
         return self.colors.faint if state is None else series[state % len(series)]
 
     def text(self, left: float, right: float, text: str, align: Align = LEFT, style: str = "") -> None:
-        """`style` may hold "bold", "muted" and "small"."""
+        """Draw text. `style` may hold "bold", "muted" and "small"."""
         self._use(style)
         self.painter.setPen(QColor(self.colors.muted if "muted" in style else self.colors.text))
         line = " ".join(text.split())
@@ -146,7 +146,7 @@ def _reason_axis(ink: Ink) -> tuple[float, float]:
 
 @dataclass(frozen=True, kw_only=True)
 class ReasonRow(Row):
-    """`label` is the finding and `value` its value. With no value, the row is that of being measured."""
+    """One finding's weight of evidence. With no `value`, it is the weight of being measured."""
 
     value: str = ""
     part: Part

@@ -77,7 +77,7 @@ class Scoring(QWidget):
         return self.session.model, self.session.prevalence, self.session.prevalence_problem
 
     def _follow(self) -> None:
-        """Scores always belong to the present model and prevalence. Out of sight, they wait."""
+        """Score again if the model or the prevalence has changed. While hidden, that waits."""
         if self.session.model is None:
             self.table.clear()
             self._set_source()

@@ -44,7 +44,7 @@ def _prepare(model: Model, progress: Progress) -> Baseline:
 
 
 class Session(QObject):
-    """The work runs in the background. `diagnosis` is None whenever `problem` says why there is none."""
+    """The patient and their `diagnosis`, made in the background; None while `problem` says why."""
 
     model_changed = Signal()
     patient_changed = Signal()
@@ -82,14 +82,14 @@ class Session(QObject):
     # The model
 
     def forget(self) -> None:
-        """Another table or model file is open. Neither the patient nor the clinic's figures apply to it."""
+        """Drop the patient and the clinic's figures, as another table or model file opens."""
         self.undo.clear()
         self.prevalence, self.prevalence_problem, self.costs, self.per_cost = {}, "", {}, False
         self.set_model(None)
         self._put_other(Patient())
 
     def set_model(self, model: Model | None) -> None:
-        """The patient stays when the model is relearned."""
+        """Diagnose with another model. The patient stays when the model is relearned."""
         if model and self.model and model.outcome.name != self.model.outcome.name:
             self.prevalence, self.prevalence_problem = {}, ""
         self.model, self.baseline, self._after = model, None, None
@@ -135,7 +135,7 @@ class Session(QObject):
         self._edit("Go back to the pinned case", replace(self.patient, values=self.patient.pinned or {}))
 
     def replace_patient(self, patient: Patient, text: str) -> None:
-        """It can be undone until the next patient is edited. From then on, Undo cannot reach the last one."""
+        """Start on another patient. Undo brings back the last one, until the new one is edited."""
         if patient != self.patient:
             self.undo.clear()
             self.undo.push(Edit(text, self._put_other, self.patient, patient))

@@ -35,13 +35,13 @@ class Chart:
 
 
 def _short(text: str, most: int = 30) -> str:
-    """A plot's margin cannot hold any name; hovering gives it whole."""
+    """Shorten a name to fit a plot's margin. Hovering gives it whole."""
     text = " ".join(text.split())
     return text if len(text) <= most else f"{text[: most - 11]}…{text[-10:]}"
 
 
 def _name_rows(axes: Axes, labels: Sequence[str], room: int = 14) -> None:
-    """As texts, because making a tick for each row would hold up the window."""
+    """Label the rows with texts, since making a tick for each would hold up the window."""
     style = {
         "ha": "right",
         "va": "center",
@@ -54,7 +54,7 @@ def _name_rows(axes: Axes, labels: Sequence[str], room: int = 14) -> None:
 
 
 def _bars(axes: Axes, values: Sequence[float], fills: Sequence[str]) -> None:
-    """As one collection, for the same reason."""
+    """Draw the bars as one collection, since a patch for each would hold up the window."""
     from matplotlib.collections import PolyCollection
 
     boxes = [[(0, y - 0.35), (x, y - 0.35), (x, y + 0.35), (0, y + 0.35)] for y, x in enumerate(values)]

@@ -62,7 +62,7 @@ class DeltaControl(QWidget):
         self.auto.clicked.connect(lambda auto: self.changed.emit("auto" if auto else self._value))
 
     def set_value(self, delta: float | str, rows: int, chosen: float | None) -> None:
-        """`chosen` is the δ that "auto" came to, once that is known."""
+        """Show a δ. `chosen` is the one that "auto" came to, once that is known."""
         if rows != self._rows:
             top = min(max(rows * TOP_SHARE, 10), rows) or 1
             self._rows, self._stops = (
@@ -98,7 +98,7 @@ class DeltaControl(QWidget):
         return round(FIRST + (STEPS - FIRST) * min(math.log(needed) / math.log(max(self._stops[-1], 2)), 1))
 
     def _slide(self, action: int) -> None:
-        """Keys and the wheel go stop by stop; a drag goes to the nearest."""
+        """Move δ: stop by stop for keys and the wheel, and to the nearest stop for a drag."""
         step = QAbstractSlider.SliderAction
         position, needed = self.slider.sliderPosition(), rows_needed(self._value, self._rows)
         if self.slider.isSliderDown() or step(action) in (step.SliderToMinimum, step.SliderToMaximum):

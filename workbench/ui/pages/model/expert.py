@@ -48,7 +48,7 @@ class Expert(QObject):
         )
 
     def withdraw(self, *statements: Statement) -> None:
-        """Never refused: it is the way out of a conflict."""
+        """Remove these constraints. That is never refused, since it is the way out of a conflict."""
         settings = self.state.study.settings
         for statement in statements:
             settings = knowledge.withdraw(settings, statement)

@@ -82,16 +82,10 @@ class ExpertPanel(QWidget):
         )
 
     def refresh(self) -> None:
-        """A model from a file shows what it was learned under, and takes no edits."""
-        state, titles = self.state, self.expert.titles
-        editable = state.study.source is not None
-        settings = (
-            state.study.settings
-            if editable
-            else knowledge.card_settings(state.fit.model.card)
-            if state.fit.model
-            else None
-        )
+        """List the constraints. A model from a file shows those it was learned under, and takes no edits."""
+        study, model, titles = self.state.study, self.state.fit.model, self.expert.titles
+        editable = study.source is not None
+        settings = study.settings if editable else knowledge.card_settings(model.card) if model else None
         if titles != self._titles and titles:
             self._titles = titles
             for picker, first in ((self.source, 1), (self.target, 0), (self.finding, 1)):
@@ -99,10 +93,8 @@ class ExpertPanel(QWidget):
                 picker.set_choices(titles.items())
                 picker.set_value(value if value in titles else list(titles)[min(first, len(titles) - 1)])
         self.tier.set_choices(self.expert.tier_choices())
-        self.tier.set_value(knowledge.tier_of(state.study.settings, self.finding.value))
-        self.keep.setEnabled(
-            self.finding.value not in (*state.study.settings.kept, state.study.schema.target)
-        )
+        self.tier.set_value(knowledge.tier_of(study.settings, self.finding.value))
+        self.keep.setEnabled(self.finding.value not in (*study.settings.kept, study.schema.target))
         self.editor.setEnabled(bool(titles))
         statements = knowledge.statements(settings) if settings else []
         lines = [self._words(statement) for statement in statements]
@@ -125,7 +117,7 @@ class ExpertPanel(QWidget):
             self.refresh()
 
     def show_score(self, shown: Shown | None) -> None:
-        """Against the same search without the constraints, which is run for the purpose."""
+        """Show the score against that of the same search without constraints, which is run for this."""
         study = shown.fit.study if shown else None
         if study != self._scored or study is None:
             self._scored = study

@@ -16,7 +16,7 @@ NOTCHES = 10  # on a scale's slider, to each doubling
 
 
 class _Number(QDoubleSpinBox):
-    """A whole number too, since a seed is past the range of Qt's integers."""
+    """A spin box for any number, whole ones too, since a seed is past the range of Qt's integers."""
 
     def textFromValue(self, value: float) -> str:
         return f"{value:.{self.decimals()}f}".rstrip("0").rstrip(".") if self.decimals() else f"{value:.0f}"
@@ -28,7 +28,7 @@ class _Number(QDoubleSpinBox):
         return super().validate(self._localised(text), position)[0], text, position
 
     def _localised(self, text: str) -> str:
-        """A decimal point and a decimal comma are both taken."""
+        """Return the text with the locale's decimal mark, so that a point and a comma are both taken."""
         return text.replace(",", ".").replace(".", self.locale().decimalPoint())
 
     def wheelEvent(self, event: Any) -> None:
@@ -36,7 +36,7 @@ class _Number(QDoubleSpinBox):
 
 
 class Field(QWidget):
-    """It signals only what the user does."""
+    """The control for one setting. It signals only what the user does."""
 
     changed = Signal(object)
     released = Signal()

@@ -97,7 +97,7 @@ class SettingsForm(Card):
         self._order_tabs(self.more)
 
     def _order_tabs(self, more: Collapsible) -> None:
-        """New controls would otherwise come last in the window."""
+        """Set the tab order, in which new controls would otherwise come last in the window."""
         stops: list[QWidget] = [self.learner]
         for name, field in self.fields.items():
             if name in FOLDED and more.toggle not in stops:

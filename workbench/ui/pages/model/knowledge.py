@@ -54,7 +54,7 @@ def keep(settings: Settings, name: str, kept: bool = True) -> Settings:
 
 
 def put_in_tier(settings: Settings, name: str, tier: int | None) -> Settings:
-    """Empty tiers before a filled one stay, so that each tier keeps its name."""
+    """Return the settings with the finding in this tier. Empty tiers stay before a filled one."""
     tiers = [[other for other in names if other != name] for names in settings.tiers]
     if tier is not None:
         tiers += [[] for _ in range(tier + 1 - len(tiers))]

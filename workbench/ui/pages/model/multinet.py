@@ -150,7 +150,7 @@ class TreeView(GraphPane):
         self._shown = self._rows = None
 
     def show_tree(self, name: object, part: int, evidence: States | None) -> None:
-        """With no finding selected, the largest tree of the part."""
+        """Show the selected finding's tree or, with none selected, the part's largest."""
         shown = self._shown
         if shown is None or shown.member is None:
             return

@@ -29,7 +29,7 @@ def _marks(shown: Shown, graph: Graph, before: Graph | None) -> Marks:
 
 
 class NetworkView(NetworkPane):
-    """For a committee's consensus, a slider hides the arcs that few members have."""
+    """The network. For a committee's consensus, a slider hides the arcs that few members have."""
 
     def __init__(self, jobs: Jobs, name: str) -> None:
         super().__init__(jobs, name)
@@ -93,7 +93,7 @@ class SkeletonView(NetworkPane):
         self._shown = None
 
     def subject_of(self, pair: tuple[str, str]) -> tuple[str, str]:
-        """A pair has no direction, but the arc that it became has."""
+        """Return what an item selects. For a pair, that is the arc that it became, with its direction."""
         arcs = {link.pair for link in self._shown.graph.links} if self._shown else set()
         return (pair[1], pair[0]) if (pair[1], pair[0]) in arcs else pair
 

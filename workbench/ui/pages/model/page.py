@@ -60,7 +60,7 @@ class ModelPage(Page):
         study.source_changed.connect(self._forget)
         study.settings_changed.connect(self.refusal.dismiss)
         self.watch(self._prepare, fit.learned_changed)
-        self.watch(self._show_status, fit.status_changed, study.settings_changed, fit.learned_changed)
+        self.watch(self._show_status, fit.status_changed)
         self.watch(self._show_knowledge, study.settings_changed, fit.cohort_changed, fit.model_changed)
         self.watch(self._show_selection, state.case.changed)
 

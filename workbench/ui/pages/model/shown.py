@@ -40,7 +40,7 @@ class Shown:
 
     @cached_property
     def settings(self) -> Settings | None:
-        """Those that this model was learned with."""
+        """The settings that this model was learned with."""
         return self.fit.study.settings if self.fit.study else card_settings(self.model.card)
 
     @cached_property
@@ -79,7 +79,7 @@ def _before(fit: Fit, number: int | None, last: Shown | None) -> Shown | None:
 
 
 def _skeleton(shown: Shown) -> Graph:
-    """Of very many pairs: the strongest, those of the outcome, and each variable's best."""
+    """Return the skeleton's graph; of very many pairs, the strongest, the outcome's and each node's best."""
     assert shown.search is not None
     skeleton, names = shown.search.skeleton, list(shown.places)
     strength = np.where(skeleton, shown.search.uncertainty, -1)

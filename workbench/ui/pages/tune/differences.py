@@ -37,7 +37,7 @@ def listing(settings: Settings) -> str:
 
 
 def study_rows(first: Run, second: Run) -> list[Row]:
-    """Only what differs."""
+    """A row for each setting, of the learner or of a column, that differs between the runs."""
     one, other = (_study_texts(run.study.schema, run.study.settings) for run in (first, second))
     return [
         (title, one.get(title, DASH), other.get(title, DASH), "")

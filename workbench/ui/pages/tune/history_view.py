@@ -24,7 +24,6 @@ class HistoryView(QWidget):
     """The list of runs, and a comparison of two. `plan` gives the page's folds and repeats."""
 
     changed = Signal()
-    saw_figures = Signal(object)  # for these settings
 
     def __init__(self, state: State, plan: Callable[[], tuple[int, int]]) -> None:
         super().__init__()
@@ -72,7 +71,7 @@ class HistoryView(QWidget):
 
         def done(rows: list[Row]) -> None:
             self._scores[pair] = rows
-            self.saw_figures.emit(pair[0].study.settings)
+            self.state.tuning.saw_figures(pair[0].study.settings)
             self.changed.emit()
 
         def stopped(problem: str = "") -> None:
@@ -127,7 +126,7 @@ class HistoryView(QWidget):
         self.comparison.set_rows(headings, [*rows, *arc_rows(*pair)], left=range(4), bold=[len(rows)])
 
     def _selected(self) -> None:
-        """A third run takes the place of the one that was clicked first."""
+        """Follow the selection. A third run takes the place of the one that was clicked first."""
         if self._filling:
             return
         now = [self._listed[number] for number in self.runs.selected_rows]
@@ -137,7 +136,8 @@ class HistoryView(QWidget):
 
     def _restore(self, place: int) -> None:
         self._ticked = list(self.pair)
-        self.state.history.restore(self.pair[place])
+        run = self.pair[place]
+        self.state.study.edit(run.study, f"Restore run {run.number}")
 
     def _clear(self) -> None:
         self.state.jobs.cancel(self)

@@ -34,7 +34,6 @@ class TunePage(Page):
         for view in self.views.values():
             self._shown.addWidget(view)
             view.tools.hide()
-            view.saw_figures.connect(state.tuning.saw_figures)
         tools = [view.tools for view in self.views.values()]
         results = Card("", row(self.tabs, STRETCH, *tools), (self._shown, 1))
 
@@ -80,9 +79,7 @@ class TunePage(Page):
             state.history.changed,
             *(view.changed for view in self.views.values()),
         )
-        self.watch(
-            self._refresh_side, state.fit.status_changed, state.tuning.changed, state.fit.learned_changed
-        )
+        self.watch(self._refresh_side, state.fit.status_changed, state.tuning.changed)
 
     @property
     def view(self) -> SweepView | HistoryView:
@@ -153,9 +150,8 @@ class TunePage(Page):
             self.view.run()
 
     def _choose_delta(self) -> None:
-        self.state.study.set_settings(
-            self.state.study.settings.change(delta="auto"), "Choose δ automatically"
-        )
+        study = self.state.study
+        study.set_settings(study.settings.change(delta="auto"), "Choose δ automatically")
         if not self.state.fit.live:
             self.state.fit.learn()
 

@@ -20,7 +20,7 @@ REACH = 24  # pixels from a point within which the pointer means it
 
 
 class Panels(ABC):
-    """`in_use` is the point that the present settings are at."""
+    """A sweep's plots, one for each metric. `in_use` is the point that the present settings are at."""
 
     def __init__(self, sweep: Sweep, in_use: Point | None, as_ratio: bool) -> None:
         self.sweep, self.in_use, self.points = sweep, in_use, sweep.range.points
@@ -55,7 +55,7 @@ class Panels(ABC):
 
 
 class Curves(Panels):
-    """Against δ or the threshold scale, on a logarithmic axis with a place for zero on its left."""
+    """Metrics against δ or the threshold scale, on a logarithmic axis with a place for zero on its left."""
 
     def __init__(self, sweep: Sweep, in_use: Point | None, as_ratio: bool) -> None:
         super().__init__(sweep, in_use, as_ratio)
@@ -112,7 +112,7 @@ class Curves(Panels):
 
 
 class Grid(Panels):
-    """Beam width across and look-ahead up. Better cells are tinted more."""
+    """Metrics by beam width (across) and look-ahead (up). Better cells are tinted more."""
 
     def __init__(self, sweep: Sweep, in_use: Point | None, as_ratio: bool) -> None:
         super().__init__(sweep, in_use, as_ratio)

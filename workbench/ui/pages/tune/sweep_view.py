@@ -1,18 +1,18 @@
 """One sweep's results, as plots or as a table. Choosing a point adopts its settings."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from workbench.core.evaluation.tuning.ranges import Kind, Point
+from workbench.core.evaluation.tuning.sweeps import Sweep
 from workbench.core.progress import Progress
 from workbench.core.report.sweep_table import sweep_table
-from workbench.ui.runtime.work import load
+from workbench.core.study.study import Study
+from workbench.ui.pages.tune.plots import Panels, panels_of
 from workbench.ui.state.state import State
 from workbench.ui.widgets.choices import Segmented
 from workbench.ui.widgets.layout import EmptyState, column, panel, row
@@ -20,11 +20,6 @@ from workbench.ui.widgets.notices import NoticeBar
 from workbench.ui.widgets.plot import Plot
 from workbench.ui.widgets.table import ResultsTable
 from workbench.ui.widgets.text import ElidedLabel
-
-if TYPE_CHECKING:
-    from workbench.core.evaluation.tuning.sweeps import Sweep
-    from workbench.core.study.study import Study
-    from workbench.ui.pages.tune.plots import Panels
 
 REDRAW_SECONDS = 0.4  # a small table's folds end faster than the plots can be drawn
 
@@ -44,7 +39,6 @@ class SweepView(QWidget):
     """One kind of sweep. `plan` gives the page's folds and repeats, `quick` whether to skip calibration."""
 
     changed = Signal()  # it started, stopped or has more results
-    saw_figures = Signal(object)  # for these settings
 
     def __init__(
         self, state: State, kind: Kind, plan: Callable[[], tuple[int, int]], quick: Callable[[], bool]
@@ -86,7 +80,6 @@ class SweepView(QWidget):
         options["calibrate"] = study.settings.calibrate and not self._quick()
 
         def work(progress: Progress, post: Callable[[Sweep], None]) -> Sweep:
-            load("workbench.ui.pages.tune.plots")  # here, since matplotlib would stall the window
             due = 0.0
 
             def now_and_then(sweep: Sweep) -> None:
@@ -99,7 +92,7 @@ class SweepView(QWidget):
 
         def take(sweep: Sweep) -> None:
             self.sweep, self._study = sweep, study
-            self.saw_figures.emit(study.settings)
+            self.state.tuning.saw_figures(study.settings)
             self._update()
 
         self.state.jobs.start(
@@ -132,8 +125,6 @@ class SweepView(QWidget):
                     "No sweep yet", f"{about} Press “{action}”, then click a point to use its settings."
                 )
             return
-
-        from workbench.ui.pages.tune.plots import panels_of
 
         points = sweep.range.points
         in_use = next((point for point in points if self._is_in_use(point)), None)
@@ -180,10 +171,9 @@ class SweepView(QWidget):
             self._adopt(self.sweep.range.points[number])
 
     def _adopt(self, point: Point | None) -> None:
+        study = self.state.study
         if point:
-            self.state.study.set_settings(
-                self.state.study.settings.change(**point.changes), f"Use {point.label}"
-            )
+            study.set_settings(study.settings.change(**point.changes), f"Use {point.label}")
 
     def _update(self, problem: str = "") -> None:
         self._problem = problem

@@ -31,10 +31,6 @@ def why_not_savable(state: State, result: Result) -> str:
         return "A threshold is not saved from the model's own training table."
     if model is None:
         return "The model is not the one that was validated."
-    saved = (model.card.positive, model.card.threshold) == (
-        validation.positive_label,
-        validation.threshold,
-    )
-    return (
-        "The model has this threshold." if saved or not (model.card.threshold or validation.threshold) else ""
-    )
+    card = model.card
+    saved = (card.positive, card.threshold) == (validation.positive_label, validation.threshold)
+    return "The model has this threshold." if saved or not (card.threshold or validation.threshold) else ""

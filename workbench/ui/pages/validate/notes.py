@@ -11,7 +11,7 @@ from workbench.ui.widgets.text import button, counted
 
 
 class Notes(QWidget):
-    """`button` is placed by the page."""
+    """A folded list of notices. The page places `button`, which unfolds it."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -58,13 +58,7 @@ class ValidatePage(Page):
         self.tabs.changed.connect(self._refresh)
         self.tabs.save_wanted.connect(self.save_threshold)
         state.study.source_changed.connect(self._clear)
-        signals = (
-            state.study.schema_changed,
-            state.study.settings_changed,
-            state.fit.cohort_changed,
-            state.fit.model_changed,
-        )
-        self.watch(self.setup.refresh, *signals, state.fit.card_changed, state.fit.status_changed)
+        self.watch(self.setup.refresh, state.fit.status_changed, state.fit.card_changed)
         self._clear()
 
     @property

@@ -5,23 +5,25 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from workbench.ui.pages.validate.performance import PerformanceTab
 from workbench.ui.pages.validate.risk_factors import RiskFactorsView
+from workbench.ui.pages.validate.tabs import ComparisonTab, OutcomesTab, SubgroupsTab
 from workbench.ui.pages.validate.work import Result, adjust
 from workbench.ui.state.state import State
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import GAP, EmptyState, column, panel, row
 from workbench.ui.widgets.text import Label
 
-_TITLES = {
-    "performance": "Performance",
-    "outcomes": "Outcomes",
-    "comparison": "Comparison",
-    "subgroups": "Subgroups",
+_TABS = {
+    "performance": PerformanceTab,
+    "outcomes": OutcomesTab,
+    "comparison": ComparisonTab,
+    "subgroups": SubgroupsTab,
 }
 
 
 class ResultTabs(QTabWidget):
-    """The tabs. Those that draw are built with the first result, by when a job has loaded matplotlib."""
+    """The tabs. Those that draw are built with the first result, so that the page opens quickly."""
 
     changed = Signal()
     save_wanted = Signal()
@@ -33,10 +35,10 @@ class ResultTabs(QTabWidget):
         self.views: dict[str, Any] = {}
         self._threshold: float | None = None
         self.empty = EmptyState()
-        self._holders: dict[str, QWidget] = {name: panel(column()) for name in _TITLES}
+        self._holders: dict[str, QWidget] = {name: panel(column()) for name in _TABS}
         self._hold("performance", self.empty)
         for name, holder in self._holders.items():
-            self.addTab(holder, _TITLES[name])
+            self.addTab(holder, name.title())
         self.risk_factors = RiskFactorsView(state)
         self.risk_factors.setContentsMargins(0, GAP, 0, 0)
         self.addTab(self.risk_factors, "Risk factors")
@@ -95,12 +97,7 @@ class ResultTabs(QTabWidget):
         self._adjust()
 
     def _build(self) -> None:
-        from workbench.ui.pages.validate.performance import PerformanceTab
-        from workbench.ui.pages.validate.tabs import ComparisonTab, OutcomesTab, SubgroupsTab
-
-        for name, kind in zip(
-            _TITLES, (PerformanceTab, OutcomesTab, ComparisonTab, SubgroupsTab), strict=True
-        ):
+        for name, kind in _TABS.items():
             self.views[name] = kind(self.state.jobs)
             self._hold(name, self.views[name])
         self.views["performance"].threshold_moved.connect(self.set_threshold)

@@ -1,16 +1,15 @@
 """The risk factors of the present settings: a tab of the Validate page."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from matplotlib.axes import Axes
 from PySide6.QtWidgets import QStackedWidget
 
 from workbench.core.evaluation.risk.factors import RiskFactors, risk_factors
 from workbench.core.progress import Progress
+from workbench.core.report import risk_report
+from workbench.core.study.study import Study
 from workbench.ui.pages.base import Page
-from workbench.ui.runtime.work import load
 from workbench.ui.state.state import State
 from workbench.ui.style.theme import theme
 from workbench.ui.widgets.choices import Picker
@@ -19,11 +18,6 @@ from workbench.ui.widgets.notices import NoticeBar
 from workbench.ui.widgets.plot import Plot
 from workbench.ui.widgets.table import ResultsTable
 from workbench.ui.widgets.text import Label
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from workbench.core.study.study import Study
 
 MOST_LISTED = 300
 
@@ -80,7 +74,6 @@ class RiskFactorsView(Page):
             return
 
         def work(progress: Progress, post: Callable[[RiskFactors], None]) -> RiskFactors:
-            load("workbench.core.report.risk_report")  # here, since matplotlib would stall the window
             return risk_factors(cohort, settings, progress, outcome=outcome, on_draft=post)
 
         self._asked = self.state.study.current, outcome
@@ -114,8 +107,6 @@ class RiskFactorsView(Page):
             self.plot.plot(None)
             return
 
-        from workbench.core.report import risk_report
-
         self.summary.setText(risk_report.summary(risks))
         self.plot.setVisible(bool(risks.factors))
         self.plot.setFixedHeight(70 + 22 * min(len(risks.factors), risk_report.MOST_DRAWN))
@@ -133,7 +124,5 @@ class RiskFactorsView(Page):
             self._sections[place].setVisible(bool(shown.rows))
 
     def _hover(self, axes: Axes, x: float, y: float) -> str:
-        from workbench.core.report.risk_report import level_risks
-
         factors = self.risks.factors if self.risks else ()
-        return level_risks(factors[round(y)]) if 0 <= round(y) < len(factors) else ""
+        return risk_report.level_risks(factors[round(y)]) if 0 <= round(y) < len(factors) else ""

@@ -37,7 +37,7 @@ def _plot_intervals(plot: Plot, rows: Sequence[tuple[str, Estimates]], names: Se
 
 
 class OutcomesTab(QWidget):
-    """For more than two outcomes."""
+    """The figures of each outcome, where there are more than two."""
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()

@@ -12,7 +12,6 @@ from workbench.core.model.model import Model
 from workbench.core.progress import Progress
 from workbench.core.study.results import Evaluation
 from workbench.core.study.study import Study
-from workbench.ui.runtime.work import load
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +26,7 @@ class Result:
 
 
 def first_result(evaluation: Evaluation, source: Source, study: Study | None = None) -> Result:
-    """Return the result about the first learner. The tabs that draw it load here, with matplotlib."""
-    load(f"{__package__}.performance", f"{__package__}.tabs")
+    """Return the result about the first learner."""
     found, key = evaluation.validation, evaluation.validation.subject.key
     return Result(found, key, Curves(found.predictions[key], found.positive), source, study)
 
