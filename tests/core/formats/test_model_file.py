@@ -1,14 +1,16 @@
 import json
 import math
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import pytest
 from msgspec import structs
 
-from tests.support.networks import KINDS, random_evidence, random_model
+from tests.support.networks import KINDS, random_model, softened, weighted_evidence
 from tests.support.tables import learned_of, linked_table
+from workbench.core.data.variable import Variable
 from workbench.core.errors import WorkbenchError
+from workbench.core.formats import model_file
 from workbench.core.formats.model_file import model_identity, read_model, save_model
 from workbench.core.learning.settings import LEARNERS
 from workbench.core.model.inference import engine
@@ -27,7 +29,7 @@ def check_round_trip(model, folder):
             for old_cpt, new_cpt in zip(old_part.cpts, new_part.cpts, strict=True):
                 for field in fields(old_cpt):
                     np.testing.assert_array_equal(getattr(new_cpt, field.name), getattr(old_cpt, field.name))
-    cases = random_evidence(model, 0, 20)
+    cases = weighted_evidence(model, 0, 20)
     assert (
         engine.posterior(again, cases).probabilities == engine.posterior(model, cases).probabilities
     ).all()
@@ -39,6 +41,35 @@ def check_round_trip(model, folder):
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_shape_of_model_comes_back_exactly(tmp_path, kind):
     check_round_trip(random_model(4, kind, states=(2, 4), zeros=0.1), tmp_path)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_soft_cuts_come_back_exactly_and_are_part_of_the_identity(tmp_path, kind):
+    model = random_model(4, kind, states=(2, 4))
+    check_round_trip(softened(model, 0), tmp_path)
+    assert len({model_identity(each) for each in (model, softened(model, 0), softened(model, 1))}) == 3
+
+
+def test_an_auxiliary_node_comes_back_as_one(tmp_path):
+    model = random_model(4)
+    findings = (model.findings[0], replace(model.findings[1], auxiliary=True), *model.findings[2:])
+    member = replace(model.members[0], variables=(*findings, model.outcome))
+    check_round_trip(replace(model, findings=findings, members=(member,)), tmp_path)
+
+
+def test_a_field_added_later_counts_in_the_identity_only_where_it_is_set(monkeypatch):
+    @dataclass(frozen=True)
+    class Later(Variable):
+        note: str = ""
+
+    def identity(**note):
+        return model_identity(replace(model, outcome=Later(**vars(replace(model.outcome)), **note)))
+
+    model = random_model(4)
+    before = model_identity(model)
+    monkeypatch.setattr(model_file, "Variable", Later)
+    monkeypatch.setitem(model_file._FIRST_FIELDS, Later, model_file._FIRST_FIELDS[Variable])
+    assert identity() == before != identity(note="set")
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
@@ -84,6 +115,10 @@ def loop_back(content):
     )
 
 
+def soft(content):
+    return next(cuts for member in content["members"] for cuts in member["soft_cuts"] if "points" in cuts)
+
+
 def put(items, place, value):
     items[place] = value
 
@@ -111,6 +146,17 @@ DAMAGE = {
     "one weight for each member": lambda c: c["pooling"]["weights"].pop(),
     "weight is out of range": lambda c: put(c["pooling"]["weights"], 0, -1),
     "weights do not sum": lambda c: put(c["pooling"]["weights"], 0, 0.999),
+    "soft cuts for an unknown finding": lambda c: soft(c).update(node=99),
+    "two sets of soft cuts": lambda c: c["members"][0]["soft_cuts"].append(c["members"][0]["soft_cuts"][0]),
+    "takes no number": lambda c: c["members"][0].update(
+        soft_cuts=[{"node": c["members"][0]["findings"].index(1), "ramps": []}]
+    ),
+    "soft cuts of .* do not fit": lambda c: soft(c)["ramps"].pop(),
+    "out of order": lambda c: put(soft(c)["ramps"], 0, [2, 1]),
+    "points do not fit the outcomes": lambda c: soft(c)["points"].pop(),
+    "points of .* do not fit": lambda c: soft(c)["points"].extend([0, 0, 0]),
+    "points of .* out of range": lambda c: put(soft(c)["points"], 0, 1e9),
+    "marked as an auxiliary": lambda c: c["outcome"].update(auxiliary=True),
     "no network": lambda c: c["members"].clear(),
     "has no value 'maybe'": lambda c: c["card"].update(positive="maybe"),
     "threshold is not a probability": lambda c: c["card"].update(threshold=7),
@@ -120,7 +166,7 @@ DAMAGE = {
 @pytest.mark.parametrize("message", DAMAGE)
 def test_damage_that_would_mislead_a_kernel_is_refused(tmp_path, message):
     path = tmp_path / "m.bnmodel"
-    save_model(random_model(5, "committee", states=(3, 4)), path)
+    save_model(softened(random_model(5, "committee", states=(3, 4)), 0), path)
     document = json.loads(path.read_text())
     DAMAGE[message](document["content"])
     path.write_text(json.dumps(document))

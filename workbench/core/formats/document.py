@@ -1,6 +1,6 @@
 """Versioned UTF-8 JSON, the envelope of model, study and cases files.
 
-{"format": "workbench model", "version": 1, "content": {...}}
+{"format": "workbench model", "version": 2, "content": {...}}
 """
 
 import codecs
@@ -31,7 +31,7 @@ class Kind:
     indent: int  # 0 writes one line
 
 
-MODEL = Kind("model", ".bnmodel", version=1, limit=1_000_000_000, indent=0)
+MODEL = Kind("model", ".bnmodel", version=2, limit=1_000_000_000, indent=0)
 STUDY = Kind("study", ".bnstudy", version=1, limit=100_000_000, indent=2)
 CASES = Kind("cases", ".bncases", version=1, limit=200_000_000, indent=2)
 

@@ -10,13 +10,14 @@ from typing import TypeVar
 import numpy as np
 
 from workbench.core.data.variable import Variable
-from workbench.core.model.model import Member, Model
+from workbench.core.model.model import Member, Model, SoftCuts
 from workbench.core.model.network import LEAF, Network, Table, Tree
 
 Key = TypeVar("Key")
 
 MOST_STATES = 10_000
 MOST_PARENTS = 30
+MOST_POINTS = 300  # nats; the exponential of a difference between two must stay finite
 _SUM_TOLERANCE = 1e-6
 _WEIGHT_TOLERANCE = 1e-4  # fitted weights are rounded
 
@@ -51,6 +52,7 @@ def check_model(model: Model) -> None:
         check_variable(variable)
     outcome = model.outcome
     require(outcome.usable and not outcome.has_gaps, "the outcome needs two or more values, and no gaps")
+    require(not outcome.auxiliary, "the outcome is marked as an auxiliary node")
     require(model.members, "it holds no network")
     for member in model.members:
         _check_member(member, model)
@@ -89,6 +91,9 @@ def _check_member(member: Member, model: Model) -> None:
             require(
                 _coarsens(variable, finest), f"a member's states of '{variable.name}' are not the model's"
             )
+    for node, cuts in member.soft_cuts.items():
+        require(0 <= node < len(findings), "a member has soft cuts for an unknown finding")
+        _check_soft_cuts(cuts, findings[node], model.outcome.size)
     require(
         len(member.parts) in (1, model.outcome.size), "a multinet does not have one part for each outcome"
     )
@@ -99,8 +104,23 @@ def _check_member(member: Member, model: Model) -> None:
             require(lone, "a part of a multinet has an arc at the outcome")
 
 
+def _check_soft_cuts(cuts: SoftCuts, variable: Variable, classes: int) -> None:
+    name, ramps, points = f"'{variable.name}'", cuts.ramps, cuts.points
+    require(variable.is_number and not variable.auxiliary, f"{name} has soft cuts but takes no number")
+    require(ramps.shape == (len(variable.labels) - 1, 2), f"the soft cuts of {name} do not fit its states")
+    with np.errstate(over="ignore", invalid="ignore"):
+        widths = ramps[:, 1] - ramps[:, 0]
+        rising = np.isfinite(widths).all() and (widths >= 0).all() and (np.diff(ramps, axis=0) >= 0).all()
+    require(rising, f"the soft cuts of {name} are out of order")
+    if points is not None:
+        require(
+            points.shape == (len(variable.labels), classes), f"the points of {name} do not fit its states"
+        )
+        require((abs(points) <= MOST_POINTS).all(), f"the points of {name} are out of range")
+
+
 def _coarsens(variable: Variable, finest: Variable) -> bool:
-    if variable.has_gaps != finest.has_gaps:
+    if (variable.has_gaps, variable.auxiliary) != (finest.has_gaps, finest.auxiliary):
         return False
     if variable.cuts is None or finest.cuts is None:
         return variable.cuts == finest.cuts and variable.labels == finest.labels

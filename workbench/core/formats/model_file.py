@@ -2,24 +2,33 @@
 
 import hashlib
 import math
-from typing import Annotated
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct, structs, to_builtins
 
 from workbench.core.data.variable import Variable
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import PathLike
 from workbench.core.formats.document import MODEL, damaged, encode_document, read_document, write_document
 from workbench.core.formats.model_checks import Flaw, check_model, require
-from workbench.core.model.model import Card, Member, Model
+from workbench.core.model.model import Card, Member, Model, SoftCuts
 from workbench.core.model.network import Network, Table, Tree
 from workbench.core.model.pooling import Pooling
 
 _Index = Annotated[int, Meta(ge=-1, lt=2**31)]
 _Count = Annotated[int, Meta(ge=0, lt=2**53)]
 
+# An identity hashes a model as format version 1 wrote it. Each later field counts only where it is set.
+_IDENTITY = replace(MODEL, version=1)
+_FIRST_FIELDS = {
+    Card: "learner settings rows table_hash positive threshold validation positions",
+    Variable: "name labels cuts has_gaps counts span title unit gap_codes aliases auxiliary",
+    Pooling: "rule weights calibrated temper knee",
+}
 _identities: WeakKeyDictionary[Model, str] = WeakKeyDictionary()
 
 
@@ -43,13 +52,20 @@ class _Part(Struct, omit_defaults=True):
     order: tuple[int, ...] = ()
 
 
-class _Member(Struct):
+class _SoftCuts(Struct, omit_defaults=True):
+    node: int
+    ramps: list[tuple[float, float]]
+    points: list[float] | None = None  # state after state
+
+
+class _Member(Struct, omit_defaults=True):
     name: str
     findings: list[int]  # positions in the model's `findings` followed by `variants`; the outcome is implied
     parts: list[_Part]
+    soft_cuts: list[_SoftCuts] = []
 
 
-class _Model(Struct):
+class _Model(Struct, omit_defaults=True):
     card: Card
     outcome: Variable
     findings: tuple[Variable, ...]
@@ -82,9 +98,28 @@ def read_model(path: PathLike) -> Model:
 def model_identity(model: Model) -> str:
     """The model's fingerprint. Saving it, validating it or moving its threshold does not change it."""
     if model not in _identities:
-        stored = structs.replace(_pack(model), card=Card(learner=model.card.learner))
-        _identities[model] = hashlib.sha256(encode_document(MODEL, stored)).hexdigest()[:16]
+        stored, blank = _pack(model), Variable("", ())
+        stored = structs.replace(
+            stored,
+            card=_identifying([Card(learner=model.card.learner)], Card(learner=""))[0],
+            outcome=_identifying([stored.outcome], blank)[0],
+            findings=_identifying(stored.findings, blank),
+            variants=_identifying(stored.variants, blank),
+            pooling=_identifying([stored.pooling], Pooling())[0],
+        )
+        _identities[model] = hashlib.sha256(encode_document(_IDENTITY, stored)).hexdigest()[:16]
     return _identities[model]
+
+
+def _identifying(records: Sequence[Any], blank: Any) -> list[dict[str, Any]]:
+    """Each record's fields of format version 1, then the later ones in which it differs from `blank`."""
+    first = _FIRST_FIELDS[type(blank)].split()
+    unset, *plain = to_builtins([blank, *records], enc_hook=lambda value: value.tolist())
+    return [
+        {name: each[name] for name in first if name in each}
+        | {name: each[name] for name in sorted(each.keys() - first) if each[name] != unset.get(name)}
+        for each in plain
+    ]
 
 
 def _pack(model: Model) -> _Model:
@@ -94,6 +129,7 @@ def _pack(model: Model) -> _Model:
             member.name,
             [places.setdefault(variable, len(places)) for variable in member.variables[:-1]],
             [_Part([_pack_cpt(cpt) for cpt in part.cpts], part.order) for part in member.parts],
+            [_pack_soft_cuts(node, member.soft_cuts[node]) for node in sorted(member.soft_cuts)],
         )
         for member in model.members
     ]
@@ -127,6 +163,10 @@ def _pack_cpt(cpt: Table | Tree) -> _Table | _Tree:
     )
 
 
+def _pack_soft_cuts(node: int, cuts: SoftCuts) -> _SoftCuts:
+    return _SoftCuts(node, cuts.ramps.tolist(), None if cuts.points is None else cuts.points.ravel().tolist())
+
+
 def _unpack_member(member: _Member, known: tuple[Variable, ...], outcome: Variable) -> Member:
     require(all(0 <= place < len(known) for place in member.findings), "a member uses an unknown finding")
     variables = (*(known[place] for place in member.findings), outcome)
@@ -134,7 +174,17 @@ def _unpack_member(member: _Member, known: tuple[Variable, ...], outcome: Variab
     for part in member.parts:
         require(len(part.cpts) == len(variables), "a network does not have one table for each node")
         parts.append(Network(tuple(map(_unpack_cpt, part.cpts, variables)), part.order))
-    return Member(variables, tuple(parts), member.name)
+    soft_cuts = {cuts.node: _unpack_soft_cuts(cuts, outcome.size) for cuts in member.soft_cuts}
+    require(len(soft_cuts) == len(member.soft_cuts), "a number has two sets of soft cuts")
+    return Member(variables, tuple(parts), member.name, soft_cuts)
+
+
+def _unpack_soft_cuts(cuts: _SoftCuts, classes: int) -> SoftCuts:
+    ramps = np.array(cuts.ramps, np.float64).reshape(-1, 2)
+    if cuts.points is None:
+        return SoftCuts(ramps)
+    require(classes and len(cuts.points) % classes == 0, "a number's points do not fit the outcomes")
+    return SoftCuts(ramps, np.array(cuts.points, np.float64).reshape(-1, classes))
 
 
 def _unpack_cpt(cpt: _Table | _Tree, variable: Variable) -> Table | Tree:
