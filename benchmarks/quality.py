@@ -11,6 +11,7 @@ import os
 
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
+import time
 import warnings
 from dataclasses import replace
 
@@ -38,6 +39,7 @@ from workbench.core.progress import SILENT
 FLOOR = 0.001
 OURS = {"Committee": CommitteeSettings(), "CCBN": CCBNSettings(), "FBC": FBCSettings()}
 RIVALS = ["logistic", "forest", "boosting"]
+ON_GAPS = ["logistic, on gaps", "boosting, on gaps"]
 PAPER = sorted((DATA / "paper").glob("*"))
 SUITE = [*PAPER, *sorted((DATA / "medical").glob("*")), DATA / "hypertension.csv"]
 OTHERS = [
@@ -72,12 +74,14 @@ def with_hidden_copies(cohort, copies, rng):
     return replace(longer, findings=tuple(findings), groups=rows)
 
 
-def predict(name, settings, training, test, rng):
-    if settings:
-        model = learn(training, settings).model
+def predict(name, learner, training, test, on_gaps):
+    """`learner` is our settings, a function of the training and test rows, or None for the rival so named."""
+    if callable(learner):
+        return learner(training.cohort, test)
+    if learner:
+        model = learn(training, learner).model
         return engine.posterior(model, test.evidence(model.findings)).probabilities
-    train = with_hidden_copies(training.cohort, 3, rng) if name.endswith("on gaps") else training.cohort
-    return MoreRivals(train, test, SILENT).predict(name.split(",")[0])
+    return MoreRivals(on_gaps.get(name, training.cohort), test, SILENT).predict(name.split(",")[0])
 
 
 def cross_validate(table, learners, folds=5, seed=1):
@@ -89,15 +93,20 @@ def cross_validate(table, learners, folds=5, seed=1):
         np.random.default_rng(seed),
     )
     answers, truths, baseline = {name: [] for name in learners}, [], []
+    seconds = dict.fromkeys(learners, 0.0)
     for rest, held in StratifiedKFold(folds, shuffle=True, random_state=seed).split(cohort.y, cohort.y):
         training, test = Training(cohort.take(rest)), with_hidden_copies(cohort.take(held), 1, rng)
         truths.append(cohort.y[held])
         baseline.append(-np.log(training.cohort.outcome.shares[truths[-1]]).mean())
-        for name, settings in learners.items():
-            answers[name].append(np.split(predict(name, settings, training, test, rng), 2))
+        # Drawn whoever takes part, so that every learner meets the same hidden cells in any run.
+        on_gaps = {name: with_hidden_copies(training.cohort, 3, rng) for name in ON_GAPS}
+        for name, learner in learners.items():
+            start = time.process_time()
+            answers[name].append(np.split(predict(name, learner, training, test, on_gaps), 2))
+            seconds[name] += (time.process_time() - start) / folds
     rows = {}
     for name, found in answers.items():
-        row = rows[name] = {}
+        row = rows[name] = {"seconds": seconds[name]}
         for prefix, answer in zip(("", "hidden "), zip(*found, strict=True), strict=True):
             scores = pd.DataFrame([score(y, p, FLOOR) for y, p in zip(truths, answer, strict=True)]).mean()
             row |= {prefix + metric: scores[metric] for metric in ("error", "auc", "log_loss")}
@@ -125,7 +134,7 @@ def noise(rows, columns, seed):
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(["suite", "others", "paper", "noise"]))
 def main(parts):
-    everyone = OURS | dict.fromkeys([*RIVALS, "logistic, on gaps", "boosting, on gaps"])
+    everyone = OURS | dict.fromkeys([*RIVALS, *ON_GAPS])
     parts = parts or ("suite", "others", "paper", "noise")
     if "suite" in parts:
         report("The medical suite", [(table, everyone) for table in reversed(SUITE)])
