@@ -33,6 +33,11 @@ _READING = [
     click.option(
         "--value-labels/--no-value-labels", default=None, help="Show the file's labels, or its codes."
     ),
+    click.option("--skip-hidden", is_flag=True, default=None, help="Leave out a sheet's hidden rows."),
+    click.option("--skip-struck", is_flag=True, default=None, help="Leave out rows that are struck through."),
+    click.option(
+        "--merge-records/--no-merge-records", default=None, help="Make one row of each REDCap record."
+    ),
     click.option("--table", "moved_table", metavar="FILE", help="Where a study's table is now."),
     click.option("--accept-changed", is_flag=True, help="Go on although a study's table has changed."),
 ]

@@ -62,7 +62,11 @@ SWITCHES = {
     "skip_ragged": ("Skip ragged rows", ("text", "arff")),
     "keep_case": ("Keep “Yes” and “yes” apart", ("text", "spreadsheet")),
     "value_labels": ("Show labels for codes", ("spss", "stata", "sas", "xport")),
+    "skip_hidden": ("Skip hidden rows", ("spreadsheet",)),
+    "skip_struck": ("Skip struck-through rows", ("spreadsheet",)),
+    "merge_records": ("One row for each record", ()),
 }
+_MAY_UNBLOCK = ("skip_ragged", "value_labels")  # offered for a file that could not be read
 
 
 def summary(options: ReadOptions) -> list[str]:
@@ -183,8 +187,8 @@ class ReadingOptions(QWidget):
         for name, (_, formats) in SWITCHES.items():
             self.controls[name].setChecked(getattr(shown, name))
             applies = shown.format in formats or (name == "value_labels" and bool(shown.dictionary))
-            may_help = understood is None and (name != "keep_case" or shown.keep_case)
-            self.controls[name].setVisible(may_help or (understood is not None and applies))
+            is_changed = getattr(shown, name) != getattr(ReadOptions(), name)
+            self.controls[name].setVisible(is_changed or (applies if understood else name in _MAY_UNBLOCK))
         self.blockSignals(False)
         using = f"Stop using {Path(shown.dictionary).name[:40]}" if shown.dictionary else ""
         self.dictionary.setText(literal(using or "Add a REDCap dictionary…"))

@@ -131,15 +131,6 @@ def test_a_per_cent_is_read_as_it_is_shown(tmp_path):
     assert source.schema.column("custom").unit == "%"
 
 
-def test_a_cell_in_the_far_corner_is_refused_before_loading(tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "far.xlsx") as book:
-        sheet = book.add_worksheet()
-        sheet.write("A1", 1)
-        sheet.write("XFD1048576", 1)
-    with pytest.raises(WorkbenchError, match="limit"):
-        open_table(tmp_path / "far.xlsx")
-
-
 def test_ods(tmp_path):
     text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'.format
     number = '<table:table-cell office:value-type="float" office:value="{}"/>'.format

@@ -20,7 +20,7 @@ SUFFIXES: dict[str, Format] = {
     ".sas7bdat": "sas",
     ".xpt": "xport",
 }
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")  # those that need not be named
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")  # the usual ones
 # "space" stands for any run of spaces and tabs, and "none" for a file of one column.
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " ", "none": ""}
 
@@ -39,6 +39,9 @@ class ReadOptions(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_
     skip_ragged: bool = False  # leave out rows with too few or too many cells
     keep_case: bool = False  # keep `Yes` and `yes` apart
     value_labels: bool = True  # show the labels that SPSS, Stata and REDCap give to codes
+    skip_hidden: bool = False  # leave out a sheet's hidden rows, such as those that a filter hides
+    skip_struck: bool = False  # leave out a sheet's rows that are struck through
+    merge_records: bool = True  # make one row of a REDCap record's events and repeating instruments
 
 
 def make_options(**values: Any) -> ReadOptions:

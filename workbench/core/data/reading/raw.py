@@ -1,8 +1,8 @@
 """What each format's module hands over: cells as text, and what the file says of its columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -29,8 +29,11 @@ class Declared:
     labels: dict[str, str] = field(default_factory=dict)  # code -> label, in the file's order
     title: str = ""
     gap_codes: tuple[str, ...] = ()
-    identifier: bool = False
+    excluded: bool = False  # an identifier, or anything else that is no finding
+    group: bool = False
     unit: str = ""
+    choices: tuple[str, ...] = ()  # the codes that it may hold, whether or not their labels are shown
+    nominal: bool = False  # its numbers are said to be codes, which SPSS also says by default
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,15 @@ class RawTable:
     problem: WorkbenchError | None = None  # raised should this sheet be the one that is chosen
     numbering: Numbering = field(default_factory=Numbering)
     rows: Rows | None = None  # where each row was in the grid, if there was one
+    positions: list[int] = field(default_factory=list)  # and each column
+
+    def declare(self, position: int, **changes: Any) -> None:
+        self.declared[position] = replace(self.declared.get(position, Declared()), **changes)
+
+    def take(self, rows: Rows) -> None:
+        """Keep only these rows."""
+        self.columns = [column.take(rows) for column in self.columns]
+        self.rows = None if self.rows is None else self.rows[rows]
 
     def place(self, row: int) -> str:
         return self.numbering.place([row if self.rows is None else int(self.rows[row])])

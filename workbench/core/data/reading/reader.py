@@ -1,6 +1,7 @@
 """Open a table. The window, the command line and Python all come through here."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -13,12 +14,14 @@ import pandas as pd
 import pyarrow as pa
 from msgspec.structs import replace
 
-from workbench.core.data.notice import warn
+from workbench.core.data.notice import Notice, Remedy, warn
 from workbench.core.data.notices.brief import brief
 from workbench.core.data.reading import formats, limits
 from workbench.core.data.reading.column_types.type_table import type_table
-from workbench.core.data.reading.formats import redcap
 from workbench.core.data.reading.formats.content import as_utf8, guess_format, unpack
+from workbench.core.data.reading.formats.encoding import WESTERN
+from workbench.core.data.reading.formats.redcap import tidy_export
+from workbench.core.data.reading.formats.redcap_dictionary import find_dictionary, read_dictionary
 from workbench.core.data.reading.layout.find_table import distinct_names
 from workbench.core.data.reading.options import ReadOptions, make_options
 from workbench.core.data.reading.plain_frame import plain_frame
@@ -26,6 +29,7 @@ from workbench.core.data.reading.raw import RawTable
 from workbench.core.data.reading.source import Source
 from workbench.core.errors import WorkbenchError, as_keyword
 from workbench.core.files import PathLike, read_bytes
+from workbench.core.phrases import named
 from workbench.core.progress import SILENT, Progress
 
 GUESS = ReadOptions()
@@ -33,6 +37,7 @@ PASTED = "Pasted table"
 # Each format's module is loaded on first use, with its library.
 _MODULES: dict[str | None, str] = {"text": "delimited", "arff": "arff", "spreadsheet": "workbook"}
 _MODULES |= dict.fromkeys(("spss", "stata", "sas", "xport"), "spss_stata_sas")
+_SCORES = re.compile(r"\npredicted(_\d+|)(\np_.+){2,}?\nflags\1(?=\n)")
 _KEPT_BYTES = 20_000_000  # a larger file is read again when its original cells are wanted
 
 
@@ -87,21 +92,13 @@ class _Origin:
 def _open(origin: _Origin, options: ReadOptions, progress: Progress) -> Source:
     progress = progress.part(0, 1, f"Reading {origin.name}")
     progress(0)
-    table = _read_cells(origin, options, progress.part(0, 0.55))
-    digest = origin.hash
+    table, digest = _read_cells(origin, options, progress.part(0, 0.55))
     with _naming_file(origin):
-        dictionary = redcap.read_dictionary(Path(options.dictionary)) if options.dictionary else None
-        if options.dictionary is None and origin.path and table.options.format == "text":
-            dictionary = redcap.find_dictionary(origin.path, table.names)
-        if dictionary:
-            redcap.apply_dictionary(table, dictionary)
-            table.options = replace(table.options, dictionary=str(dictionary.path.absolute()))
-            digest = hashlib.sha256(digest.encode() + dictionary.content).hexdigest()
         typed = type_table(table, progress.part(0.55, 1))
     pa.default_memory_pool().release_unused()
 
     def original() -> pd.DataFrame:
-        again = _read_cells(origin, options, SILENT)
+        again, _ = _read_cells(origin, options, SILENT)
         cells = zip(again.names, again.columns, strict=True)
         return pd.DataFrame({name: pd.array(column, dtype="str") for name, column in cells}, copy=False)
 
@@ -110,7 +107,9 @@ def _open(origin: _Origin, options: ReadOptions, progress: Progress) -> Source:
     return Source(typed.frame, path, name, digest, typed.options, sheets, notices, typed.schema, original)
 
 
-def _read_cells(origin: _Origin, options: ReadOptions, progress: Progress) -> RawTable:
+def _read_cells(origin: _Origin, options: ReadOptions, progress: Progress) -> tuple[RawTable, str]:
+    """The table as text, and the hash of its file together with any dictionary."""
+    notices = []
     with origin.load() as stored, _naming_file(origin):
         content, name = unpack(stored, origin.name, progress.part(0, 0.1))
         if not content:
@@ -118,12 +117,36 @@ def _read_cells(origin: _Origin, options: ReadOptions, progress: Progress) -> Ra
         options = replace(options, format=options.format or guess_format(content, name))
         if options.format in ("text", "arff"):
             content, encoding = as_utf8(content, options.encoding, progress.part(0.1, 0.2))
+            if not (options.encoding or encoding.startswith("utf") or encoding == WESTERN):
+                remedy = Remedy("If its letters look wrong, name another", ask="encoding")
+                notices.append(
+                    Notice("encoding", f"Read the text in the encoding {encoding}.", remedy=remedy)
+                )
             options = replace(options, encoding=encoding)
         module = import_module(f"{formats.__name__}.{_MODULES[options.format]}")
         table: RawTable = module.read(content, options, progress.part(0.2, 1))
     table.names, renamed = distinct_names(table.names)
-    table.notices += renamed
-    return table
+    table.notices += notices + renamed
+    _exclude_scores(table)
+    with _naming_file(origin):
+        dictionary = read_dictionary(Path(options.dictionary)) if options.dictionary else None
+        if options.dictionary is None and origin.path and options.format == "text":
+            dictionary = find_dictionary(origin.path, table.names)
+        tidy_export(table, dictionary)
+    if dictionary is None:
+        return table, origin.hash
+    table.options = replace(table.options, dictionary=str(dictionary.path.absolute()))
+    return table, hashlib.sha256(origin.hash.encode() + dictionary.content).hexdigest()
+
+
+def _exclude_scores(table: RawTable) -> None:
+    """Exclude the columns that `predict` added, which would give a new model the old one's answers."""
+    names = "\n".join(["", *table.names, ""])
+    scores = [name for found in _SCORES.finditer(names) for name in found[0].split("\n")[1:]]
+    for name in scores:
+        table.declare(table.names.index(name), excluded=True)
+    if scores:
+        table.notices.append(Notice("scores", f"A model's predictions are excluded: {named(scores)}."))
 
 
 @contextmanager

@@ -64,7 +64,7 @@ def read_dates(texts: pa.Array, day_first: bool | None) -> Dates:
         parts["year"] = np.where(year > 99, year, year + np.where(year < 69, 2000, 1900))
         half = pc.index_in(found.field("half"), pa.array(["am", "pm"])).fill_null(-1).to_numpy()
         parts["hour"] = np.where(half < 0, hour, hour % 12 + 12 * half)
-        values[rows] = _assemble(**parts)
+        values[rows] = assemble(**parts)
     return Dates(values, order, bool(doubt))
 
 
@@ -74,7 +74,8 @@ def _part(texts: pa.Array) -> NDArray[np.int64]:
     return pc.cast(pc.utf8_lpad(texts, 1, "0"), pa.int64()).to_numpy()
 
 
-def _assemble(**parts: NDArray[np.int64]) -> NDArray[np.datetime64]:
+def assemble(**parts: NDArray[np.int64]) -> NDArray[np.datetime64]:
+    """The dates with these years, months, days, hours, minutes and seconds; NaT where there is none."""
     month = ((parts["year"] - 1970) * 12 + parts["month"] - 1).astype("datetime64[M]")
     day = month.astype("datetime64[D]") + (parts["day"] - 1).astype("timedelta64[D]")
     real = (day.astype("datetime64[M]") == month) & (parts["month"] >= 1) & (parts["month"] <= 12)

@@ -12,6 +12,10 @@ from workbench.core.data.reading.column_types.labels import Codes
 from workbench.core.data.reading.raw import Mask, Texts
 
 SAMPLE_TEXTS = 500  # texts enough to show what kind a column holds
+# `predict`, like other programs, puts an apostrophe before text that a spreadsheet would run.
+GUARDED = r"^'(\s*[=+\-@](?:.*[^'])?)$"
+# A formula's error, in any language of Excel or LibreOffice. #NOF, a fractured neck of femur, is not one.
+_ERROR = r"^(#[¿¡]?\pL[\pL\d/_. ]*[!?]|#\pL+[/_][\pL_]+|#(NV|YOK|HIÁNYZIK)|#{3,}|Err:5\d\d)$"
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,7 @@ class DistinctCells:
     name: str
     texts: pa.Array  # trimmed, with null for a gap
     codes: Codes
+    errors: pa.Array | None = None  # the texts that were a formula's error, and null for the others
 
     def rows(self, which: Mask) -> int:
         return int(np.count_nonzero(which[self.codes])) if which.any() else 0
@@ -48,8 +53,21 @@ def distinct_texts(name: str, column: Texts, gap_codes: tuple[str, ...]) -> Dist
     texts = pc.utf8_trim_whitespace(texts)
     if pc.starts_with(texts[:SAMPLE_TEXTS], '="').true_count:  # how exports shield 007 from Excel
         texts = pc.replace_substring_regex(texts, r'^="(.*)"$', r"\1")
+    initials, errors = _initials(texts), None
+    if ord("'") in initials:
+        texts = pc.replace_substring_regex(texts, GUARDED, r"\1")
+    if ord("#") in initials or ord("E") in initials:
+        is_error = pc.match_substring_regex(texts, _ERROR)
+        texts, errors = pc.if_else(is_error, None, texts), pc.if_else(is_error, texts, None)
     marks = [*GAP_MARKS, *gap_codes]
-    if pc.min(pc.binary_length(texts)).as_py() > max(len(mark.encode()) for mark in marks):
-        return DistinctCells(name, texts, codes)
-    gaps = pc.is_in(texts, pa.array(marks))
-    return DistinctCells(name, pc.if_else(gaps, None, texts) if gaps.true_count else texts, codes)
+    if (pc.min(pc.binary_length(texts)).as_py() or 0) <= max(len(mark.encode()) for mark in marks):
+        gaps = pc.is_in(texts, pa.array(marks))
+        texts = pc.if_else(gaps, None, texts) if gaps.true_count else texts
+    return DistinctCells(name, texts, codes, errors)
+
+
+def _initials(texts: pa.Array) -> bytes:
+    """The first byte of each text, which is far quicker to search than the texts."""
+    _, offsets, data = texts.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(texts), 4 * texts.offset)
+    return np.frombuffer(data or b" ", np.uint8).take(starts, mode="clip").tobytes()

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from workbench.core.data.cells import cell_text, parse_number, respellings, spelling_key
 
 Codes = NDArray[np.int32]
+_MOST_CODES = 30
 _TRUTHS = {"true": "1", "false": "0"}
 
 
@@ -59,6 +60,39 @@ def declared_labels(
         shown.append(found)
     order = pa.array([*labels.values(), *sorted(unknown)], pa.string())
     return _from_places(pc.index_in(pa.array(shown, pa.string()), order), codes, order), list(unknown)
+
+
+def scale_ends(texts: pa.Array, labels: dict[str, str]) -> tuple[str, ...]:
+    """The labelled ends, and any middle, of a scale whose other steps have no label."""
+    values = pc.unique(texts).drop_null()[:1000].to_pylist()
+    steps = [parse_number(text) for text in values if text not in labels]
+    inner = [step for step in steps if step is not None]
+    if not inner or len(inner) < len(steps):
+        return ()
+    codes = {number: code for code in labels if (number := parse_number(code)) is not None}
+    low = max((code for code in codes if code < min(inner)), default=None)
+    high = min((code for code in codes if code > max(inner)), default=None)
+    if (
+        low is None
+        or high is None
+        or low not in (0, 1, -high)
+        or high in (99, 999)
+        or high > 2 * max(inner) + 1
+    ):
+        return ()
+    anchors = [code for code in codes if low <= code <= high]
+    return tuple(codes[code] for code in anchors) if set(anchors) <= {low, (low + high) / 2, high} else ()
+
+
+def nominal_codes(texts: pa.Array, rows: int) -> list[str]:
+    """The codes of a column that is said to be nominal, or none if it is plainly a measurement."""
+    codes = pc.unique(texts).drop_null()
+    is_few = len(codes) <= min(_MOST_CODES, rows / 3)
+    return (
+        codes.to_pylist()
+        if is_few and all(code.lstrip("-").isdecimal() for code in codes.to_pylist())
+        else []
+    )
 
 
 def _code_key(code: str) -> str:

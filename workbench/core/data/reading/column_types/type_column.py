@@ -14,11 +14,17 @@ from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.reading.column_types.codes import why_codes
 from workbench.core.data.reading.column_types.dates import is_date, read_dates
 from workbench.core.data.reading.column_types.distinct import SAMPLE_TEXTS, DistinctCells, distinct_texts
-from workbench.core.data.reading.column_types.labels import declared_labels, plain_labels
+from workbench.core.data.reading.column_types.labels import (
+    declared_labels,
+    nominal_codes,
+    plain_labels,
+    scale_ends,
+)
 from workbench.core.data.reading.column_types.numbers import NumberStyle, read_numbers
+from workbench.core.data.reading.column_types.numeric_dates import compact_dates, day_counts
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.raw import Declared, Mask, Texts, mask
-from workbench.core.phrases import counted, name_words, named, quoted
+from workbench.core.phrases import counted, named, quoted
 
 _GAP_WORDS = pa.array(sorted(GAP_WORDS))
 PLAIN_GAPS = {"NA", "NaN", "nan", "NULL", "#NULL!", "\\N"}  # as programs write gaps: not worth a notice
@@ -44,8 +50,26 @@ def type_column(
     name: str, column: Texts, declared: Declared, style: NumberStyle, options: ReadOptions
 ) -> TypedColumn:
     cells = distinct_texts(name, column, declared.gap_codes)
+    typed = _type_cells(cells, declared, style, options)
+    is_error = mask(cells.errors.is_valid()) if cells.errors else np.zeros(1, bool)
+    if is_error.any() and not PLAIN_GAPS.issuperset(
+        errors := pc.unique(cells.errors).drop_null().to_pylist()
+    ):
+        count = counted(cells.rows(is_error), "cell")
+        message = f"'{name}' has a formula's error in {count}, read as gaps: {named(errors)}."
+        typed.notices.append(Notice("error_cells", message, name))
+    return typed
+
+
+def _type_cells(
+    cells: DistinctCells, declared: Declared, style: NumberStyle, options: ReadOptions
+) -> TypedColumn:
+    name = cells.name
     labels = {code: label for code, label in declared.labels.items() if code not in declared.gap_codes}
-    if labels and (declared.kind == "label" or _mostly_labelled(cells, labels)):
+    ends = scale_ends(cells.texts, labels) if labels and declared.kind != "label" else ()
+    if declared.nominal and not ends and (codes := nominal_codes(cells.texts, len(cells.codes))):
+        labels = {code: labels.get(code, code) for code in sorted({*codes, *labels}, key=float)}
+    if labels and not ends and (declared.kind == "label" or _mostly_labelled(cells, labels)):
         values, unknown = declared_labels(cells.texts, cells.codes, labels)
         message = f"'{name}' holds values that the file does not declare: {named(unknown)}. They were kept."
         return TypedColumn(values, [Notice("undeclared", message, name)] if unknown else [])
@@ -53,19 +77,19 @@ def type_column(
         return _labels(cells, options)
     typed = _dates(cells, options) or _numbers(cells, declared, style, options) or _labels(cells, options)
     if labels and isinstance(typed.values, np.ndarray):
-        _note_labelled_numbers(typed, cells, labels)
+        _note_labelled_numbers(typed, cells, {code: labels[code] for code in labels if code not in ends})
     return typed
 
 
 def _mostly_labelled(cells: DistinctCells, labels: dict[str, str]) -> bool:
-    """Whether most values have a label, unlike a measurement with one on 999 or a scale with two."""
+    """Whether most values have a label, unlike a measurement with one on 999."""
     values = pc.unique(cells.texts).drop_null()
     labelled = pc.is_in(values, pa.array(list(labels))).true_count
     return 2 * labelled >= len(values) and (labelled > 1 or labelled == len(values) or len(labels) > 1)
 
 
 def _note_labelled_numbers(typed: TypedColumn, cells: DistinctCells, labels: dict[str, str]) -> None:
-    used = cells.examples(mask(pc.is_in(cells.texts, pa.array(list(labels)))))
+    used = cells.examples(mask(pc.is_in(cells.texts, pa.array(list(labels), pa.string()))))
     if used:
         meanings = ", ".join(f"{code} means {quoted(labels[code])}" for code in used[:5])
         message = f"'{cells.name}' was read as numbers, in which {meanings}."
@@ -134,16 +158,13 @@ def _numbers(
     stray = other & ~is_word
     if stray.any() and cells.rows(stray) > cells.rows(is_number):
         return None
+    if not (stray.any() or unit) and (typed := _numeric_dates(cells, numbers.values)):
+        return typed
     if declared.kind != "number" and (why := why_codes(cells, numbers, is_number)):
         typed = _labels(cells, options)
         remedy = Remedy("Read as numbers", {name: {"kind": "number"}})
         typed.notices.append(Notice("codes", f"'{name}' was read as labels, since {why}.", name, remedy))
         return typed
-    if not stray.any() and _are_serial_dates(name, numbers.values[is_number]):
-        days = np.floor(numbers.values).astype("timedelta64[D]")
-        message = f"'{name}' was read as dates, which a spreadsheet has written as counts of days."
-        dates = cells.expand(np.datetime64("1899-12-30", "s") + days)
-        return TypedColumn(dates, [Notice("serial_dates", message, name)])
     if stray.any():  # the column's settings decide, so nothing is dropped here
         typed = TypedColumn(pd.array(cells.expand(numbers.texts), dtype="str"), unit=unit)
     else:
@@ -170,6 +191,18 @@ def _numbers(
     return typed
 
 
+def _numeric_dates(cells: DistinctCells, values: np.ndarray) -> TypedColumn | None:
+    name, remedy = cells.name, None
+    if (dates := day_counts(name, values)) is not None:
+        message = f"'{name}' was read as dates, which a spreadsheet has written as counts of days."
+        remedy = Remedy("Read as numbers", {name: {"kind": "number"}})
+    elif (dates := compact_dates(name, values)) is not None:
+        message = f"'{name}' was read as dates, which are written without separators."
+    else:
+        return None
+    return TypedColumn(cells.expand(dates), [Notice("serial_dates", message, name, remedy)])
+
+
 def _sample(texts: pa.Array) -> pa.Array:
     """A sample from all over the column."""
     filled = np.flatnonzero(mask(texts.is_valid())) if texts.null_count else range(len(texts))
@@ -182,8 +215,3 @@ def _shared_unit(texts: list[str]) -> str:
     if units == {""} and len(texts) > _FEW_DOSES:
         units = {found[1] if (found := _MEASURED.fullmatch(text)) else "" for text in texts}
     return units.pop() if len(units) == 1 else ""
-
-
-def _are_serial_dates(name: str, values: np.ndarray) -> bool:
-    is_named = not {"date", "dob", "datum"}.isdisjoint(name_words(name).split())
-    return is_named and len(values) > 0 and values.min() > 1000 and 20_000 < values.max() < 60_000

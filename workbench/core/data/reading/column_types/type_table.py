@@ -59,7 +59,7 @@ def type_table(table: RawTable, progress: Progress) -> TypedTable:
             message = f"'{name}' holds dates in an unusual form, and is excluded."
             column.notices.append(Notice("odd_dates", message, name))
         settings[name] = ColumnSettings(
-            role="excluded" if declared.identifier or odd_dates else "auto",
+            role="group" if declared.group else "excluded" if declared.excluded or odd_dates else "auto",
             kind="label" if column.is_prose else "auto",
             title=declared.title if declared.title != name else "",
             unit=declared.unit or column.unit,

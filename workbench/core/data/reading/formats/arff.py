@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from workbench.core.data.cells import parse_number
 from workbench.core.data.notice import Notice
@@ -23,6 +24,7 @@ _CELL = re.compile(rf"\s*((?:\d+\s+)?(?:{_QUOTED})|[^,]*?)\s*,")
 _WORD = re.compile(rf"{_QUOTED}|\S+")
 _WEIGHT = re.compile(r"[,\s]\s*\{([^{}\s,]*)\}$")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+_QUOTED_MARKS = {"?": "'?'", ".": "'.'"}  # bare, these are gaps, so as labels they keep their quotes
 _BATCH_CELLS = 100_000
 
 Lines = Iterator[tuple[int, str]]
@@ -77,7 +79,7 @@ def read(text: bytes, options: ReadOptions, progress: Progress) -> RawTable:
         raise WorkbenchError("it declares its attributes, but has no rows after @data.")
     table = RawTable(
         [attribute.name for attribute in attributes],
-        [pa.chunked_array(chunk) for chunk in chunks],
+        [_column(*each) for each in zip(attributes, chunks, strict=True)],
         options,
         {position: attribute.declared for position, attribute in enumerate(attributes)},
         stored_numbers=True,
@@ -89,6 +91,16 @@ def read(text: bytes, options: ReadOptions, progress: Progress) -> RawTable:
         message = f"Left out for not having {width} values: line {listed(ragged)}."
         table.notices.append(Notice("ragged", message))
     return table
+
+
+def _column(attribute: _Attribute, chunks: list[pa.Array]) -> pa.ChunkedArray:
+    """The attribute's cells. A quoted '?' is a label where that is declared, and else a gap."""
+    cells, labels = pa.chunked_array(chunks), attribute.declared.labels
+    gaps = pc.is_in(
+        cells, pa.array([mark for mark in _QUOTED_MARKS.values() if mark not in labels], pa.string())
+    )
+    is_text = attribute.declared.kind == "label" and not labels
+    return cells if is_text or not pc.any(gaps).as_py() else pc.if_else(gaps, "", cells)
 
 
 def _lines(text: bytes) -> Lines:
@@ -149,7 +161,8 @@ def _split(line: str) -> list[str]:
 def _unquote(cell: str) -> str:
     bare = cell.strip()
     if len(bare) > 1 and bare[0] in "'\"" and bare[-1] == bare[0]:
-        return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), bare[1:-1])
+        text = re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), bare[1:-1])
+        return _QUOTED_MARKS.get(text, text)
     return bare
 
 

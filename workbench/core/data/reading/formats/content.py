@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import IO
 
-import chardet
 import numpy as np
 import pyarrow as pa
 
+from workbench.core.data.reading.formats.encoding import WESTERN, guess_encoding
 from workbench.core.data.reading.limits import check_unpacked
-from workbench.core.data.reading.options import ENCODINGS, SUFFIXES, Format
+from workbench.core.data.reading.options import SUFFIXES, Format
 from workbench.core.data.reading.raw import NAME_ENCODING
 from workbench.core.errors import WorkbenchError
 from workbench.core.progress import Progress
@@ -81,19 +81,15 @@ def guess_format(content: bytes, name: str) -> Format:
 
 def as_utf8(content: bytes, encoding: str | None, progress: Progress) -> tuple[bytes, str]:
     """The text as UTF-8 whose lines end in LF or CRLF, and the encoding that it had."""
-    # chardet looks only at the bytes that it is given, and plain ASCII tells it nothing.
-    telling = b"" if content.isascii() else next(piece for piece in pieces(content) if not piece.isascii())
-    sample = telling[: 2 * PIECE] or content[:1000]
-    found = encoding or chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=len(sample))["encoding"]
-    if found is None:
-        raise WorkbenchError("it is not a table in a known format or encoding.", NAME_ENCODING)
+    foreign = b"" if content.isascii() else next(piece for piece in pieces(content) if not piece.isascii())
+    found = encoding or guess_encoding(content[:65536], foreign)
     try:
         "".encode(found)  # refuses codecs that are not for text
         name = codecs.lookup(found).name
     except (LookupError, ValueError) as error:
         raise WorkbenchError(f"there is no encoding '{found}'. Try utf-8, utf-16 or cp1252.") from error
     if not _LONE_CR.search(content, 0, PIECE):  # most files need no converting
-        if not telling and name in ENCODINGS and name != "utf-16":
+        if not foreign and name in ("utf-8", "utf-8-sig", WESTERN):
             return content, encoding or "utf-8"
         if name.startswith("utf-8") and _is_utf8(content):
             return content.removeprefix(codecs.BOM_UTF8), name

@@ -70,6 +70,7 @@ def read(content: bytes, options: ReadOptions, progress: Progress) -> RawTable:
             labels if options.value_labels else {},
             (about.column_names_to_labels.get(name) or "").strip(),
             _gap_codes(values, about.missing_ranges.get(name, [])),
+            nominal=about.variable_measure.get(name) == "nominal" and pa.types.is_floating(values.type),
         )
         progress(0.8 + 0.2 * (position + 1) / len(table.names))
     if not table.columns or not len(table.columns[0]):
@@ -89,7 +90,11 @@ def _texts(values: pa.Array) -> pa.Array:
         values = pc.cast(values, pa.timestamp("s"), safe=False)
     elif pa.types.is_time(values.type):
         values = pc.cast(values, pa.time32("s"), safe=False)
-    texts = pc.cast(values, pa.string())
+    # Single precision is written with its own digits: 5.1, and not 5.099999904632568.
+    single = pc.cast(values, pa.float32()) if pa.types.is_floating(values.type) else values
+    texts = pc.cast(
+        single if single is values or single.cast(values.type).equals(values) else values, pa.string()
+    )
     if pa.types.is_floating(values.type):  # Arrow would write a long whole number with an exponent
         whole = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), 1e18))
         digits = pc.cast(pc.cast(pc.if_else(whole, values, 0.0), pa.int64()), pa.string())

@@ -1,37 +1,30 @@
 """Excel and OpenDocument workbooks."""
 
-import datetime
 import io
-import re
+import struct
 import zipfile
 import zlib
 from dataclasses import dataclass
-from itertools import islice
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
 
-import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec.structs import replace
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.reading import limits
-from workbench.core.data.reading.column_types.numbers import AMBIGUOUS, ambiguous_number, shown_decimal
-from workbench.core.data.reading.formats import xlsx
-from workbench.core.data.reading.formats.percents import percent_cells
+from workbench.core.data.reading.formats import ods, xlsb, xlsx
+from workbench.core.data.reading.formats.sheet import read_sheet
 from workbench.core.data.reading.layout import row_kinds
-from workbench.core.data.reading.layout.cell_grid import Grid
-from workbench.core.data.reading.layout.find_table import SAMPLE, find_table
+from workbench.core.data.reading.layout.find_table import SAMPLE
 from workbench.core.data.reading.options import ReadOptions
-from workbench.core.data.reading.raw import Numbering, RawTable
+from workbench.core.data.reading.raw import RawTable
 from workbench.core.errors import WorkbenchError
-from workbench.core.phrases import named, quoted
+from workbench.core.phrases import listed, named, quoted
 from workbench.core.progress import Progress
 
-_BATCH_CELLS = 20_000
-_TYPED_SAMPLE = 10_000
-_TYPED_NUMBER = re.compile(r"\s*[+-]?\d+[.,][\d.,]+\s*")
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, ExpatError)
 
 
 @dataclass(frozen=True)
@@ -44,8 +37,7 @@ class _Book:
 def read(content: bytes, options: ReadOptions, progress: Progress) -> RawTable:
     try:
         archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
-        if archive:
-            xlsx.check_extents(archive)
+        content, strays = xlsx.without_strays(content, archive) if archive else (content, {})
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as cells:
             book = _Book(content, cells, archive)
             sheets = [sheet for sheet in cells.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -59,12 +51,19 @@ def read(content: bytes, options: ReadOptions, progress: Progress) -> RawTable:
                     message = f"Read the sheet '{table.options.sheet}', and not {named(others)}."
                     remedy = Remedy("Choose another", ask="sheet")
                     table.notices.insert(0, Notice("sheet", message, remedy=remedy))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, ExpatError) as error:
+    except _DAMAGE as error:
+        if "Cell limit" in str(error):
+            raise WorkbenchError(
+                "a sheet spans more than the limit of 100,000,000 cells. If the table is smaller, delete the "
+                "stray cell far from it, to which Ctrl+End leads."
+            ) from error
         raise WorkbenchError(
             f"it is damaged, protected by a password, or not a workbook ({str(error).rstrip('.')})."
         ) from error
     if table.problem:
         raise table.problem
+    if far := strays.get(table.options.sheet or ""):
+        table.notices.append(Notice("stray_cells", f"Left out {listed(far)}, far from the table."))
     table.sheets, table.stored_numbers = tuple(names), True
     return table
 
@@ -112,57 +111,24 @@ def _data_rows(table: RawTable) -> int:
 
 
 def _read_sheet(book: _Book, name: str, options: ReadOptions, progress: Progress) -> RawTable:
-    sheet = book.cells.get_sheet_by_name(name, load_merged_cells=False)
-    if sheet.start is None:
+    archive = book.archive
+    members = archive.namelist() if archive else []
+    is_binary = archive is None or "xl/workbook.bin" in members
+    # For .xlsx, calamine would parse the sheet a second time to find the merged ranges.
+    sheet = book.cells.get_sheet_by_name(name, load_merged_cells=is_binary)
+    if sheet.end is None:
         raise WorkbenchError(f"the sheet {quoted(name)} is empty.")
     limits.check_size(sheet.height, sheet.width)
-    chunks: list[list[pa.Array]] = [[] for _ in range(sheet.width)]
-    rows = sheet.iter_rows(preserve_errors=True)  # from the sheet's first row, and its first used column
-    done = 0
-    percents = percent_cells(book.content, book.archive, name, progress)
-    typed: list[str] = []  # numbers that were typed as text, and so have the typist's marks
-    doubtful: dict[str, int] = {}  # the first such as 1.234, and its row: a stored 1.234 is never a thousand
+    try:
+        if archive is None:
+            from workbench.core.data.reading.formats import xls  # with a library of its own
 
-    def as_typed(cell: str, row: int) -> str:
-        if not _TYPED_NUMBER.fullmatch(cell):
-            return cell
-        if len(typed) < _TYPED_SAMPLE:
-            typed.append(cell.strip())
-        if "." not in cell or not re.match(AMBIGUOUS, cell.strip()):
-            return cell
-        if not doubtful:
-            doubtful[cell] = row
-        return cell.replace(".", "") if options.decimal == "," else cell
-
-    while batch := list(islice(rows, 1 + _BATCH_CELLS // sheet.width)):
-        for column, (chunk, cells) in enumerate(zip(chunks, zip(*batch, strict=True), strict=True)):
-            shown = percents.get(sheet.start[1] + column, ())
-            texts = [
-                as_typed(cell, row) if isinstance(cell, str) else _text(cell, row in shown)
-                for row, cell in enumerate(cells, done)
-            ]
-            chunk.append(pa.array(texts, pa.string()))
-        done += len(batch)
-        progress(min(1.0, done / sheet.height))
-    decimal = options.decimal or shown_decimal(pa.array(typed, pa.string()))
-    if doubtful and decimal == "," and not options.decimal:
-        return _read_sheet(book, name, replace(options, decimal=decimal), progress.mute())
-    grid = Grid([pa.concat_arrays(chunk) for chunk in chunks], {}, Numbering())
-    table = find_table(grid, replace(options, sheet=name))
-    table.typed_decimal = decimal
-    if doubtful and not decimal:
-        cell, row = doubtful.popitem()
-        table.problem = ambiguous_number("the text", cell, grid.numbering.place([row]))
-    return table
-
-
-def _text(cell: object, as_percent: bool) -> str:
-    if as_percent and isinstance(cell, float | int):
-        return f"{100 * cell:.15g}%"
-    if isinstance(cell, float):
-        return f"{cell:.0f}" if cell.is_integer() and abs(cell) < 1e21 else repr(cell)
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    if isinstance(cell, int | datetime.date | datetime.time | datetime.timedelta):
-        return str(cell)
-    return str(getattr(cell, "value", cell))  # an error such as #DIV/0!
+            shown = xls.read_formatting(book.content, name, progress)
+        elif "content.xml" in members:
+            shown = ods.read_formatting(archive, name, sheet.end, progress)
+        else:
+            shown = (xlsb if is_binary else xlsx).read_formatting(archive, name, progress)
+    except (LookupError, ValueError, struct.error) as error:
+        raise WorkbenchError("its cell formats cannot be read. Save it again as .xlsx or CSV.") from error
+    shown.merged += sheet.merged_cell_ranges if is_binary else []
+    return read_sheet(sheet, shown, replace(options, sheet=name), progress)

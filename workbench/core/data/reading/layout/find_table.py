@@ -1,6 +1,8 @@
 """Find the table in a grid: under its titles, above its footer, without empty rows and columns."""
 
+import re
 import unicodedata
+from collections import Counter
 
 import numpy as np
 import pyarrow.compute as pc
@@ -8,8 +10,10 @@ from msgspec.structs import replace
 
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.reading import limits
+from workbench.core.data.reading.column_types.distinct import GUARDED
 from workbench.core.data.reading.layout import row_kinds
 from workbench.core.data.reading.layout.cell_grid import Grid
+from workbench.core.data.reading.layout.header_rows import count_headings, read_header
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.raw import SKIP_RAGGED, Declared, RawTable, Rows
 from workbench.core.errors import WorkbenchError
@@ -45,6 +49,7 @@ def find_table(grid: Grid, options: ReadOptions) -> RawTable:
                 break
             head[at] = [" ".join(head[at]), *[""] * (width - 1)]  # a title with separators in it
         titles = row_kinds.count_titles(head, after_blank[rows[:SAMPLE]].tolist())
+        titles -= count_headings(head, after_blank[rows[:SAMPLE]].tolist(), titles)
         leave_out("title_rows", rows[:titles], "notes above the table", "skip_rows")
         rows, head = rows[titles:], head[titles:]
     options = replace(options, skip_rows=int(rows[0]))
@@ -53,7 +58,7 @@ def find_table(grid: Grid, options: ReadOptions) -> RawTable:
     row_names = grid.ragged.get(int(rows[0])) == width - 1 and _are_row_names(grid, rows[1:SAMPLE], head[1:])
     first = ["", *head[0][:-1]] if row_names else head[0]
     header = row_kinds.is_header(first, head[1:]) if options.header is None else options.header
-    names, units = [""] * width, [""] * width
+    names, declared = [""] * width, [Declared()] * width
     if header:
         if grid.ragged.get(int(rows[0]), 0) > width:
             raise WorkbenchError(
@@ -61,10 +66,11 @@ def find_table(grid: Grid, options: ReadOptions) -> RawTable:
                 f"but the rows have {width} cells.",
                 Remedy("If it is a title, skip it", options={"skip_rows": int(rows[0]) + 1}),
             )
-        names, rows = first, rows[1:]
-        if len(head) > 1 and row_kinds.is_units(head[1], head[2:]):
-            leave_out("units_row", rows[:1], "the columns' units")
-            units, rows = head[1], rows[1:]
+        found = read_header([first, *head[1:]], after_blank[rows[:SAMPLE]].tolist())
+        names, declared, rows = found.names, found.declared, rows[1:]
+        for (kind, what), count in Counter(found.extra).items():
+            leave_out(kind, rows[:count], what)
+            rows = rows[count:]
         repeats = grid.rows_equal_to(head[0])
         repeats = repeats[repeats > (options.skip_rows or 0)]
         if len(repeats) and width > 1 and row_kinds.is_header(first, head[1:]):
@@ -93,13 +99,13 @@ def find_table(grid: Grid, options: ReadOptions) -> RawTable:
     table.numbering, table.rows = grid.numbering, rows
     for position, (name, column) in enumerate(zip(names, grid.select(rows), strict=True)):
         if name or pc.any(pc.not_equal(pc.utf8_trim_whitespace(column), "")).as_py():
-            if units[position]:
-                table.declared[len(table.names)] = Declared(unit=units[position].strip("()[]-"))
+            table.declared[len(table.names)] = declared[position]
+            table.positions.append(position)
             table.names.append(name)
             table.columns.append(column)
     if header and row_names:
         table.names[0] = "row name"
-        table.declared[0] = Declared(identifier=True)
+        table.declared[0] = Declared(excluded=True)
         message = "Each row has one cell more than the header, as R writes them. The first is 'row name'."
         notices.append(Notice("row_names", message, "row name"))
     return table
@@ -149,6 +155,7 @@ def _without_ragged(grid: Grid, rows: Rows, skip: bool, notices: list[Notice]) -
 
 def distinct_names(names: list[str]) -> tuple[list[str], list[Notice]]:
     """The names made distinct and non-empty, with a notice of those that changed."""
+    names = [re.sub(GUARDED, r"\1", name) for name in names]
     names = [" ".join(unicodedata.normalize("NFC", name).replace("\ufeff", "").split()) for name in names]
     taken, seen, renamed = set(names), set(), []
     for position, name in enumerate(names):
