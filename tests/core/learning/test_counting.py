@@ -58,7 +58,9 @@ def test_a_table_too_large_is_never_built():
 
 @pytest.mark.parametrize("cells", [1, 100])
 def test_counts_do_not_overflow(cells):
-    counts = tabulate(np.full((1, 300_000), 5, np.uint64), np.zeros(300_000, np.int32), cells)
+    counts = tabulate(
+        np.full((1, 300_000), 5, np.uint64), np.zeros(300_000, np.int32), cells, np.empty(0, np.int32)
+    )
     assert counts[0, :4].tolist() == [300_000, 0, 300_000, 0]
 
 

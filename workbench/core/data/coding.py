@@ -1,7 +1,7 @@
 """Give a column its states when learning, and find those states again in new cases."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,15 @@ def kept_labels(counts: NDArray[np.int64]) -> NDArray[np.bool_]:
 
 def fit_variable(column: Column, cuts: tuple[float, ...] = ()) -> Variable:
     """The column as a model will know it, with a number cut at `cuts`."""
+    variable = _fit_states(column, cuts)
+    if column.weights is None or column.weights.sampling is None:
+        return variable
+    states = np.empty(len(column.codes), np.int16)
+    column_states(column, variable, variable.size - 1, states, len(variable.labels) - 1)
+    return replace(variable, weighted=tuple(np.bincount(states, column.weights.mass, variable.size).tolist()))
+
+
+def _fit_states(column: Column, cuts: tuple[float, ...]) -> Variable:
     settings, counts = column.settings, column.counts()
     counts, gaps = counts[:-1], int(counts[-1])
     shape: dict[str, Any]

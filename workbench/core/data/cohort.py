@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from msgspec import structs
+from msgspec import UNSET, structs
 from numpy.typing import NDArray
 
 from workbench.core.data.coding import column_states, kept_labels
@@ -18,6 +18,7 @@ from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.notices.columns import stray_text_notices
 from workbench.core.data.schema import ColumnSettings, Schema
 from workbench.core.data.variable import UNKNOWN, Variable
+from workbench.core.data.weights import Floats, Weights
 from workbench.core.errors import WorkbenchError
 from workbench.core.parallel import parallel_map
 from workbench.core.phrases import counted, named
@@ -37,9 +38,28 @@ class Cohort:
     table_hash: str = ""
     notices: tuple[Notice, ...] = ()
     group_name: str | None = None
+    weights: Weights | None = None  # None where each row is one patient, and all weigh the same
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @property
+    def patients(self) -> int:
+        """The number of rows, once each counted row is taken as many times as it says."""
+        return len(self) if self.weights is None else self.weights.patients
+
+    @property
+    def effective(self) -> Floats:
+        """Each row's weight in a likelihood. It keeps the sample's own balance of outcomes."""
+        return np.ones(len(self)) if self.weights is None else self.weights.effective(self.y)
+
+    @property
+    def effective_shares(self) -> Floats:
+        """The outcomes' shares under `effective`. The population's are `outcome.shares`."""
+        if self.weights is None:
+            return self.outcome.shares
+        totals = np.maximum(np.bincount(self.y, self.effective, self.n_classes), 0.5)
+        return totals / totals.sum()
 
     @property
     def n_classes(self) -> int:
@@ -48,11 +68,34 @@ class Cohort:
     def take(self, rows: NDArray[np.intp] | NDArray[np.bool_]) -> "Cohort":
         """Some of the rows, by position or by mask. Every outcome value stays, also one left with no rows."""
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp, copy=False)
+        return self.weighed(rows, self.weights and self.weights.take(rows))
+
+    def take_patients(self, patients: NDArray[np.intp], *, merge: bool = False) -> "Cohort":
+        """Some of the patients, numbered as the expanded table's rows would be. Each gets a row.
+
+        With `merge`, the patients of a counted row stay one counted row.
+        """
+        if self.weights is None:
+            return self.take(patients)
+        rows = self.weights.rows_of(patients)
+        if merge:
+            rows, counts = np.unique(rows, return_counts=True)
+            return self.weighed(rows, self.weights.take(rows, counts))
+        single = self.weights.take(rows, np.ones(len(rows), np.int64))
+        return self.weighed(rows, None if single.sampling is None else single)
+
+    def weighed(self, rows: NDArray[np.intp], weights: Weights | None) -> "Cohort":
+        """These rows, with these weights in place of their own."""
         y = self.y[rows]
+        counts = np.bincount(y, weights and weights.counts, self.n_classes).astype(np.int64)
+        outcome = replace(self.outcome, counts=tuple(counts.tolist()), weighted=UNSET)
+        if weights is not None and weights.sampling is not None:
+            outcome = replace(outcome, weighted=tuple(np.bincount(y, weights.mass, self.n_classes).tolist()))
         return replace(
             self,
-            findings=tuple(column.take(rows) for column in self.findings),
-            outcome=replace(self.outcome, counts=tuple(np.bincount(y, minlength=self.n_classes).tolist())),
+            findings=tuple(replace(each, codes=each.codes[rows], weights=weights) for each in self.findings),
+            outcome=outcome,
+            weights=weights,
             y=y,
             groups=None if self.groups is None else self.groups[rows],
             rows=self.rows[rows],

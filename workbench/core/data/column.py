@@ -19,6 +19,7 @@ from workbench.core.data.cells import (
 )
 from workbench.core.data.schema import ColumnSettings
 from workbench.core.data.variable import NOT_RECORDED
+from workbench.core.data.weights import Weights
 from workbench.core.kernels import kernel
 
 Codes = NDArray[np.signedinteger[Any]]
@@ -41,6 +42,7 @@ class Column:
     labels: tuple[str, ...] = ()
     stray: tuple[str, ...] = ()  # texts among numbers, which count as gaps
     numbered: bool = False  # the labels were numbers, and are in numeric order
+    weights: Weights | None = None  # None where each row is one patient, and all weigh the same
 
     @property
     def is_number(self) -> bool:
@@ -60,11 +62,20 @@ class Column:
         return self.codes == GAP
 
     def counts(self) -> NDArray[np.int64]:
-        """Rows for each value, and last the gaps."""
-        return tally(self.codes, self.distinct + 1)
+        """Patients for each value, and last the gaps."""
+        if self.weights is None:
+            return tally(self.codes, self.distinct + 1)
+        return self._sums(self.weights.counts).astype(np.int64)
+
+    def mass(self) -> NDArray[Any]:
+        """`counts` under the sampling weights, if there are any."""
+        return self.counts() if self.weights is None else self._sums(self.weights.mass)
 
     def take(self, rows: NDArray[np.intp]) -> "Column":
-        return replace(self, codes=self.codes[rows])
+        return replace(self, codes=self.codes[rows], weights=self.weights and self.weights.take(rows))
+
+    def _sums(self, values: NDArray[Any]) -> NDArray[Any]:
+        return np.roll(np.bincount(self.codes.astype(np.intp) - GAP, values, self.distinct + 1), -1)
 
 
 @kernel

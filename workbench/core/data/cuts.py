@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.core.data.column import GAP, Codes, Column
+from workbench.core.data.weights import Floats
 from workbench.core.kernels import kernel
 
 MAX_CUTS = 49
@@ -19,7 +20,8 @@ def cut_points(column: Column, y: NDArray[np.uint8], n_classes: int) -> tuple[fl
     if settings.cut_method == "frequency":
         return quantile_cuts(column, np.arange(1, settings.intervals) / settings.intervals)
     assert column.levels is not None
-    counts = _class_counts(column.codes, column.distinct, y, n_classes)
+    evidence = np.empty(0) if column.weights is None else column.weights.effective(y)
+    counts = _class_counts(column.codes, column.distinct, y, n_classes, evidence)
     seen = counts.any(axis=1)
     levels = column.levels[seen]
     if len(levels) < 2:
@@ -33,9 +35,9 @@ def cut_points(column: Column, y: NDArray[np.uint8], n_classes: int) -> tuple[fl
 
 
 def quantile_cuts(column: Column, shares: NDArray[np.float64]) -> tuple[float, ...]:
-    """Cuts with about these shares of the rows below them."""
+    """Cuts with about these shares of the patients below them."""
     assert column.levels is not None
-    counts = column.counts()[:-1]
+    counts = column.mass()[:-1]
     levels, below = column.levels[counts > 0], np.cumsum(counts[counts > 0])
     if len(levels) < 2:
         return ()
@@ -73,11 +75,12 @@ def rounded_span(low: float, high: float) -> tuple[float, float]:
 
 
 @kernel
-def _class_counts(codes: Codes, size: int, y: NDArray[np.uint8], n_classes: int) -> NDArray[np.int32]:
-    counts = np.zeros((size, n_classes), np.int32)
+def _class_counts(codes: Codes, size: int, y: NDArray[np.uint8], n_classes: int, weights: Floats) -> Floats:
+    """The weight of each (value, class). With no `weights`, each row has 1."""
+    counts = np.zeros((size, n_classes))
     for row in range(len(codes)):
         if codes[row] != GAP:
-            counts[codes[row], y[row]] += 1
+            counts[codes[row], y[row]] += weights[row] if len(weights) else 1.0
     return counts
 
 
@@ -86,15 +89,15 @@ def _entropy(counts: NDArray[np.float64]) -> tuple[float, float, int]:
     """Rows, their entropy in bits, and the classes among them."""
     rows, total, classes = 0.0, 0.0, 0
     for count in counts:
-        if count > 0:
+        if count > 1e-9:  # taking weights away leaves rounding errors
             rows += count
             total += count * math.log2(count)
             classes += 1
-    return rows, math.log2(rows) - total / rows, classes
+    return rows, math.log2(rows) - total / rows if classes else 0.0, classes
 
 
 @kernel
-def _mdl(counts: NDArray[np.int32]) -> NDArray[np.bool_]:
+def _mdl(counts: Floats) -> NDArray[np.bool_]:
     """Fayyad and Irani's rule on (values, classes) counts. Marks each value that starts an interval."""
     values, n_classes = counts.shape
     starts = np.zeros(values, np.bool_)
@@ -124,7 +127,7 @@ def _mdl(counts: NDArray[np.int32]) -> NDArray[np.bool_]:
             if gain > best_gain + 1e-12:
                 best, best_gain = value, gain
                 cost = left_classes * left_entropy + right_classes * right_entropy - classes * entropy
-        if best and best_gain * rows > math.log2(rows - 1) + math.log2(3.0**classes - 2) + cost:
+        if best and best_gain * rows > math.log2(max(rows - 1, 1)) + math.log2(3.0**classes - 2) + cost:
             starts[best] = True
             queue[tail, 0], queue[tail, 1], queue[tail + 1, 0], queue[tail + 1, 1] = first, best, best, stop
             tail += 2

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from msgspec import UNSET, UnsetType
 from numpy.typing import NDArray
 
 from workbench.core.data.cells import cell_text, parse_number, spelling_key
@@ -37,13 +38,14 @@ class Variable:
     labels: tuple[str, ...]  # the real states; for a number, its intervals
     cuts: tuple[float, ...] | None = None  # None for labels; a cut belongs to the interval above it
     has_gaps: bool = False  # if so, "not recorded" is one more state, the last
-    counts: tuple[int, ...] = ()  # training rows in each state; empty in an imported network
+    counts: tuple[int, ...] = ()  # training patients in each state; empty in an imported network
     span: tuple[float, float] | None = None  # the training range, rounded outward
     title: str = ""
     unit: str = ""
     gap_codes: tuple[str, ...] = ()
     aliases: dict[str, str] = field(default_factory=dict, hash=False)  # merged or pooled label -> label
     auxiliary: bool = False  # a node of an imported network that takes no evidence
+    weighted: tuple[float, ...] | UnsetType = UNSET  # `counts` under sampling weights, with the same total
 
     @property
     def states(self) -> tuple[str, ...]:
@@ -63,10 +65,16 @@ class Variable:
         return len(self.labels) > 1
 
     @property
+    def mass(self) -> NDArray[np.float64]:
+        """The training patients in each state, weighted if they had sampling weights."""
+        return np.array(self.counts if self.weighted is UNSET else self.weighted, np.float64)
+
+    @property
     def shares(self) -> NDArray[np.float64]:
-        """Each state's share of the training rows. An empty state counts as half a row."""
-        counts = np.maximum(self.counts, 0.5)
-        return counts / counts.sum()
+        """Each state's share of the training population. An empty state counts as half a patient."""
+        mass = self.mass
+        mass[mass == 0] = 0.5
+        return mass / mass.sum()
 
     @property
     def display_name(self) -> str:

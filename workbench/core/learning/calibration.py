@@ -68,7 +68,7 @@ def try_model(model: Model, held: Cohort, seed: int, progress: Progress, *, spar
     evidence = model.pooling.evidence(np.concatenate(joints, axis=1), engine.log_priors(model))
     patients = np.full(done, _HIDDEN_WEIGHT / _HIDDEN_COPIES)
     patients[: len(held)] = 1 - _HIDDEN_WEIGHT
-    return Trial(evidence, np.resize(held.y, done), patients)
+    return Trial(evidence, np.resize(held.y, done), patients * np.resize(held.effective, done))
 
 
 def fit_calibration(
@@ -78,7 +78,10 @@ def fit_calibration(
     progress: Progress,
     rounds_on_each_row: float = 1,
 ) -> Calibration:
-    """Weigh sources of evidence that were each tried on the same folds, starting from these shares."""
+    """Weigh sources of evidence that were each tried on the same folds, starting from these shares.
+
+    `prevalence` is the cohort's `effective_shares`, since the trials' cases are weighed in that way.
+    """
     from scipy.optimize import minimize
 
     if not sources[0]:

@@ -10,21 +10,31 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.kernels import kernel
 
 INNER_FOLDS = 5
+_MOST_NUMBERED = 1_000_000  # patients of a counted table, which may stand for far more than memory holds
+
+
+def patient_numbers(cohort: Cohort) -> NDArray[np.intp]:
+    """The numbers of all patients, for `take_patients`; or of an even sample, where counts are huge."""
+    most = min(cohort.patients, max(len(cohort), _MOST_NUMBERED))
+    return np.arange(most) * cohort.patients // most
 
 
 def inner_folds(cohort: Cohort, seed: int) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
-    """Each fold's rows to learn from and, shuffled, its rows held out. Groups stay whole if they can."""
-    groups = cohort.groups
-    units = len(cohort) if groups is None else len(np.unique(groups))
+    """Each fold's patients to learn from and, shuffled, those held out, for `take_patients`.
+
+    Groups stay whole if they can. A counted row's patients fall in folds as the expanded table's would.
+    """
+    patients = patient_numbers(cohort)
+    rows = patients if cohort.weights is None else cohort.weights.rows_of(patients)
+    groups = None if cohort.groups is None else cohort.groups[rows]
+    units = len(rows) if groups is None else len(np.unique(groups))
     if units < 2:
-        groups, units = None, len(cohort)
+        groups, units = None, len(rows)
     if units < 2:
         return []
     k = min(INNER_FOLDS, units)
-    folds, rng = make_folds(cohort.y, k, seed, groups), np.random.default_rng(seed)
-    return [
-        (np.flatnonzero(folds != fold), rng.permutation(np.flatnonzero(folds == fold))) for fold in range(k)
-    ]
+    folds, rng = make_folds(cohort.y[rows], k, seed, groups), np.random.default_rng(seed)
+    return [(patients[folds != fold], rng.permutation(patients[folds == fold])) for fold in range(k)]
 
 
 def make_folds(y: NDArray[Any], k: int, seed: int, groups: NDArray[Any] | None = None) -> NDArray[np.int64]:

@@ -40,7 +40,7 @@ def _fill(data: Data, first: int, stop: int, information: Floats) -> None:
         if parts > 1:
             extend_keys(keys, data.codes[n - 1], parts)
         extend_keys(keys, data.codes[a], size)
-        counts = tabulate(data.bits[word:], keys, parts * size)
+        counts = tabulate(data.bits[word:], keys, parts * size, data.weights)
         for part in range(parts):
             block = counts[part * size : (part + 1) * size]
             for b in range(a, n):

@@ -89,13 +89,13 @@ def _cross_fit(training: Training, settings: Settings, progress: Progress) -> Ca
         model = learn_structure(split.training, settings, each).model
         return try_model(model, split.held, settings.random_state, progress.mute())
 
-    trials = parallel_map(trial, splits, progress, spread=len(training.cohort) > 500)
-    return fit_calibration([trials], [1], training.cohort.outcome.shares, progress)
+    trials = parallel_map(trial, splits, progress, spread=training.cohort.patients > 500)
+    return fit_calibration([trials], [1], training.cohort.effective_shares, progress)
 
 
 def _choose_delta(training: Training, settings: CCBNSettings, progress: Progress) -> float:
     """The δ with the least held-out log loss once calibrated; of equals, the largest."""
-    rows = len(training.cohort)
+    rows = training.cohort.patients
     # δ acts in steps of 1/N, so values within one step are tried once.
     deltas = list({np.ceil(delta * rows): delta for delta in reversed(_DELTAS)}.values())
     losses = []
@@ -110,7 +110,7 @@ def _card(cohort: Cohort, settings: Settings) -> Card:
     return Card(
         learner=values.pop("learner"),
         settings=values,
-        rows=len(cohort),
+        rows=cohort.patients,
         table_hash=cohort.table_hash,
         positive=cohort.positive,
     )

@@ -13,8 +13,10 @@ from workbench.core.learning.counting import (
     Floats,
     Ints,
     Keys,
+    configuration_keys,
     extend_keys,
     tabulate,
+    weight_of,
     words_of,
     xlogx,
 )
@@ -60,9 +62,9 @@ def score_neighbours(
         words = words_of(data.lanes[other], states)
         if words[1] > stop:
             first, stop = words
-            counts = tabulate(data.bits[first:stop], keys, cells)
+            counts = tabulate(data.bits[first:stop], keys, cells, data.weights)
         lane = data.lanes[other] - first * LANES
-        scores[other] = _score(counts, size, lane, states, possible, len(keys), scorer)
+        scores[other] = _score(counts, size, lane, states, possible, data, scorer)
 
     family = np.zeros((cells, 1), np.int32)
     if states:  # any variable's states add up to the family's own counts, which saves a pass
@@ -70,9 +72,9 @@ def score_neighbours(
             for state in range(lane, lane + states):
                 family[cell, 0] += counts[cell, state]
     else:
-        for key in keys:
-            family[key, 0] += 1
-    scores[child] = _score(family, size, as_int(0), as_int(1), possible, len(keys), scorer)
+        for row in range(len(keys)):
+            family[keys[row], 0] += weight_of(data.weights, row)
+    scores[child] = _score(family, size, as_int(0), as_int(1), possible, data, scorer)
 
     stride = possible
     for parent in parents:
@@ -85,16 +87,13 @@ def score_neighbours(
         for slot in range(len(merged)):
             for state in range(size):
                 fewer[merged[slot] * size + state, 0] += family[slot * size + state, 0]
-        scores[parent] = _score(fewer, size, as_int(0), as_int(1), possible // states, len(keys), scorer)
+        scores[parent] = _score(fewer, size, as_int(0), as_int(1), possible // states, data, scorer)
 
 
 @kernel
 def _family_keys(data: Data, child: int, parents: Ints) -> tuple[Keys, Keys, int]:
     """Each row's cell, the parents' configuration behind each block of cells, and how many are possible."""
-    keys, possible = np.zeros(data.codes.shape[1], np.int32), 1
-    for parent in parents:
-        extend_keys(keys, data.codes[parent], data.sizes[parent])
-        possible *= data.sizes[parent]
+    keys, possible = configuration_keys(data, parents)
     if possible * 50 > len(keys):  # many configurations may be empty
         configurations = _compact(keys, possible)
     else:
@@ -121,25 +120,26 @@ def _compact(keys: Keys, possible: int) -> Keys:
 
 @step
 def _score(
-    counts: Counts, size: int, lane: int, states: int, possible: int, rows: int, scorer: Scorer
+    counts: Counts, size: int, lane: int, states: int, possible: int, data: Data, scorer: Scorer
 ) -> float:
     """The score of `counts[configuration × size + child's state, lane + state of one more parent]`."""
     criterion, possible = scorer.criterion, possible * states
     prior = 1 / (possible * size) if criterion == BDEU else (0.5, 1.0, 0.0, 0.0)[criterion]
     cell_terms = scorer.terms[0, _fill_terms(scorer.terms[0], prior)]
     margin_terms = scorer.terms[1, _fill_terms(scorer.terms[1], prior * size)]
-    total = 0.0
+    total, each = 0.0, 1 / data.unit
+    tabled = _TABLED if data.unit == 1 else 1  # fractions of a patient are in no table
     for block in range(0, len(counts), size):
         for state in range(lane, lane + states):
             margin, family = 0, 0.0
             for cell in range(block, block + size):
                 count = as_int(counts[np.uint64(cell), np.uint64(state)])
                 margin += count
-                family += cell_terms[np.uint64(count)] if count < _TABLED else _large_term(cell_terms, count)
+                family += cell_terms[np.uint64(count)] if count < tabled else _term(cell_terms, count * each)
             total += family - (
-                margin_terms[np.uint64(margin)] if margin < _TABLED else _large_term(margin_terms, margin)
+                margin_terms[np.uint64(margin)] if margin < tabled else _term(margin_terms, margin * each)
             )
-    return total - math.log(rows) / 2 * possible * (size - 1) if criterion == BIC else total
+    return total - math.log(data.patients) / 2 * possible * (size - 1) if criterion == BIC else total
 
 
 @step
@@ -155,10 +155,13 @@ def _fill_terms(store: Floats, prior: float) -> int:
 
 
 @step
-def _large_term(terms: Floats, count: int) -> float:
-    """The term for a large count, by Stirling's series: exact to rounding, and quicker than `lgamma`."""
+def _term(terms: Floats, count: float) -> float:
+    """The term for a count that is not in the table."""
     if terms[_PRIOR] == 0:
-        return xlogx(count)
+        return count * math.log(count)
     x = terms[_PRIOR] + count
+    if x < _TABLED:
+        return math.lgamma(x) - terms[_BASE]
+    # Stirling's series is exact to rounding here, and quicker than `lgamma`.
     series = (1 / 12 - 1 / (360 * x * x)) / x
     return (x - 0.5) * math.log(x) - x + 0.5 * math.log(2 * math.pi) + series - terms[_BASE]

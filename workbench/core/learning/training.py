@@ -33,7 +33,7 @@ class Coding:
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """One inner fold: the rows to learn from, and the rows held out."""
+    """One inner fold: the rows to learn from, and the patients held out, who have a row each."""
 
     training: "Training"
     held: Cohort
@@ -74,11 +74,12 @@ class Training:
         latest = self._splits
         if latest is None or latest[0] != seed:
             cohort = self.cohort
-            chosen = inner_folds(cohort, seed)[: math.ceil(INNER_FOLDS * _ENOUGH_HELD / len(cohort))]
+            chosen = inner_folds(cohort, seed)[: math.ceil(INNER_FOLDS * _ENOUGH_HELD / cohort.patients)]
             splits = []
             for rest, held in chosen:
                 thinned = rest[:: math.ceil(len(rest) / _ENOUGH_ROWS)]
-                splits.append(Split(Training(cohort.take(thinned)), cohort.take(held[:_ENOUGH_HELD])))
+                training = Training(cohort.take_patients(thinned, merge=True))
+                splits.append(Split(training, cohort.take_patients(held[:_ENOUGH_HELD])))
             latest = self._splits = seed, splits
         return latest[1]
 
@@ -107,7 +108,7 @@ class Training:
             column_states(columns[finding.name], finding, finding.size - 1, codes[place], pool)
 
         parallel_map(fill, range(len(findings)), spread=self._large)
-        return Coded((*findings, self.cohort.outcome), codes)
+        return Coded((*findings, self.cohort.outcome), codes, self.cohort.weights)
 
     def strongest(self, findings: list[Variable], needed: Collection[str], most: int) -> list[Variable]:
         """At most `most` findings, in their order: those needed, then those that say most of the outcome."""

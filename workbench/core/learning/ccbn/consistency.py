@@ -28,7 +28,7 @@ class _Rows(NamedTuple):
 
     codes: NDArray[np.uint8]
     sizes: Ints
-    weights: Keys  # how many rows each stands for
+    weights: Keys  # of the rows that each stands for
     hashes: Hashes  # (variables, 256)
     total: int
 
@@ -114,9 +114,8 @@ def _distinct_rows(coded: Coded) -> _Rows:
     kinds = pd.factorize(_row_keys(codes, hashes))[0]
     example = np.empty(kinds.max() + 1, np.intp)
     example[kinds] = np.arange(len(kinds))
-    return _Rows(
-        codes.take(example, axis=1), coded.data.sizes, np.bincount(kinds).astype(np.int32), hashes, coded.rows
-    )
+    weights = np.bincount(kinds, None if coded.weights is None else coded.data.weights).astype(np.int32)
+    return _Rows(codes.take(example, axis=1), coded.data.sizes, weights, hashes, int(weights.sum()))
 
 
 @kernel

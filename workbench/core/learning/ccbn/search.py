@@ -61,7 +61,7 @@ def climb(
 def _advance(data: Data, cache: ScoreCache, graph: Graph, plan: _Plan) -> bool:
     moves, gains, levels, totals, best, state, scores = plan
     stale, depth, n = graph.stale, len(moves), len(graph.stale)
-    tolerance = 1e-9 + 1e-10 * data.codes.shape[1]  # gains closer than rounding error are a tie
+    tolerance = 1e-9 + 1e-10 * data.patients  # gains closer than rounding error are a tie
     work = 0
     while work < _BATCH and state[_STEPS] < len(scores):
         level = state[_LEVEL]

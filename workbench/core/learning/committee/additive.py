@@ -42,7 +42,7 @@ class Additive:
 
         self.findings, self.prior = findings, prior
         columns = {column.name: column for column in cohort.findings}
-        shares = [np.add(finding.counts[: len(finding.labels)], 1e-3) for finding in findings]
+        shares = [finding.mass[: len(finding.labels)] + 1e-3 for finding in findings]
         shares = [share / share.sum() for share in shares]
         self.shares, self.starts = np.concatenate(shares), np.cumsum([0, *map(len, shares)])
         bases = [
@@ -57,10 +57,11 @@ class Additive:
 
     def _strengths(self, cohort: Cohort, bases: list[Floats], shares: list[Floats]) -> Floats:
         """Each finding's score statistic to the power of `focus`, scaled to a mean square of one."""
-        prevalence, slopes = cohort.outcome.shares, np.zeros((len(self.shares), cohort.n_classes))
+        prevalence, slopes = cohort.effective_shares, np.zeros((len(self.shares), cohort.n_classes))
         _loss(
             cohort.evidence(self.findings).states,
             cohort.y,
+            cohort.effective,
             self.starts,
             np.log(prevalence),
             slopes.copy(),
@@ -70,7 +71,9 @@ class Additive:
             ((basis.T @ slope) ** 2).sum() / (share @ (basis**2).sum(axis=1))
             for basis, slope, share in zip(bases, np.split(slopes, self.starts[1:-1]), shares, strict=True)
         ]
-        strengths = (1 + np.array(statistics) / len(cohort) / (1 - (prevalence**2).sum())) ** self.prior.focus
+        strengths = (
+            1 + np.array(statistics) / cohort.patients / (1 - (prevalence**2).sum())
+        ) ** self.prior.focus
         return strengths / np.sqrt((strengths**2).mean())
 
     def fit(self, cohort: Cohort, outcome: Variable, rng: np.random.Generator, progress: Progress) -> Member:
@@ -84,28 +87,29 @@ class Additive:
                 np.tile(y, 3),
                 3,
             )
-        prevalence, back, sizes = cohort.outcome.shares, self.basis.T.tocsr(), np.diff(self.starts)
+        patients = np.tile(cohort.effective, copies)
+        prevalence, back, sizes = cohort.effective_shares, self.basis.T.tocsr(), np.diff(self.starts)
 
         def objective(flat: Floats) -> tuple[float, Floats]:
             progress()
             weights = flat.reshape(self.weights.shape)
             tables = self._tables(weights)
             slopes = np.zeros(tables.shape)
-            loss = _loss(cases, y, self.starts, np.log(prevalence), np.log(tables), slopes)
+            loss = _loss(cases, y, patients, self.starts, np.log(prevalence), np.log(tables), slopes)
             slopes -= tables * np.add.reduceat(slopes, self.starts[:-1]).repeat(sizes, axis=0)
             return loss / copies + (flat**2).sum() / 2, (back @ slopes / copies + weights).ravel()
 
         options = {"ftol": 1e-5, "maxiter": 60}
         found = minimize(objective, self.weights.ravel(), method="L-BFGS-B", jac=True, options=options)
         self.weights = found.x.reshape(self.weights.shape)
-        node, patients = len(self.findings), np.array(cohort.outcome.counts)
+        node, counts = len(self.findings), np.array(cohort.outcome.counts)
         tables = [
-            Table((node,), _with_gaps(real.T, finding), patients)
+            Table((node,), _with_gaps(real.T, finding), counts)
             for finding, real in zip(
                 self.findings, np.split(self._tables(self.weights), self.starts[1:-1]), strict=True
             )
         ]
-        root = Table((), prevalence[None], np.array([len(cohort)]))
+        root = Table((), cohort.outcome.shares[None], np.array([cohort.patients]))
         return Member((*self.findings, outcome), (Network((*tables, root)),))
 
     def _tables(self, weights: Floats) -> Floats:
@@ -118,7 +122,7 @@ def _with_gaps(real: Floats, finding: Variable) -> Floats:
     """Gaps were unknowns in the fit, so "not recorded" is as likely in every class."""
     if not finding.has_gaps:
         return np.ascontiguousarray(real)
-    gaps = finding.counts[-1] / sum(finding.counts)
+    gaps = finding.mass[-1] / finding.mass.sum()
     return np.ascontiguousarray(np.column_stack((real * (1 - gaps), np.full(len(real), gaps))))
 
 
@@ -130,7 +134,7 @@ def _basis(
         basis = np.sqrt(2) * np.eye(len(shares))
     else:
         # One line follows the values, with outliers drawn in; the other follows their ranks.
-        counts, states = column.counts()[:-1] + 1e-9, finding.intervals(column.levels)
+        counts, states = column.mass()[:-1] + 1e-9, finding.intervals(column.levels)
         low, high = column.levels[np.searchsorted(np.cumsum(counts), counts.sum() * np.array([0.01, 0.99]))]
         values = np.clip(column.levels, low, high) / max(abs(low), abs(high), 1e-300)
         means = np.bincount(states, counts * values, len(shares)) / (
@@ -152,7 +156,13 @@ def _basis(
 
 @kernel
 def _loss(
-    cases: States, y: NDArray[np.uint8], starts: Ints, before: Floats, logs: Floats, slopes: Floats
+    cases: States,
+    y: NDArray[np.uint8],
+    weights: Floats,
+    starts: Ints,
+    before: Floats,
+    logs: Floats,
+    slopes: Floats,
 ) -> float:
     """The log loss of naive Bayes with these log tables. Adds its gradient to `slopes`."""
     total, odds, known = 0.0, np.empty(len(before)), np.empty(cases.shape[1], np.uint64)
@@ -167,13 +177,13 @@ def _loss(
             for place in range(count):
                 value += logs[known[place], label]
             odds[label], top = value, max(top, value)
-        total += top - odds[y[case]]
+        total += weights[case] * (top - odds[y[case]])
         for label in range(len(odds)):
             odds[label] = np.exp(odds[label] - top)
             scale += odds[label]
-        total += np.log(scale)
+        total += weights[case] * np.log(scale)
         for label in range(len(odds)):
-            residual = odds[label] / scale - (label == y[case])
+            residual = weights[case] * (odds[label] / scale - (label == y[case]))
             for place in range(count):
                 slopes[known[place], label] += residual
     return total

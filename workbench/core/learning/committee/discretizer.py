@@ -52,7 +52,7 @@ class Discretizer:
             shares = np.rint(shares * _GRID) / _GRID
             if sharp:  # keep the quantiles that are furthest from a sharp cut
                 assert column.levels is not None
-                below = np.cumsum(np.append(0, column.counts()[:-1]))
+                below = np.cumsum(np.append(0, column.mass()[:-1]))
                 taken = below[np.searchsorted(column.levels, sharp)] / below[-1]
                 distance = np.abs(shares[:, None] - taken).min(axis=1)
                 shares = shares[np.argsort(-distance, kind="stable")[: max(0, intervals - 1 - len(sharp))]]

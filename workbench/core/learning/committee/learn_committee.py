@@ -12,7 +12,7 @@ from workbench.core.learning.calibration import Trial, fit_calibration, try_mode
 from workbench.core.learning.committee.discretizer import Discretizer
 from workbench.core.learning.committee.recipes import RECIPES, Recipe, Round, as_model
 from workbench.core.learning.constraints import needed_names
-from workbench.core.learning.folds import inner_folds
+from workbench.core.learning.folds import inner_folds, patient_numbers
 from workbench.core.learning.settings import CommitteeSettings
 from workbench.core.learning.trace import Structure
 from workbench.core.learning.training import Training
@@ -42,16 +42,16 @@ def learn_committee(
 
     tasks = [(recipe, round_) for recipe in range(len(recipes)) for round_ in range(len(rounds))]
     learned = parallel_map(
-        learn, tasks, progress.part(0.1, 0.95, "Learning members"), spread=len(cohort) > 1000
+        learn, tasks, progress.part(0.1, 0.95, "Learning members"), spread=cohort.patients > 1000
     )
     members, trials = zip(*learned, strict=True)
     by_recipe = [trials[first : first + len(rounds)] for first in range(0, len(trials), len(rounds))]
     calibration = fit_calibration(
         by_recipe,
         [recipe.share for recipe in recipes],
-        cohort.outcome.shares,
+        cohort.effective_shares,
         progress.part(0.95, 1, "Weighing members"),
-        rounds_on_each_row=max(1.0, sum(len(round_.held) for round_ in rounds) / len(cohort)),
+        rounds_on_each_row=max(1.0, sum(len(round_.held) for round_ in rounds) / cohort.patients),
     )
     pooling = Pooling(weights=tuple(share / len(rounds) for share in calibration.shares for _ in rounds))
     structure = Structure(members, pooling=calibration.apply(pooling) if settings.calibrate else pooling)
@@ -64,7 +64,7 @@ def _rounds(training: Training, settings: CommitteeSettings, wanted: int, progre
     def few(rows: np.ndarray) -> np.ndarray:
         return rows if len(rows) <= _ENOUGH_ROWS else np.sort(rng.choice(rows, _ENOUGH_ROWS, replace=False))
 
-    everything, folds = np.arange(len(cohort)), []
+    everything, folds = patient_numbers(cohort), []
     for seed in count(settings.random_state):
         folds += inner_folds(cohort, seed) or [(everything, everything)]
         if len(folds) >= wanted:
@@ -72,14 +72,14 @@ def _rounds(training: Training, settings: CommitteeSettings, wanted: int, progre
     chosen = [(few(rest), held[:_ENOUGH_HELD], few(everything)) for rest, held in folds[:wanted]]
 
     def make(rows: tuple[np.ndarray, np.ndarray, np.ndarray]) -> Round:
-        rest, held, sample = map(cohort.take, rows)
+        rest, held, sample = map(cohort.take_patients, rows)
         part = Training(rest)
         part.findings(progress.mute())
         return Round(
             training, sample, part, held, Discretizer(cohort, part, needed_names(settings)), settings
         )
 
-    return parallel_map(make, chosen, progress, spread=len(cohort) > 1000)
+    return parallel_map(make, chosen, progress, spread=cohort.patients > 1000)
 
 
 def _learn_member(

@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from workbench.core.learning.coded import Coded
-from workbench.core.learning.counting import Floats, family_counts
+from workbench.core.learning.counting import Floats
 from workbench.core.model.network import Table
 
 _STRENGTHS = 2.0 ** np.arange(-1, 10)  # rows that a table's row might borrow
@@ -16,9 +16,9 @@ _BORROWED = 4  # rows, by a blurred table
 
 def smoothed_table(coded: Coded, child: int, parents: Sequence[int]) -> Table:
     """A table whose rows are shrunk toward the product of each parent's own effect."""
-    counts = family_counts(coded.data, child, np.array(parents, np.int64))
+    counts, patients = coded.counts(child, parents)
     sizes, states = [coded.variables[parent].size for parent in parents], counts.shape[1]
-    overall = (counts.sum(axis=0) + 0.5) / (coded.rows + 0.5 * states)
+    overall = (counts.sum(axis=0) + 0.5) / (coded.patients + 0.5 * states)
     cube, expected = counts.reshape(*sizes, states), np.tile(overall, (*sizes, 1))
     for axis in range(len(sizes) if len(sizes) > 1 else 0):
         others = tuple(other for other in range(len(sizes)) if other != axis)
@@ -27,22 +27,22 @@ def smoothed_table(coded: Coded, child: int, parents: Sequence[int]) -> Table:
     expected = expected.reshape(-1, states)
     expected /= expected.sum(axis=1, keepdims=True)
     probabilities = _shrink(counts, expected) if parents else expected
-    return Table(tuple(parents), probabilities, counts.sum(axis=1, dtype=np.int64))
+    return Table(tuple(parents), probabilities, patients)
 
 
 def kernel_smoothed_table(coded: Coded, child: int, parents: Sequence[int]) -> Table:
     """A table smoothed across a number's neighbouring intervals, as in a kernel density estimate."""
     finding = coded.variables[child]
-    counts = family_counts(coded.data, child, np.array(parents, np.int64))
-    patients, blurred, real = counts.sum(axis=1, dtype=np.int64), counts.astype(float), len(finding.labels)
+    counts, patients = coded.counts(child, parents)
+    blurred, real = counts.astype(float), len(finding.labels)
     if finding.is_number:
         shares = finding.shares[:real] / finding.shares[:real].sum()
-        scores, width = normal_scores(shares), _BLUR * (coded.rows / _BLUR_ROWS) ** -0.2
+        scores, width = normal_scores(shares), _BLUR * (coded.patients / _BLUR_ROWS) ** -0.2
         spread = shares * np.exp(-(((scores[:, None] - scores) / width) ** 2) / 2)
         blurred[:, :real] = np.einsum(
             "ps,st->pt", blurred[:, :real], spread / spread.sum(axis=1, keepdims=True)
         )
-    overall = (blurred.sum(axis=0) + 0.5) / (coded.rows + 0.5 * finding.size)
+    overall = (blurred.sum(axis=0) + 0.5) / (coded.patients + 0.5 * finding.size)
     return Table(tuple(parents), (blurred + _BORROWED * overall) / (patients[:, None] + _BORROWED), patients)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from workbench.core.errors import WorkbenchError
 from workbench.core.learning.coded import Coded
 from workbench.core.learning.constraints import tier_numbers
-from workbench.core.learning.counting import Floats, Ints, Keys
+from workbench.core.learning.counting import Floats, Ints, Keys, family_counts
 from workbench.core.learning.fbc import trees
 from workbench.core.learning.settings import FBCSettings
 from workbench.core.learning.trace import MultinetTrace, Structure
@@ -28,7 +28,8 @@ def learn_fbc(
     n, sizes = coded.outcome, coded.data.sizes[:-1]
     information = coded.information(progress.part(0, 0.3, "Weighing pairs"), by_outcome=True)[:, :n, :n]
     rows = [np.flatnonzero(coded.data.codes[-1] == part).astype(np.int32) for part in range(len(information))]
-    unit = np.array([settings.threshold_scale * trees.threshold(len(part), 1) for part in rows])
+    patients = family_counts(coded.data, n, np.empty(0, np.int64))[0] / coded.data.unit
+    unit = np.array([settings.threshold_scale * trees.threshold(part, 1) for part in patients])
     thresholds = unit[:, None, None] * np.outer(sizes, sizes)
     orders = [_order(coded, settings, *part) for part in zip(information, thresholds, strict=True)]
 
@@ -78,11 +79,12 @@ def _parents(information: Floats, order: Ints, sizes: Ints, clique: int) -> dict
 
 def _tree(coded: Coded, rows: Keys, child: int, parents: Ints, scale: float, borrowed: float) -> Tree:
     for room in (2_000, MAX_POSITIONS):
-        shape, counts, tests = trees.grow(coded.data, rows, child, parents, scale, room)
+        shape, units, tests = trees.grow(coded.data, rows, child, parents, scale, room)
         if len(shape):
-            patients = counts.sum(axis=1, dtype=np.int64)
+            counts = units / coded.data.unit
+            patients = counts.sum(axis=1)
             if borrowed:
-                overall = np.add(coded.variables[child].counts, 0.5)
+                overall = coded.variables[child].mass + 0.5
                 probabilities = trees.smooth(shape, counts, overall / overall.sum(), borrowed * len(overall))
             else:
                 probabilities = (counts + 1) / (patients + counts.shape[1])[:, None]
@@ -90,7 +92,7 @@ def _tree(coded: Coded, rows: Keys, child: int, parents: Ints, scale: float, bor
                 split=shape[:, trees.SPLIT].copy(),
                 first=shape[:, trees.FIRST].copy(),
                 probabilities=probabilities,
-                patients=patients,
+                patients=np.rint(patients).astype(np.int64),
                 information=tests[:, trees.INFORMATION].copy(),
                 threshold=tests[:, trees.THRESHOLD].copy(),
             )
