@@ -11,6 +11,9 @@ from workbench.core.errors import WorkbenchError
 
 PathLike = str | os.PathLike[str]
 
+_PATIENCE = 10  # seconds
+_SHARED = 0o666  # a lock is empty, and colleagues under other accounts must be able to take it
+
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
     """The file's content, unless it holds more than `limit` bytes."""
@@ -25,26 +28,75 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a path to write to, which takes the place of `path` only once it is whole and on disk."""
+    """Yield a path to write to, which takes the place of `path` only once it is whole and on disk.
+
+    The path is in a folder of its own, which a writer may use for scratch files.
+    """
     target = Path(os.path.realpath(path))  # write through a link, and keep the link
-    draft = target.parent / f".{secrets.token_hex(6)}.part{target.suffix}"
-    try:
-        _check_replaceable(path)
-        draft.touch(exist_ok=False)
+    with _saving(path), _drafts_folder(target.parent) as folder:
+        draft = folder / f"draft{target.suffix}"
+        draft.touch()
         if target.is_file():
             shutil.copymode(target, draft)
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         draft.replace(target)
+
+
+@contextmanager
+def locked(path: PathLike) -> Iterator[None]:
+    """Keep other programs that use this lock from changing the file. It ends with its process."""
+    from filelock import FileLock, Timeout
+
+    target = Path(os.path.realpath(path))
+    with _saving(path):
+        try:
+            with FileLock(target.with_name(f".{target.name}.lock"), _PATIENCE, _SHARED, poll_interval=0.01):
+                yield
+        except Timeout as error:
+            raise WorkbenchError(f"Cannot save {path}: another window is saving it. Try again.") from error
+
+
+@contextmanager
+def _saving(path: PathLike) -> Iterator[None]:
+    """Put the failures of a save in words."""
+    try:
+        _check_replaceable(path)
+        yield
     except OSError as error:
         # Windows refuses to replace a file that a program such as Excel has open.
         in_use = os.name == "nt" and isinstance(error, PermissionError)
         hint = " If another program has it open, close it there first." if in_use else ""
         raise WorkbenchError(f"Cannot save {path}: {error.strerror or error}.{hint}") from error
+
+
+@contextmanager
+def _drafts_folder(parent: Path) -> Iterator[Path]:
+    """A new hidden folder, after clearing away those that killed programs left: they can hold patients."""
+    for left in parent.glob(".workbench-*.part"):
+        with suppress(OSError), _owning(left):
+            pass
+    folder = parent / f".workbench-{secrets.token_hex(6)}.part"
+    with _owning(folder):
+        folder.mkdir()
+        yield folder
+
+
+@contextmanager
+def _owning(folder: Path) -> Iterator[None]:
+    """Hold a drafts folder's lock, then remove the folder. `TimeoutError` means that it is in use."""
+    from filelock import FileLock
+
+    lock = folder.with_suffix(".lock")
+    held = FileLock(lock, 0, _SHARED).acquire()
+    try:
+        yield
     finally:
+        with held:
+            shutil.rmtree(folder, ignore_errors=True)
         with suppress(OSError):
-            draft.unlink()
+            lock.unlink()
 
 
 def write_bytes(path: PathLike, content: bytes) -> None:

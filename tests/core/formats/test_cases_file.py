@@ -1,10 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from msgspec import structs
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.formats.cases_file import Casebook, SavedCase, load_cases, save_cases
+from workbench.core.formats.cases_file import Casebook, SavedCase, change_cases, load_cases, save_cases
 
 VERSION_1 = Path(__file__).parents[2] / "released" / "files" / "ward.bncases"
 BOOK = Casebook(
@@ -35,3 +37,20 @@ def test_a_damaged_file_is_refused(tmp_path, good, bad):
     (tmp_path / "ward.bncases").write_bytes(VERSION_1.read_bytes().replace(good.encode(), bad.encode()))
     with pytest.raises(WorkbenchError, match=r"ward\.bncases is damaged"):
         load_cases(tmp_path / "ward.bncases")
+
+
+def test_saves_made_at_the_same_time_are_all_kept(tmp_path):
+    def save(number):
+        case = structs.replace(BOOK.cases[0], patient=str(number))
+        change_cases(tmp_path / "ward.bncases", lambda book: book.with_case(case), Casebook())
+
+    with ThreadPoolExecutor(4) as windows:
+        list(windows.map(save, range(60)))
+    assert sorted(int(case.patient) for case in load_cases(tmp_path / "ward.bncases").cases) == [*range(60)]
+
+
+def test_two_updates_of_one_case_both_stay_as_its_versions():
+    first = BOOK.cases[0]
+    ours, theirs = (structs.replace(first, findings={"temp": value}) for value in ("37", "40"))
+    (case,) = BOOK.with_case(ours, first).with_case(theirs, first).cases
+    assert case.versions == (first, ours, theirs)

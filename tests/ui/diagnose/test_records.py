@@ -45,7 +45,7 @@ def test_a_what_if_or_another_name_never_replaces_a_record(user, page, saved):
     user.control("D")
     user.control("I")
     page.name.setFocus()
-    user.type("a\n")
+    user.type("a\ntemp\n36\n")
     user.control("D")
     assert stored(saved) == [
         ("Ann", {"temp": "39"}),
@@ -76,7 +76,7 @@ def test_removing_can_be_taken_back(page, saved):
 def test_a_changed_record_is_asked_about_on_closing(user, page, saved, answers):
     user.type("cough\ndry\n")
     answers.unsaved = "cancel"
-    assert not user.window.close() and "the saved case" in answers.asked
+    assert not user.window.close() and "the patient's case" in answers.asked
 
 
 def test_the_clinics_figures_come_back_with_the_file(user, page, saved):

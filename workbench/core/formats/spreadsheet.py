@@ -11,7 +11,6 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from workbench.core.errors import WorkbenchError
@@ -134,28 +133,27 @@ def _write_workbook(frame: "pd.DataFrame", path: Path, progress: Progress) -> No
     from xlsxwriter.exceptions import FileCreateError
 
     step = max(1, 10_000 // max(1, frame.shape[1]))
-    # Rows are spooled to disk, in a folder that goes whether or not the work ends well.
-    with TemporaryDirectory(ignore_cleanup_errors=True) as spool:
-        book = Workbook(path, {"constant_memory": True, "tmpdir": spool, "use_zip64": frame.size > 2e7})
-        sheet = book.add_worksheet()
-        try:
-            bold = book.add_format({"bold": True})
-            sheet.freeze_panes(1, 0)
-            for column, name in enumerate(frame.columns):
-                sheet.set_column(column, column, min(40, max(10, len(str(name)) + 2)))
-                _write_text(sheet, 0, column, str(name), bold)
-            for start in range(0, len(frame), step):
-                progress(start / len(frame))
-                rows = frame.iloc[start : start + step].to_numpy(dtype=object, na_value=None)
-                for row, cells in enumerate(rows.tolist(), start + 1):
-                    for column, cell in enumerate(cells):
-                        if cell is not None:
-                            _write_cell(sheet, row, column, cell)
-            book.close()
-        except FileCreateError as error:
-            raise error.args[0] from error  # the OSError behind it, which `replacing` puts in words
-        finally:
-            sheet.row_data_fh.close()
+    # Rows are spooled to the draft's own folder, which goes whether or not the work ends well.
+    book = Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": frame.size > 2e7})
+    sheet = book.add_worksheet()
+    try:
+        bold = book.add_format({"bold": True})
+        sheet.freeze_panes(1, 0)
+        for column, name in enumerate(frame.columns):
+            sheet.set_column(column, column, min(40, max(10, len(str(name)) + 2)))
+            _write_text(sheet, 0, column, str(name), bold)
+        for start in range(0, len(frame), step):
+            progress(start / len(frame))
+            rows = frame.iloc[start : start + step].to_numpy(dtype=object, na_value=None)
+            for row, cells in enumerate(rows.tolist(), start + 1):
+                for column, cell in enumerate(cells):
+                    if cell is not None:
+                        _write_cell(sheet, row, column, cell)
+        book.close()
+    except FileCreateError as error:
+        raise error.args[0] from error  # the OSError behind it, which `replacing` puts in words
+    finally:
+        sheet.row_data_fh.close()
 
 
 def _write_cell(sheet: Any, row: int, column: int, cell: object) -> None:

@@ -214,7 +214,9 @@ class Opener(QObject):
         remarks = [notice.message for notice in network.notices]
 
         def take(model: Model) -> None:
-            if self._take_model(model, path):
+            with self._state.case.same_patient(imported is self.network):
+                taken = self._take_model(model, path)
+            if taken:
                 self.network = imported
                 self._banner.say(
                     " ".join([f"{path.name} is open, with '{outcome}' as its outcome.", *remarks]),

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -35,6 +36,7 @@ class CaseState(QObject):
         super().__init__(study)
         self._fit = fit
         self.current: Case | None = None
+        self.staying = False
         study.table_left.connect(self._forget)
         study.table_taken.connect(self.changed)
         fit.card_changed.connect(self._follow_card)
@@ -42,6 +44,15 @@ class CaseState(QObject):
     def set(self, case: Case | None) -> None:
         self.current = case
         self.changed.emit()
+
+    @contextmanager
+    def same_patient(self, staying: bool = True) -> Iterator[None]:
+        """Keep the patient through a model that is opened meanwhile."""
+        self.staying = staying
+        try:
+            yield
+        finally:
+            self.staying = False
 
     def _forget(self) -> None:
         self.current = None

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 class StudyState(QObject):
     """Holds the study in `current`, or None. An edit replaces it, and Undo puts the last one back."""
 
+    opened = Signal()  # another file or none, as opposed to the same one read again
     source_changed = Signal()
     schema_changed = Signal()
     settings_changed = Signal()
@@ -52,6 +53,7 @@ class StudyState(QObject):
     def open(self, study: Study | None) -> None:
         """Start on a study, or on none. The model and the undo history of the last one go."""
         self.undo.clear()
+        self.opened.emit()
         self._put(study)
 
     def edit(self, study: Study, text: str, merge: Hashable = None) -> None:

@@ -15,12 +15,17 @@ _KEY = "×2 doubles the odds and ÷2 halves them, given the other findings."
 _MOST_LESSER = 200  # findings that are named beyond those in the table
 
 
-def summary(diagnosis: Diagnosis, when: datetime, patient: str = "", what_if: bool = False) -> Document:
-    """One sheet for a patient's notes: who, when, and the account with its longer lists cut short."""
+def summary(
+    diagnosis: Diagnosis, when: datetime, patient: str = "", pinned: Diagnosis | None = None
+) -> Document:
+    """One sheet for a patient's notes: who, when, and the account with its longer lists cut short.
+
+    A what-if is given the `pinned` case that it departs from.
+    """
     heads = [f"Patient: {patient}"] * bool(patient) + [f"Time: {time_text(when)}"]
     blocks = [
         *map(Paragraph, heads),
-        *[Paragraph(sentences.WHAT_IF, warning=True)] * what_if,
+        *([Paragraph(sentences.what_if_record(diagnosis, pinned), warning=True)] if pinned else []),
         Heading(sentences.answer(diagnosis)),
         *account(diagnosis, tests=3, outcomes=6, reasons=20),
     ]
@@ -36,7 +41,7 @@ def account(
 ) -> Iterator[Block]:
     """The answer, its cautions, its reasons, what to ask next and the model, with at most so many of each."""
     yield _outcome_table(diagnosis, outcomes)
-    yield from map(Paragraph, sentences.remarks(diagnosis))
+    yield from map(Paragraph, filter(None, [sentences.standing(diagnosis), *sentences.remarks(diagnosis)]))
     yield from (Paragraph(text, warning=True) for text in cautions(diagnosis, most=5))
     yield Paragraph(sentences.why(diagnosis))
     if diagnosis.influences:

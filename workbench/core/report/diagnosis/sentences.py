@@ -8,7 +8,6 @@ from workbench.core.phrases import listed
 from workbench.core.report.wording import LOCAL_PREVALENCE, percent, percent_range
 
 _SLIGHT = 0.02  # a weight that changes the odds by a fiftieth
-WHAT_IF = "This is a what-if: some findings differ from those of the pinned case."
 
 
 def outcome_phrase(diagnosis: Diagnosis, label: str | None = None) -> str:
@@ -89,14 +88,26 @@ def result_title(diagnosis: Diagnosis, result: Result) -> str:
     return f"{result.label} ('{leader}' leads, {percent(after[leader])})" if turns else result.label
 
 
-def what_if(now: Diagnosis, pinned: Diagnosis) -> str:
+def what_if(now: Diagnosis, pinned: Diagnosis, most: int = 4) -> str:
     """The findings that differ from the pinned case's, or "" if none does."""
     changes = [
         f"{now.model.findings[now.model.index[name]].display_name} from {before} to {after}"
         for name in pinned.findings | now.findings
         if (before := pinned.findings.get(name, "unknown")) != (after := now.findings.get(name, "unknown"))
     ]
-    return f"What if: {listed(changes, 4)}." if changes else ""
+    return f"What if: {listed(changes, most)}." if changes else ""
+
+
+def what_if_record(now: Diagnosis, pinned: Diagnosis) -> str:
+    """For a record: that these are not the patient's findings, every change, and the real answer."""
+    own = percent(pinned.probabilities[now.outcome])
+    real = f"With the patient's own findings, {outcome_phrase(now)} is {own}."
+    return f"This is a what-if, not the patient's own answer. {what_if(now, pinned, 200)} {real}"
+
+
+def standing(diagnosis: Diagnosis) -> str:
+    """The warning that goes beside the answer of a model with no validation, else ""."""
+    return "" if diagnosis.model.card.validation else "Not validated: this model's accuracy is unknown."
 
 
 def disagreement(diagnosis: Diagnosis) -> str:

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Signal
 
 from workbench.core.diagnosis.result import Diagnosis
+from workbench.core.phrases import named
 from workbench.core.report.diagnosis import sentences
 from workbench.core.report.diagnosis.cautions import cautions
 from workbench.core.report.wording import percent
@@ -31,6 +32,7 @@ class AnswerCard(Card):
         self.pinned = Label(role="display")
         self.pinned.setEnabled(False)
         self.before = Label(role="muted", wrap=True)
+        self.standing = Label(role="warning", wrap=True)
         self.chart = Chart(session.state.jobs, "Outcomes")
         self.more = button("", self._resize, "link")
         self.more.setCheckable(True)
@@ -39,8 +41,10 @@ class AnswerCard(Card):
         self._in_sight = FEW
         self._said: list[tuple[str, str]] = []
         figures = row(self.pinned, self.probability, STRETCH)
-        lead = panel(column(self.outcome, figures, self.before, STRETCH, row(self.more, STRETCH), gap=0))
-        lead.setFixedWidth(270)
+        lead = panel(
+            column(self.outcome, figures, self.before, self.standing, STRETCH, row(self.more, STRETCH), gap=0)
+        )
+        lead.setFixedWidth(310)
         self.body.addLayout(row(lead, (self.chart, 1)), 1)
         self.body.addWidget(self.remarks)
         self.body.addWidget(self.cautions)
@@ -90,7 +94,9 @@ class AnswerCard(Card):
             self.before.setText(self._context(diagnosis))
             heading = OutcomeHeading(label="Outcome", pinned=pinned is not None)
             self.chart.show_rows(heading, outcome_rows(diagnosis, pinned))
-        remarks = [self._changes(), *sentences.remarks(diagnosis)] if diagnosis else []
+        self.standing.setText(sentences.standing(diagnosis) if diagnosis else "")
+        self.standing.setVisible(bool(self.standing.text()))
+        remarks = [self._changes(), self._left_out(), *sentences.remarks(diagnosis)] if diagnosis else []
         self.remarks.setText("\n".join(filter(None, remarks)))
         self.remarks.setVisible(any(remarks))
         self._show_cautions()
@@ -100,6 +106,10 @@ class AnswerCard(Card):
         if len(diagnosis.ranked) > 2 and diagnosis.outcome != (leader := diagnosis.ranked[0]):
             text += f"\nLikeliest: {leader}, {percent(diagnosis.probabilities[leader])}"
         return text
+
+    def _left_out(self) -> str:
+        names = self.session.left_out
+        return f"This model takes no {named(names)}, so the answer leaves that out." if names else ""
 
     def _changes(self) -> str:
         now, pinned = self.session.diagnosis, self.session.pinned

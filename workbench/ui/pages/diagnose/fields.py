@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
-from workbench.core.data.cells import spelling_key
 from workbench.core.data.variable import Variable
+from workbench.core.diagnosis.completion import complete_label, labels_begun
 from workbench.core.report.model_card import population
 from workbench.ui.widgets.choices import Picker, Segmented
 from workbench.ui.widgets.text import ElidedLabel, Label, restyle, tooltip
@@ -154,7 +154,9 @@ class FieldRow(QWidget):
     def _choose_by_key(self, event: QKeyEvent) -> bool:
         """Choose the label that the keys spell. Taken one at a time, "female" would end on "male"."""
         labels, key, typed = ("", *self.variable.labels), event.key(), event.text()
-        if time.monotonic() - self._word_time > _WORD_SECONDS:
+        # After a pause a key starts afresh, unless it goes on spelling a label.
+        paused = time.monotonic() - self._word_time > _WORD_SECONDS
+        if paused and not labels_begun(self.variable, self._word + typed):
             self._word = ""
         if key in (Key.Key_Left, Key.Key_Right):
             place = labels.index(self._label or "") + (1 if key == Key.Key_Right else -1)
@@ -163,15 +165,7 @@ class FieldRow(QWidget):
             self._chosen("")
         elif typed.isprintable() and (self._word + typed).strip() and typed:
             self._word, self._word_time = self._word + typed, time.monotonic()
-            self.edited.emit(self._complete(self._word))
+            self.edited.emit(complete_label(self.variable, self._word))
         else:
             return False
         return True
-
-    def _complete(self, word: str) -> str:
-        """The label that `word` is, or begins. Otherwise the word itself, which is then marked as a typo."""
-        labels, key = self.variable.labels, spelling_key(word)
-        if (state := self.variable.state_of(word.strip())) is not None:
-            return labels[state]
-        begun = [label for label in labels if spelling_key(label).startswith(key)]
-        return begun[0] if len(begun) == 1 else "" if not begun and "unknown".startswith(key) else word

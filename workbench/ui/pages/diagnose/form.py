@@ -1,5 +1,7 @@
 """The findings in order of usefulness, with a search field and the unused ones folded away."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
@@ -35,8 +37,9 @@ class FindingsForm(Card):
         self._used: list[str] = []
         self._unused: list[str] = []
         self._keys: dict[str, str] = {}
+        self._titles: dict[str, str] = {}
         self.search.textChanged.connect(lambda: self._list(to_top=True))
-        self.search.returnPressed.connect(self._to_first)
+        self.search.returnPressed.connect(self._to_best)
         self.scope.chosen.connect(lambda: self._list(to_top=True))
         self.fields.fold.toggled.connect(lambda: self._list())
         self.fields.entered.connect(self._move_on)
@@ -65,6 +68,7 @@ class FindingsForm(Card):
         self._used = [findings[column].name for column in about.used] if about else []
         self._unused = [findings[column].name for column in about.unused] if about else []
         self._keys = {f.name: _search_key(f"{f.display_name} {f.name}") for f in findings}
+        self._titles = {f.name: _search_key(f.display_name) for f in findings}
         self.fields.set_items([], rebuild=True)
         self._list()
         self._count()
@@ -98,20 +102,35 @@ class FindingsForm(Card):
             names = [name for name in names if name in self.session.patient.values]
         if not words:
             return names
-        phrase = " ".join(words)
         found = [name for name in names if all(word in self._keys[name] for word in words)]
-        return sorted(
-            found,
-            key=lambda name: (
-                _search_key(name) != phrase,
-                not self._keys[name].startswith(phrase),
-                f" {phrase}" not in self._keys[name],
-            ),
-        )
+        return sorted(found, key=partial(self._distance, " ".join(words)))
+
+    def _distance(self, phrase: str, name: str) -> int:
+        """How a finding fits the search: 0 exactly, 1 at its start, 2 at a word's start, 3 elsewhere."""
+        key = self._keys[name]
+        exact = phrase in (_search_key(name), self._titles[name])
+        return [exact, key.startswith(phrase), f" {phrase}" in key, True].index(True)
 
     def _to_first(self) -> None:
         if first := next(filter(None, self.fields.items), None):
             self.go_to(first)
+
+    def _to_best(self) -> None:
+        """Go to the finding that was asked for. Between equals it does not guess: a value comes next."""
+        phrase, names = _search_key(self.search.text()), list(filter(None, self.fields.items))
+        if not phrase or not names:
+            self._to_first()
+            return
+        # "chol" fits "Cholesterol" no better than "HDL cholesterol".
+        distances = {name: (0, 1, 1, 2)[self._distance(phrase, name)] for name in names}
+        nearest = min(distances.values())
+        best = [name for name in names if distances[name] == nearest]
+        if len(best) == 1:
+            self.go_to(best[0])
+        else:
+            QApplication.beep()
+            self.empty.setText(f"{len(best):,} findings fit. Type more of the name, or press ↓.")
+            self.empty.show()
 
     def _move_on(self, name: str) -> None:
         self.session.end_gesture()

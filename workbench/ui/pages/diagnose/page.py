@@ -46,7 +46,7 @@ class DiagnosePage(Page):
         session = self.session = Session(state, self)
         self.undo_stack = session.undo
         self.empty = EmptyState()
-        self.stale = NoticeBar()
+        self.stale, self.renamed = NoticeBar(), NoticeBar(stacked=True)
         self.name = PatientEdit(placeholderText="Patient's name or number (optional)", maxLength=120)
         self.name.setAccessibleName("Patient")
         self.new_button = self._action("New patient", self.new_patient, "Ctrl+N", "primary")
@@ -94,7 +94,7 @@ class DiagnosePage(Page):
         actions = row(
             self.pin_button, self.back_button, STRETCH, self.save_button, self.copy_button, self.pdf_button
         )
-        left = panel(column(row((self.name, 1), self.new_button), (self.form, 1)))
+        left = panel(column(row((self.name, 1), self.new_button), self.renamed, (self.form, 1)))
         right = panel(column(actions, self.answer, (self._details, 1)))
         panes = splitter(self.state.preferences, "diagnose", (left, 400), (right, 850))
         content = column(self.stale, (panes, 1), Label(DISCLAIMER, "hint"), gap=6)
@@ -113,6 +113,9 @@ class DiagnosePage(Page):
     def _connect(self) -> None:
         state, session = self.state, self.session
         self.name.textEdited.connect(session.set_name)
+        self.name.editingFinished.connect(session.end_gesture)
+        session.renamed.connect(self._offer_correction)
+        session.patient_replaced.connect(self.renamed.dismiss)
         self.name.returnPressed.connect(self.form.find_text)
         for view in (self.answer, self.reasons):
             view.finding_wanted.connect(self.form.go_to)
@@ -122,7 +125,8 @@ class DiagnosePage(Page):
         for signal in (session.patient_changed, session.answered):
             signal.connect(self._show_patient)
         self.tabs.currentChanged.connect(lambda tab: self.answer.set_compact(tab != 0))
-        state.study.source_changed.connect(session.forget)
+        state.study.opened.connect(session.forget)
+        state.study.source_changed.connect(lambda: session.set_model(None))
         state.fit.model_changed.connect(self._follow_relearn)
         self.watch(self._follow_model, state.fit.model_changed, state.fit.card_changed)
         self.watch(self._show_status, state.fit.status_changed)
@@ -142,9 +146,14 @@ class DiagnosePage(Page):
         self.records.open_file(path)
 
     def copy(self) -> None:
+        """Copy the summary. With no answer, say so there too, or the last patient's would be pasted."""
         if diagnosis := self.session.diagnosis:
             QGuiApplication.clipboard().setText(as_text(self._summary(diagnosis)))
             self.state.tell("The summary is on the clipboard.")
+        else:
+            refusal = f"There is no summary to copy. {self.session.problem}".strip()
+            QGuiApplication.clipboard().setText(refusal)
+            self.state.tell(refusal, "error")
 
     def save_pdf(self) -> None:
         if self.session.diagnosis is None:
@@ -164,9 +173,14 @@ class DiagnosePage(Page):
             )
 
     def _summary(self, diagnosis: Diagnosis) -> Document:
-        patient = self.session.patient
-        document = summary(diagnosis, datetime.now().astimezone(), patient.name.strip(), patient.is_what_if)
+        session = self.session
+        name, pinned = session.patient.name.strip(), session.pinned if session.patient.is_what_if else None
+        document = summary(diagnosis, datetime.now().astimezone(), name, pinned)
         return replace(document, letter_paper=QLocale().territory() in _LETTER_PAPER)
+
+    def _offer_correction(self, last: Patient) -> None:
+        keep = "Same patient: keep the findings", partial(self.session.correct_name, last)
+        self.renamed.say("Another name starts a new patient, so the findings are cleared.", "info", keep)
 
     def _toggle_pin(self) -> None:
         self.session.pin(self.session.patient.pinned is None)
@@ -219,5 +233,6 @@ class DiagnosePage(Page):
         self.pin_button.setText("Unpin" if pinned else "What if…")
         self.pin_button.setEnabled(pinned or not session.problem)
         self.back_button.setVisible(self.session.patient.is_what_if)
-        for each in (self.copy_button, self.pdf_button):
-            each.setEnabled(not session.problem)
+        self.pdf_button.setEnabled(not session.problem)
+        if session.patient.values and self.renamed.message:
+            self.renamed.dismiss()

@@ -1,18 +1,22 @@
 """Saved cases. They live in a file of their own, which is written at each save."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+from msgspec import structs
+from PySide6.QtWidgets import QCheckBox, QWidget
 
+from workbench.core.data.cells import spelling_key
 from workbench.core.errors import WorkbenchError
-from workbench.core.formats.cases_file import Casebook, SavedCase, load_cases, save_cases
+from workbench.core.formats.cases_file import Casebook, SavedCase, change_cases, load_cases
 from workbench.core.formats.document import CASES
 from workbench.core.formats.model_file import model_identity
-from workbench.core.phrases import counted, named
+from workbench.core.phrases import counted, listed, named
 from workbench.core.report.diagnosis import sentences
-from workbench.core.report.wording import time_text
+from workbench.core.report.wording import percent, time_text
 from workbench.ui.pages.diagnose.session import Patient, Session
 from workbench.ui.state.state import Unsaved
 from workbench.ui.widgets import dialogs
@@ -22,6 +26,7 @@ from workbench.ui.widgets.table import ResultsTable
 from workbench.ui.widgets.text import ElidedLabel, button
 
 KINDS: dialogs.Kinds = {"Saved cases": (CASES.suffix,)}
+_WHAT_IF = "(what if)"
 
 
 class Records(QWidget):
@@ -31,6 +36,9 @@ class Records(QWidget):
         self.path: Path | None = None
         self.book = Casebook()
         self._figures_from: Path | None = None  # only this file's figures are emptied when the clinic's are
+        self._listed: list[tuple[SavedCase, bool]] = []  # each row's version, and whether it is the newest
+        self.versions = QCheckBox("Show earlier versions")
+        self.versions.toggled.connect(lambda: self._show())
         self.file = ElidedLabel(role="muted")
         self.notice = NoticeBar(closable=True)
         self.table = ResultsTable("Saved cases")
@@ -39,19 +47,15 @@ class Records(QWidget):
         self.reopen_button = button("Reopen", self.reopen)
         self.copy_button = button("Save as another case", lambda: self.save(as_new=True))
         self.remove_button = button("Remove", self.remove)
-        actions = row(self.reopen_button, self.remove_button, STRETCH, self.copy_button)
+        actions = row(self.reopen_button, self.remove_button, self.versions, STRETCH, self.copy_button)
         top = row((self.file, 1), self.close_button, self.open_button)
         self.setLayout(column(top, self.notice, (self.table, 1), actions, margin=MARGIN))
         self.table.activated.connect(lambda: self.reopen())
         self.table.selectionModel().selectionChanged.connect(self._enable)
         session.patient_replaced.connect(self._start_over)
-        session.state.study.source_changed.connect(self._forget_figures)
-        session.state.unsaved.append(Unsaved("the saved case", self._edited, self.save))
+        session.state.study.opened.connect(self._forget_figures)
+        session.state.unsaved.append(Unsaved("the patient's case", self._unsaved, self._save_patient))
         self._show()
-
-    @property
-    def _listed(self) -> tuple[SavedCase, ...]:
-        return self.book.cases[::-1]
 
     def choose_file(self) -> None:
         if path := dialogs.open_path(self, "Open saved cases", KINDS):
@@ -79,7 +83,7 @@ class Records(QWidget):
         self._show()
 
     def save(self, *, as_new: bool = False) -> bool:
-        """Add the case to the file, or update the one that it was reopened from."""
+        """Add the case to the file, or a new version of the one that it was reopened from."""
         session = self.session
         model, patient, diagnosis = session.model, session.patient, session.diagnosis
         if model is None:
@@ -90,24 +94,27 @@ class Records(QWidget):
         path = self.path or dialogs.save_path(self, "Choose a new or an existing cases file", "cases", KINDS)
         if path is None:
             return False
-        current = diagnosis is not None and not session.state.jobs.running(session)
+        answer = None if session.state.jobs.running(session) else diagnosis
         case = SavedCase(
-            patient=f"{patient.name} (what if)".strip() if patient.is_what_if else patient.name.strip(),
+            patient=f"{patient.name} {_WHAT_IF}".strip() if patient.is_what_if else patient.name.strip(),
             saved=datetime.now().astimezone(),
             findings=dict(patient.values),
             model=model_identity(model),
-            answer=_answer(session) if current else "",
+            answer=sentences.answer(answer) if answer else "",
+            outcome=model.outcome.name,
+            probabilities=answer.probabilities if answer else {},
+            prevalence=session.case_prevalence,
+            pinned=dict(patient.pinned or {}) if patient.is_what_if else None,
         )
         # Under another name it is another patient, and a what-if is no correction of the record.
-        earlier = patient.record
-        updates = (
-            isinstance(earlier, SavedCase)
-            and not (as_new or patient.is_what_if)
-            and earlier.patient in ("", case.patient)
-        )
-        if not self._change(
-            path, lambda cases: [*(c for c in cases if not (updates and c == earlier)), case]
+        last = None if as_new or patient.is_what_if else patient.record
+        if (
+            last
+            and last is not session.corrected
+            and spelling_key(last.patient) not in ("", spelling_key(case.patient))
         ):
+            last = None
+        if not self._change(path, lambda book: book.with_case(case, last)):
             return False
         if not patient.is_what_if:
             session.link(case)
@@ -115,42 +122,63 @@ class Records(QWidget):
         return True
 
     def reopen(self) -> None:
-        model = self.session.model
+        """Put the case on the page as it was saved, with the prevalence that it had then."""
+        session, model = self.session, self.session.model
         if not self.table.selected_rows or model is None:
             return
-        case = self._listed[self.table.selected_rows[0]]
-        self.session.replace_patient(Patient(case.patient, case.findings, record=case), "Reopen a case")
-        if strangers := [name for name in case.findings if name not in model.index]:
+        case = self._listed[self.table.selected_rows[0]][0]
+        fits = case.outcome == model.outcome.name and set(case.prevalence or ()) <= set(model.classes)
+        name = case.patient if case.pinned is None else case.patient.removesuffix(_WHAT_IF).strip()
+        patient = Patient(name, case.findings, case.pinned, record=case if case.pinned is None else None)
+        session.replace_patient(
+            replace(patient, prevalence=case.prevalence if fits else None), "Reopen a case"
+        )
+        then = f" Its answer then was {case.answer}." if case.answer else ""
+        if strangers := session.left_out:
             self.notice.say(
-                f"This model has no {named(strangers)}, so the answer leaves that out.", "warning"
+                f"This model has no {named(strangers)}, so the answer leaves that out.{then}", "warning"
             )
         elif case.model != model_identity(model):
-            self.notice.say("This case was saved with another model, so its answer may have changed.")
+            self.notice.say(f"This case was saved with another model.{then}", "warning")
+        elif case.prevalence is None:
+            self.notice.say(f"This case was saved without its prevalence, so the clinic's is used.{then}")
+        elif session.case_prevalence != session.prevalence:
+            ours = "Use the clinic's", self._use_clinic_prevalence
+            self.notice.say(
+                f"This case keeps the prevalence that it was saved with: {_prevalence(case)}.", "info", ours
+            )
+
+    def _use_clinic_prevalence(self) -> None:
+        self.session.set_prevalence(self.session.prevalence, self.session.prevalence_problem)
+        self.notice.dismiss()
 
     def remove(self) -> None:
-        path, gone = self.path, [self._listed[place] for place in self.table.selected_rows]
-        if path is not None and self._change(
-            path, lambda cases: [case for case in cases if case not in gone]
-        ):
+        path, gone = self.path, [self._listed[place][0] for place in self.table.selected_rows]
 
-            def put_back() -> None:
-                self._change(path, lambda cases: sorted([*cases, *gone], key=lambda case: case.saved))
+        def without(book: Casebook) -> Casebook:  # one that a colleague has since updated stays
+            return structs.replace(book, cases=tuple(case for case in book.cases if case not in gone))
 
-            self.notice.say(f"Removed {counted(len(gone), 'case')}.", "info", ("Put back", put_back))
+        def put_back(book: Casebook) -> Casebook:
+            cases = [*book.cases, *(case for case in gone if not book.current(case))]
+            return structs.replace(book, cases=tuple(sorted(cases, key=lambda case: case.saved)))
 
-    def _change(self, path: Path, edit: Callable[[tuple[SavedCase, ...]], list[SavedCase]]) -> bool:
+        if path is not None and self._change(path, without):
+            undo = "Put back", partial(self._change, path, put_back)
+            self.notice.say(f"Removed {counted(len(gone), 'case')}.", "info", undo)
+
+    def _change(self, path: Path, edit: Callable[[Casebook], Casebook]) -> bool:
         """Change the cases file, read afresh so that what a colleague has saved in it is kept."""
         session = self.session
         assert session.model is not None
+        clinic = {
+            "outcome": session.model.outcome.name,
+            "prevalence": session.prevalence,
+            "costs": session.costs,
+        }
+        if not (session.prevalence or session.costs or self._figures_from == path):
+            clinic = {}
         try:
-            stored = load_cases(path) if path.exists() else self.book
-            clinic = (session.model.outcome.name, session.prevalence, session.costs)
-            if not (session.prevalence or session.costs or self._figures_from == path):
-                clinic = (stored.outcome, stored.prevalence, stored.costs)
-            book = Casebook(
-                cases=tuple(edit(stored.cases)), outcome=clinic[0], prevalence=clinic[1], costs=clinic[2]
-            )
-            save_cases(book, path)
+            book = change_cases(path, lambda stored: structs.replace(edit(stored), **clinic), self.book)
         except WorkbenchError as error:
             session.state.tell(error.message, "error")
             return False
@@ -161,13 +189,21 @@ class Records(QWidget):
         self._show()
         return True
 
-    def _edited(self) -> bool:
-        """Whether a saved case has unsaved edits. One that was never saved is not asked about."""
-        patient = self.session.patient
-        case = patient.record
-        if not isinstance(case, SavedCase) or case not in self.book.cases or patient.pinned is not None:
+    def _unsaved(self) -> bool:
+        """Whether the patient on the page has findings, or a name, that no saved case holds."""
+        patient, case = self.session.patient, self.session.patient.record
+        values = patient.values if patient.pinned is None else patient.pinned
+        if self.session.state.case.staying:
             return False
-        return (case.patient, case.findings) != (patient.name.strip(), patient.values)
+        return (case.patient, case.findings) != (patient.name.strip(), values) if case else bool(values)
+
+    def _save_patient(self) -> bool:
+        """Save the patient's own findings before they are dropped, and not a what-if."""
+        session = self.session
+        if session.patient.is_what_if:
+            session.back_to_pinned()
+        session.state.jobs.wait(session)
+        return self.save()
 
     def _show(self) -> None:
         self.file.setText(
@@ -175,16 +211,30 @@ class Records(QWidget):
             if self.path
             else "No cases file is open. Save case (Ctrl+D) starts one."
         )
+        self._listed = []
+        for case in reversed(self.book.cases):
+            earlier = case.earlier[::-1] if self.versions.isChecked() else ()
+            self._listed += [(case, True), *((version, False) for version in earlier)]
         rows = [
-            (case.patient or "(no name)", time_text(case.saved), str(len(case.findings)), case.answer)
-            for case in self._listed
+            (
+                ("" if newest else "    earlier: ") + (case.patient or "(no name)"),
+                time_text(case.saved),
+                str(len(case.findings)),
+                case.answer,
+                _prevalence(case),
+                case.model[:8],
+            )
+            for case, newest in self._listed
         ]
-        self.table.set_rows(("Patient", "Saved", "Findings", "Answer when saved"), rows, left=(0, 1, 2, 3))
+        headings = ("Patient", "Saved", "Findings", "Answer when saved", "Prevalence", "Model")
+        self.table.set_rows(headings, rows, left=range(len(headings)))
+        self.versions.setVisible(any(case.earlier for case in self.book.cases))
         self._enable()
 
     def _enable(self) -> None:
-        self.reopen_button.setEnabled(len(self.table.selected_rows) == 1)
-        self.remove_button.setEnabled(bool(self.table.selected_rows))
+        newest = [self._listed[place][1] for place in self.table.selected_rows if place < len(self._listed)]
+        self.reopen_button.setEnabled(len(newest) == 1)
+        self.remove_button.setEnabled(bool(newest) and all(newest))
         for each in (self.close_button, self.copy_button):
             each.setEnabled(self.path is not None)
 
@@ -197,6 +247,7 @@ class Records(QWidget):
             self.table.clearSelection()
 
 
-def _answer(session: Session) -> str:
-    assert session.diagnosis is not None
-    return sentences.answer(session.diagnosis)
+def _prevalence(case: SavedCase) -> str:
+    if case.prevalence is None:
+        return "not recorded"
+    return listed([f"{label} {percent(share)}" for label, share in case.prevalence.items()]) or "the model's"

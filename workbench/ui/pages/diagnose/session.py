@@ -7,11 +7,13 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoStack
 
+from workbench.core.data.cells import spelling_key
 from workbench.core.diagnosis.baseline import Baseline, baseline_of
 from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.diagnosis.findings import Entry, read_value
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.errors import WorkbenchError
+from workbench.core.formats.cases_file import SavedCase
 from workbench.core.formats.model_file import model_identity
 from workbench.core.model.model import Model
 from workbench.core.progress import Progress
@@ -31,7 +33,8 @@ class Patient:
     values: Mapping[str, str] = field(default_factory=dict)  # by finding, as typed
     pinned: Mapping[str, str] | None = None
     outcome: str | None = None  # the one that the user chose to have explained
-    record: object = None  # the saved case that this came from
+    record: SavedCase | None = None  # the saved case that this came from
+    prevalence: Mapping[str, float] | None = None  # a reopened case's own, in place of the clinic's
 
     @property
     def is_what_if(self) -> bool:
@@ -49,6 +52,7 @@ class Session(QObject):
     model_changed = Signal()
     patient_changed = Signal()
     patient_replaced = Signal()  # by a new or a reopened one
+    renamed = Signal(object)  # a new name began a new patient; the last one, in case it was a correction
     clinic_changed = Signal()
     answered = Signal()
     paused = Signal()  # typing has stopped
@@ -70,10 +74,13 @@ class Session(QObject):
         self.diagnosis: Diagnosis | None = None
         self.pinned: Diagnosis | None = None
         self.problem = ""
+        self.corrected: SavedCase | None = None  # a record whose name the user has said was wrong
         self._pinned_for: object = None
         self._after: Callable[[], object] | None = None
         self._gesture = 0
         self._replaced = False
+        self._naming = False  # the name is still being typed, so a change to it is not another patient
+        self._outcome_name = ""  # what the prevalences were set for
         self._slow = QTimer(self, singleShot=True, interval=SLOW_MS)
         self._slow.timeout.connect(self._withdraw)
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
@@ -83,6 +90,8 @@ class Session(QObject):
 
     def forget(self) -> None:
         """Drop the patient and the clinic's figures, as another table or model file opens."""
+        if self.state.case.staying:
+            return
         self.undo.clear()
         self.prevalence, self.prevalence_problem, self.costs, self.per_cost = {}, "", {}, False
         self.set_model(None)
@@ -90,8 +99,9 @@ class Session(QObject):
 
     def set_model(self, model: Model | None) -> None:
         """Diagnose with another model. The patient stays when the model is relearned."""
-        if model and self.model and model.outcome.name != self.model.outcome.name:
-            self.prevalence, self.prevalence_problem = {}, ""
+        if model and model.outcome.name != self._outcome_name:
+            self.prevalence, self.prevalence_problem, self._outcome_name = {}, "", model.outcome.name
+            self.patient = replace(self.patient, prevalence=None)
         self.model, self.baseline, self._after = model, None, None
         self._read()
         self._withdraw()
@@ -116,13 +126,28 @@ class Session(QObject):
     def set_value(self, finding: str, text: str) -> None:
         assert self.model is not None
         values = {name: value for name, value in {**self.patient.values, finding: text}.items() if value}
-        self.typing = finding
+        self.typing, self._naming = finding, False
         self._pause.start()
         title = self.model.findings[self.model.index[finding]].display_name
         self._edit(f"Change {title}", replace(self.patient, values=values), finding)
 
     def set_name(self, name: str) -> None:
-        self._edit("Change the patient's name", replace(self.patient, name=name), ("name",))
+        """Name the patient. Typing over a name starts another patient, with none of the last's findings."""
+        last = self.patient
+        other = not self._naming and spelling_key(last.name) not in ("", spelling_key(name))
+        if other and (last.values or last.record):
+            self.replace_patient(Patient(name), "New patient")
+            self.renamed.emit(last)
+        else:  # which leaves the way back to the last patient open
+            edited = replace(last, name=name)
+            self.undo.push(Edit("Change the patient's name", self._put_edit, last, edited, ("name",)))
+        self._naming = self._naming or other or not last.name.strip()
+
+    def correct_name(self, last: Patient) -> None:
+        """Bring back the patient whose name was typed over, under the name as it now reads."""
+        record = last.record
+        self.replace_patient(replace(last, name=self.patient.name), "Correct the name")
+        self.corrected = record
 
     def explain(self, outcome: str | None) -> None:
         self._put(replace(self.patient, outcome=outcome))
@@ -144,11 +169,12 @@ class Session(QObject):
         self._replaced = True
         self.patient_replaced.emit()
 
-    def link(self, record: object) -> None:
+    def link(self, record: SavedCase) -> None:
         self.patient = replace(self.patient, record=record)
 
     def end_gesture(self) -> None:
         self._gesture += 1
+        self._naming = False
         self._stop_typing()
 
     def _edit(self, text: str, patient: Patient, merge: Hashable = None) -> None:
@@ -161,10 +187,11 @@ class Session(QObject):
             )
 
     def _put_edit(self, patient: Patient) -> None:
-        self._put(replace(patient, outcome=self.patient.outcome, record=self.patient.record))
+        self._put(replace(self.patient, name=patient.name, values=patient.values, pinned=patient.pinned))
 
     def _put_other(self, patient: Patient) -> None:
-        self._after = self._pinned_for = self.typing = None
+        self._after = self._pinned_for = self.typing = self.corrected = None
+        self._naming = False
         self._withdraw()
         self._put(patient)
         self.patient_replaced.emit()
@@ -193,10 +220,21 @@ class Session(QObject):
     def _known(self, values: Mapping[str, str]) -> dict[str, str]:
         return {name: text for name, text in values.items() if self.model and name in self.model.index}
 
+    @property
+    def left_out(self) -> list[str]:
+        """The patient's findings that this model does not take."""
+        return [name for name in self.patient.values if self.model and name not in self.model.index]
+
     # The clinic
+
+    @property
+    def case_prevalence(self) -> dict[str, float]:
+        """The prevalence behind this patient's answer; empty for the model's own."""
+        return dict(self.prevalence if self.patient.prevalence is None else self.patient.prevalence)
 
     def set_prevalence(self, prevalence: dict[str, float], problem: str = "") -> None:
         self.prevalence, self.prevalence_problem = prevalence, problem
+        self.patient = replace(self.patient, prevalence=None)
         self.clinic_changed.emit()
         self._ask()
 
@@ -208,7 +246,8 @@ class Session(QObject):
     # The answer
 
     def when_answered(self, action: Callable[[], object]) -> None:
-        """Run now, or once the answer to the last keystroke is in."""
+        """Run now, or once the last keystroke has its answer or is known to have none."""
+        self.end_gesture()
         if self.state.jobs.running(self):
             self._after = action
         else:
@@ -222,7 +261,7 @@ class Session(QObject):
             self.state.jobs.cancel(self)
             self._withdraw(problem)
             return
-        values, prevalence = self._known(patient.values), self.prevalence or None
+        values, prevalence = self._known(patient.values), self.case_prevalence or None
         pinned_values = None if patient.pinned is None else self._known(patient.pinned)
         costs = {name: cost for name, cost in self.costs.items() if name in model.index and self.per_cost}
         # With two outcomes the positive one is explained throughout, so that the chart does not flip.
@@ -254,6 +293,9 @@ class Session(QObject):
         self.diagnosis, self.pinned, self.problem, self._pinned_for = diagnosis, pinned, "", pinned_for
         self.state.case.set(Case(diagnosis.model, diagnosis.evidence, diagnosis.marginals()))
         self.answered.emit()
+        self._run_waiting()
+
+    def _run_waiting(self) -> None:
         after, self._after = self._after, None
         if after:
             after()
@@ -262,7 +304,7 @@ class Session(QObject):
         """Take the answer off every view. With no `problem`, another is on its way."""
         self._slow.stop()
         self.diagnosis, self.pinned, self.problem = None, None, problem
-        if problem:
-            self._after = None
         self.state.case.set(None)
         self.answered.emit()
+        if problem:
+            self._run_waiting()
