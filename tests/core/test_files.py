@@ -1,16 +1,20 @@
 import json
 import os
+import signal
 import stat
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from tests.conftest import ROOT
+from tests.support.clinic import flu_model
 from workbench.core.errors import WorkbenchError
-from workbench.core.files import check_output, write_bytes
+from workbench.core.files import check_output, replacing, write_bytes
+from workbench.core.formats.model_file import save_model
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the faults are made with Linux's limits")
 
@@ -61,3 +65,47 @@ def test_a_pipe_is_never_replaced(tmp_path):
         with pytest.raises(WorkbenchError, match="not an ordinary file"):
             save(pipe)
     assert pipe.is_fifo()
+
+
+_HALF_SAVED = """
+import sys, time
+from workbench.cli import main
+from workbench.core.files import replacing
+
+def save():
+    with replacing(sys.argv[1]) as draft:
+        draft.write_text("patient rows")
+        print(flush=True)
+        time.sleep(60)
+
+main.cli.main = lambda *_, **__: save()
+main.main()
+"""
+
+
+@pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+def test_a_killed_save_is_cleared_away_at_once_or_by_the_next(tmp_path, sent):
+    command = [sys.executable, "-c", _HALF_SAVED, tmp_path / "scores.csv"]
+    heed = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, preexec_fn=heed) as saving:
+        saving.stdout.readline()
+        saving.send_signal(sent)
+    assert any(tmp_path.iterdir()) == (sent == signal.SIGKILL)
+    write_bytes(tmp_path / "other.csv", b"new")
+    assert [each.name for each in tmp_path.iterdir()] == ["other.csv"]
+
+
+def test_a_save_leaves_anothers_unfinished_draft_alone(tmp_path):
+    with replacing(tmp_path / "slow.csv") as draft:
+        draft.write_text("slow")
+        write_bytes(tmp_path / "quick.csv", b"quick")
+    assert (tmp_path / "slow.csv").read_text() == "slow"
+
+
+def test_a_model_replaces_a_model_but_never_a_table(tmp_path):
+    (tmp_path / "other.csv").write_text("age,ill")
+    with pytest.raises(WorkbenchError, match="not a model file"):
+        save_model(flu_model(), tmp_path / "other.csv")
+    for _ in range(2):
+        save_model(flu_model(), tmp_path / "model.json")
+    assert (tmp_path / "other.csv").read_text() == "age,ill"

@@ -12,7 +12,7 @@ from workbench.cli.reading import open_study, table_options
 from workbench.cli.show import describe, facts
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import check_output
-from workbench.core.formats.document import MODEL
+from workbench.core.formats.document import MODEL, check_same_kind
 from workbench.core.formats.model_file import save_model
 from workbench.core.formats.suffixes import EXPORT_FORMATS
 from workbench.core.learning.learn import learn
@@ -35,6 +35,7 @@ def command(table: Path, output: Path, as_json: bool, **flags: Any) -> None:
         raise WorkbenchError(
             f"learn writes a {MODEL.suffix} file. `workbench export` makes {output.name} from it."
         )
+    check_same_kind(output, MODEL)
     given = take_settings(flags)
     with progress_bar("Reading") as progress:
         study = open_study(table, progress.part(0, 0.6), **flags, **given)

@@ -112,6 +112,7 @@ def test_a_reopened_case_keeps_its_prevalence_and_its_versions(user, page, answe
     user.control("D")
     page.records.versions.setChecked(True)
     for place, answer in ((1, "67%"), (2, "5%")):
+        page.records.table.clearSelection()
         page.records.table.select_rows([place])
         page.records.reopen()
         settle(user.window)

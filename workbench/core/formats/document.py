@@ -5,6 +5,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -33,7 +34,7 @@ class Kind:
 
 MODEL = Kind("model", ".bnmodel", version=2, limit=1_000_000_000, indent=0)
 STUDY = Kind("study", ".bnstudy", version=1, limit=100_000_000, indent=2)
-CASES = Kind("cases", ".bncases", version=1, limit=200_000_000, indent=2)
+CASES = Kind("cases", ".bncases", version=2, limit=200_000_000, indent=2)
 
 
 class _Envelope(msgspec.Struct):
@@ -55,6 +56,7 @@ def encode_document(kind: Kind, content: object) -> bytes:
 
 def write_document(path: PathLike, kind: Kind, content: object) -> None:
     """Replace the file only once the new one is whole, and only with one that can be read back."""
+    check_same_kind(path, kind)
     text = encode_document(kind, content)
     if len(text) > kind.limit:
         raise WorkbenchError(
@@ -62,6 +64,20 @@ def write_document(path: PathLike, kind: Kind, content: object) -> None:
             f"and the limit for a {kind.name} file is {kind.limit / 1e6:,.0f} MB."
         )
     write_bytes(path, text)
+
+
+def check_same_kind(path: PathLike, kind: Kind) -> None:
+    """Refuse to save over a file of some other kind, such as a table whose name was typed by mistake."""
+    path = Path(path)
+    with suppress(OSError):  # saving puts any other failure in words
+        if path.suffix.lower() != kind.suffix and path.is_file():
+            with path.open("rb") as file:
+                opening = file.read(200).removeprefix(codecs.BOM_UTF8)
+            if opening and not re.match(_OUR_OPENING.pattern + kind.name.encode(), opening):
+                raise WorkbenchError(
+                    f"{path.name} is not a {kind.name} file, and saving would destroy it. "
+                    f"Choose a name that ends in {kind.suffix}."
+                )
 
 
 def read_document(path: PathLike, kind: Kind, shape: type[Content]) -> Content:

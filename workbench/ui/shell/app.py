@@ -4,6 +4,7 @@ import signal
 import sys
 from pathlib import Path
 
+from workbench.core.termination import on_termination
 from workbench.ui.shell.display import start_qt
 
 
@@ -23,6 +24,8 @@ def run(path: Path | None = None) -> int:
     reporter = CrashReporter(window.banner)
     sys.excepthook = reporter.hook
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window, window.close))
+    # Leaving the loop stops every job, and an unfinished save then removes its draft.
+    on_termination(lambda number: app.exit(128 + number))
     window.closed.connect(lambda: app.exit(0))
     window.show()
     QTimer.singleShot(0, window, lambda: window.begin(path))
