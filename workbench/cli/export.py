@@ -1,4 +1,4 @@
-"""`workbench export`: a model or a network, in another program's format."""
+"""`workbench export`: a model as a calculator, or in another program's format."""
 
 from pathlib import Path
 
@@ -9,8 +9,8 @@ from workbench.cli.output import json_option, print_json, print_notices, progres
 from workbench.core.files import check_output
 from workbench.core.formats.document import MODEL
 from workbench.core.formats.model_file import save_model
-from workbench.core.formats.networks.exchange import export_model
 from workbench.core.formats.opening import open_model
+from workbench.core.report.exporting import export
 
 
 @click.command("export")
@@ -22,6 +22,7 @@ def command(path: Path, output: Path, target: str | None, as_json: bool) -> None
     """Write MODEL in the format that OUT's extension names.
 
     \b
+    .html                   a calculator, which works offline in any browser
     .bif                    BIF
     .bifxml .xmlbif .xml    XMLBIF, for Weka
     .net                    Hugin
@@ -29,7 +30,7 @@ def command(path: Path, output: Path, target: str | None, as_json: bool) -> None
     .dot .gv .graphml       the structure only
     .bnmodel                a model file, from an imported network
 
-    Calibration is not carried over. A committee writes one file for each member.
+    A network file has no calibration, and a committee writes one for each member.
     """
     check_output(output, path)
     model, notices = open_model(path, target, print_notices), []
@@ -37,7 +38,7 @@ def command(path: Path, output: Path, target: str | None, as_json: bool) -> None
         save_model(model, output)
     else:
         with progress_bar("Exporting") as progress:
-            notices = export_model(model, output, progress)
+            notices = export(model, output, progress)
     print_notices(notices)
     if as_json:
         print_json({"notices": [notice.message for notice in notices]})

@@ -26,7 +26,7 @@ COMMANDS = {
     "predict": "Score every row of a table.",
     "evaluate": "Cross-validate and compare learners.",
     "sweep": "Try a range of settings.",
-    "export": "Write a model as BIF, XMLBIF, Hugin, GeNIe, DOT or GraphML.",
+    "export": "Write a model as a calculator, or as a network for another program.",
 }
 FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141
 

@@ -109,13 +109,13 @@ class DiagnosticModel:
         save_model(self.core, path)
 
     def export(self, path: PathLike) -> list[str]:
-        """Write .bif, .bifxml, .net or .xdsl, or the structure as .dot or .graphml.
+        """Write a calculator as .html, a network as .bif, .bifxml, .net or .xdsl, or .dot or .graphml.
 
         Returns notes on what the file renames or leaves out, and warns of those that change its answers.
         """
-        from workbench.core.formats.networks.exchange import export_model
+        from workbench.core.report.exporting import export
 
-        notices = export_model(self.core, path)
+        notices = export(self.core, path)
         warn(notice for notice in notices if notice.kind in ("members", "uncalibrated"))
         return [notice.message for notice in notices]
 

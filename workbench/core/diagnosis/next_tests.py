@@ -85,16 +85,19 @@ def _results(
     bands, states = baseline.bands(column), preposterior.states(column)
     chances = np.add.reduceat(preposterior.chance[states], bands.starts)
     joint = np.add.reduceat(preposterior.chance[states, None] * preposterior.after[states], bands.starts)
-    unit = baseline.findings[column].unit if baseline.findings[column].is_number else ""
     return tuple(
-        Result(
-            _with_unit(label, unit), float(chance), dict(zip(classes, (row / chance).tolist(), strict=True))
-        )
-        for label, chance, row in zip(bands.labels, chances, joint, strict=True)
+        Result(label, float(chance), dict(zip(classes, (row / chance).tolist(), strict=True)))
+        for label, chance, row in zip(result_labels(baseline, column), chances, joint, strict=True)
         if chance > 0
     )
 
 
-def _with_unit(interval: str, unit: str) -> str:
+def result_labels(baseline: Baseline, column: int) -> list[str]:
+    """The names of a finding's bands, with its unit."""
+    unit = baseline.findings[column].unit if baseline.findings[column].is_number else ""
+    return [with_unit(label, unit) for label in baseline.bands(column).labels]
+
+
+def with_unit(interval: str, unit: str) -> str:
     number = interval.removesuffix(" and over")
     return f"{number} {unit}{interval[len(number) :]}" if unit else interval

@@ -1,4 +1,4 @@
-"""The network formats by extension, for file dialogs and help. Importing this costs nothing."""
+"""The formats by extension, for file dialogs and help. Importing this costs nothing."""
 
 IMPORT_FORMATS = {
     ".bif": "BIF",
@@ -10,3 +10,4 @@ IMPORT_FORMATS = {
 }
 STRUCTURE_FORMATS = {".dot": "DOT", ".gv": "DOT", ".graphml": "GraphML"}
 EXPORT_FORMATS = IMPORT_FORMATS | STRUCTURE_FORMATS
+CALCULATOR_SUFFIXES = (".html", ".htm")

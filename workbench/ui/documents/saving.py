@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import write_bytes
 from workbench.core.formats.document import MODEL, STUDY
-from workbench.core.formats.suffixes import EXPORT_FORMATS
+from workbench.core.formats.suffixes import CALCULATOR_SUFFIXES, EXPORT_FORMATS
 from workbench.core.progress import SILENT, Progress
 from workbench.ui.documents.loading import origin_of
 from workbench.ui.documents.recent import Recent
@@ -155,16 +155,25 @@ class Saver(QObject):
         kinds: dict[str, tuple[str, ...]] = {}
         for suffix, name in EXPORT_FORMATS.items():
             kinds[name] = (*kinds.get(name, ()), suffix)
-        if (path := self._ask("Export the network", kinds)) is None:
+        self._export("Export the network", kinds)
+
+    def share(self) -> None:
+        """Write the model in a form that a clinician can use without the workbench."""
+        kinds = {"Calculator for any browser": CALCULATOR_SUFFIXES}
+        self._export("Share the model", kinds, " It works without the workbench, and holds no patient data.")
+
+    def _export(self, title: str, kinds: dialogs.Kinds, advice: str = "") -> None:
+        if (path := self._ask(title, kinds)) is None:
             return
 
         def export(model: Model, progress: Progress) -> list[str]:
-            from workbench.core.formats.networks.exchange import export_model
+            from workbench.core.report import exporting
 
-            return [notice.message for notice in export_model(model, path, progress)]
+            return [notice.message for notice in exporting.export(model, path, progress)]
 
         def exported(remarks: list[str]) -> None:
-            self._state.tell(" ".join([f"Exported {path.name}.", *remarks]), "info" if remarks else "success")
+            said = " ".join([f"Exported {path.name}.{advice}", *remarks])
+            self._state.tell(said, "info" if remarks else "success")
 
         self._with_current_model(
             path,

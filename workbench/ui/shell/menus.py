@@ -5,11 +5,11 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QUndoGroup
-from PySide6.QtWidgets import QMainWindow, QMenu, QToolButton
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from workbench.ui.documents.opening import Opener
 from workbench.ui.documents.saving import Saver
-from workbench.ui.shell.rail import PAGES
+from workbench.ui.shell.rail import PAGES, Rail
 from workbench.ui.state.state import State
 from workbench.ui.style.theme import theme
 from workbench.ui.widgets.text import literal
@@ -25,10 +25,10 @@ class Menus(QObject):
         opener: Opener,
         saver: Saver,
         undo: QUndoGroup,
-        save: QToolButton,
+        rail: Rail,
     ) -> None:
         super().__init__(window)
-        self._window, self._state, self._opener, self._saver, self._save = window, state, opener, saver, save
+        self._window, self._state, self._opener, self._saver, self._rail = window, state, opener, saver, rail
         self.actions: dict[str, QAction] = {}
         bar = window.menuBar()
         self._file_menu(bar.addMenu("&File"))
@@ -38,7 +38,8 @@ class Menus(QObject):
         self._add(bar.addMenu("&Help"), "about", "&About the workbench", self._about)
         saves = QMenu(window)
         saves.addActions([self.actions[name] for name in ("save_model", "save_study", "export_network")])
-        save.setMenu(saves)
+        rail.save.setMenu(saves)
+        rail.share.clicked.connect(self.actions["share"].trigger)
         state.navigation.command_requested.connect(lambda name: self.actions[name].trigger())
         for signal in (state.fit.status_changed, state.jobs.changed, saver.changed):
             signal.connect(self._enable)
@@ -63,6 +64,7 @@ class Menus(QObject):
         add("save_model", "Save mo&del…", saver.save_model, "Ctrl+Shift+S")
         add("save_study", "&Save study", saver.save_study, Key.Save)
         add("save_study_as", "Save study &as…", lambda: saver.save_study(ask=True))
+        add("share", "S&hare…", saver.share, "Ctrl+Shift+E")
         add("export_network", "&Export network…", saver.export_network, "Ctrl+E")
         menu.addSeparator()
         add("close", "&Close", opener.close, "Ctrl+W")
@@ -125,11 +127,12 @@ class Menus(QObject):
         can_learn = has_table and state.study.schema.target is not None
         for name in ("save_study", "save_study_as"):
             actions[name].setEnabled(has_table)
-        for name in ("save_model", "export_network"):
+        for name in ("save_model", "share", "export_network"):
             actions[name].setEnabled(has_model or can_learn)
         actions["close"].setEnabled(has_table or has_model)
         actions["learn"].setVisible(has_table or not has_model)
         actions["learn"].setEnabled(can_learn)
         actions["choose_outcome"].setVisible(self._opener.network is not None)
         actions["cancel"].setEnabled(bool(state.jobs.shown))
-        self._save.setEnabled(has_table or has_model)
+        self._rail.save.setEnabled(has_table or has_model)
+        self._rail.share.setEnabled(actions["share"].isEnabled())

@@ -26,10 +26,12 @@ class Rail(QFrame):
         for name, button in self.buttons.items():
             button.setCheckable(True)
             button.clicked.connect(lambda _=False, name=name: self.chosen.emit(name))
+        self.share = self._button("share", "Give the model to a clinician, as one file that needs no install")
+        self.share.setIcon(icon("share"))
         self.save = self._button("save", "Save the model or the study, or export the network")
         self.save.setIcon(icon("save"))
         self.save.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.setLayout(column(*self.buttons.values(), STRETCH, self.save, gap=4, margin=6))
+        self.setLayout(column(*self.buttons.values(), STRETCH, self.share, self.save, gap=4, margin=6))
         theme.changed.connect(self._tint)
 
     def _button(self, name: str, tip: str) -> QToolButton:

@@ -53,7 +53,7 @@ class MainWindow(QMainWindow):
         self.saver = Saver(self, state, recent)
         self.opener = Opener(self, state, self.banner, self.saver, recent)
         self.recovery = Recovery(state, self.saver)
-        self.menus = Menus(self, state, self.opener, self.saver, self.undo_group, self.rail.save)
+        self.menus = Menus(self, state, self.opener, self.saver, self.undo_group, self.rail)
         UndoKeys(self)
         self._stack = QStackedWidget()
         frame.setLayout(row(self.rail, (column(self.banner.slot, (self._stack, 1), gap=0), 1), gap=0))

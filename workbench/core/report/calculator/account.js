@@ -1,0 +1,58 @@
+// A diagnosis in the workbench's sentences.
+
+/** The lines of one reason: the value, then having been measured if that counts for much. */
+function reasonLines({ title, value, weight, without, measured_weight, if_measured }) {
+  const phrase = `${title} = ${value}`;
+  if (if_measured === null || Math.abs(measured_weight) < rules.notable) return [{ phrase, weight, without }];
+  return [
+    { phrase, weight, without: if_measured },
+    { phrase: `${title} was measured`, weight: measured_weight, without },
+  ];
+}
+
+function why({ influences, outcome: label }) {
+  if (!influences.length) return wording.NO_FINDINGS;
+  const outcome = outcomePhrase(label);
+  const [pro, con] = [1, -1].map((side) => influences.find((each) => side * each.weight >= rules.slight));
+  if (pro && con) return fill(wording.BOTH_SIDES, { outcome, pro: pro.entry.phrase, con: con.entry.phrase });
+  if (!pro && !con) return fill(wording.NEITHER_SIDE, { outcome });
+  const [line, measured] = reasonLines(pro ?? con);
+  return fill(wording.ONE_SIDE, {
+    side: pro ? "for" : "against",
+    outcome,
+    finding: line.phrase,
+    lacking: measured ? "with its result unknown" : "without it",
+    without: percent(line.without),
+  });
+}
+
+/** The lowest and highest probability that a test's result can give an outcome. */
+function reach(test, outcome) {
+  const after = test.results.map((result) => result.probabilities[outcome]);
+  return [Math.min(...after), Math.max(...after)];
+}
+
+function whatNext({ next_tests: [best], outcome }) {
+  if (!best) return wording.ALL_ENTERED;
+  if (!best.information) return wording.NO_USEFUL_TEST;
+  const [low, high] = reach(best, outcome).map(percent);
+  const blanks = { test: best.title, outcome: outcomePhrase(outcome), low, high };
+  return fill(low === high ? wording.TEST_LEAVES : wording.TEST_MOVES, blanks);
+}
+
+/** The sentences that go beside the probabilities, other than cautions. */
+function remarks({ predicted, outcome, disagreement: spread, influences, local_prevalence }) {
+  const positive = model.outcome.labels[model.positive];
+  const decision = () => ({
+    predicted: outcomePhrase(predicted),
+    positive,
+    side: predicted === positive ? "reaches" : "is below",
+    threshold: percent(model.threshold),
+  });
+  const opinions = () => ({ ...spread, outcome: outcomePhrase(outcome), range: percentRange(spread.low, spread.high) });
+  return [
+    model.threshold !== null && model.positive !== null && fill(wording.DECISION, decision()),
+    spread && influences.length && fill(wording.DISAGREEMENT, opinions()),
+    local_prevalence && wording.LOCAL_PREVALENCE,
+  ].filter(Boolean);
+}

@@ -1,0 +1,171 @@
+// Run the compiled plans. The probability of the evidence is linear in each finding's weights, so its
+// derivatives, from one pass back, give the answer with any one finding taken away or set to any state.
+
+const range = (length) => Array.from({ length }, (_, index) => index);
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+const largest = (numbers) => numbers.reduce((top, number) => Math.max(top, number), -Infinity);
+const unpack = (text) => new Float64Array(Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0)).buffer);
+const CLASSES = range(model.outcome.labels.length);
+const LEAF = -1;
+
+model.findings.forEach((finding, column) => (finding.column = column));
+
+/** The row of a table, or the leaf of a tree, that the parents' states lead to. */
+function rowOf(cpt, states, sizes) {
+  if (!cpt.split) return cpt.parents.reduce((row, parent) => row * sizes[parent] + states[parent], 0);
+  let position = 0;
+  while (cpt.split[position] !== LEAF) position = cpt.first[position] + states[cpt.split[position]];
+  return cpt.first[position];
+}
+
+const cellCount = (axes, sizes) => axes.reduce((cells, axis) => cells * sizes[axis], 1);
+
+/** A node's CPT for one outcome, as a table over the findings in its family. */
+function cptTable(cpt, node, outcome, sizes) {
+  const axes = [...cpt.parents, node].filter((axis) => axis < sizes.length - 1);
+  const probabilities = unpack(cpt.probabilities);
+  const states = sizes.map((_, each) => (each < sizes.length - 1 ? 0 : outcome));
+  const values = new Float64Array(cellCount(axes, sizes));
+  for (let cell = 0; cell < values.length; cell++) {
+    values[cell] = probabilities[rowOf(cpt, states, sizes) * sizes[node] + states[node]];
+    for (let at = axes.length - 1; at >= 0 && ++states[axes[at]] === sizes[axes[at]]; at--) states[axes[at]] = 0;
+  }
+  return { axes, values };
+}
+
+/** For each cell of a table over `axes`, the place of the matching cell in one over `own`. */
+function places(own, axes, sizes) {
+  const found = new Int32Array(cellCount(axes, sizes));
+  let filled = 1;
+  for (const axis of [...axes].reverse()) {
+    const stride = own.includes(axis) ? cellCount(own.slice(own.indexOf(axis) + 1), sizes) : 0;
+    for (let cell = filled; cell < filled * sizes[axis]; cell++) found[cell] = found[cell - filled] + stride;
+    filled *= sizes[axis];
+  }
+  return found;
+}
+
+/** A part with its tables laid out. The outcomes that share it differ only in their CPTs. */
+function prepare(part, outcomes, sizes) {
+  const cpts = new Map(outcomes.map((c) => [c, part.cpts.map((cpt, node) => cptTable(cpt, node, c, sizes))]));
+  const axes = [...cpts.get(outcomes[0]).map((cpt) => cpt.axes), ...range(sizes.length - 1).map((node) => [node])];
+  const steps = part.steps.map(([first, second, summed]) => {
+    const kept = [...new Set([...axes[first], ...axes[second]])].filter((axis) => axis !== summed);
+    const all = summed < 0 ? kept : [...kept, summed];
+    const [left, right] = [first, second].map((table) => places(axes[table], all, sizes));
+    return { first, second, left, right, run: sizes[summed] ?? 1, result: axes.push(kept) - 1, scale: 1 };
+  });
+  const room = (own) => new Float64Array(cellCount(own, sizes));
+  return { cpts, steps, values: axes.map(room), slopes: axes.map(room) };
+}
+
+/** P(outcome, evidence) and its derivative by each weight, all to be multiplied by exp(logScale). */
+function runPlan({ cpts, steps, values, slopes }, outcome, weights) {
+  const inputs = [...cpts.get(outcome).map((cpt) => cpt.values), ...weights];
+  inputs.forEach((input, table) => (values[table] = input));
+  let logScale = 0;
+  for (const step of steps) {
+    const { left, right, run } = step;
+    const a = values[step.first], b = values[step.second], out = values[step.result];
+    let top = 0;
+    for (let cell = 0, at = 0; cell < out.length; cell++) {
+      let total = 0;
+      for (const end = at + run; at < end; at++) total += a[left[at]] * b[right[at]];
+      out[cell] = total;
+      if (total > top) top = total;
+    }
+    step.scale = top || 1; // or hundreds of findings would underflow
+    for (let cell = 0; cell < out.length; cell++) out[cell] /= step.scale;
+    logScale += Math.log(step.scale);
+  }
+  slopes[slopes.length - 1][0] = 1;
+  for (let place = steps.length - 1; place >= 0; place--) {
+    const { first, second, left, right, run, result, scale } = steps[place];
+    const a = values[first], b = values[second], above = slopes[result];
+    const byA = slopes[first].fill(0), byB = slopes[second].fill(0);
+    for (let cell = 0, at = 0; cell < above.length; cell++) {
+      const slope = above[cell] / scale;
+      for (const end = at + run; at < end; at++) {
+        byA[left[at]] += slope * b[right[at]];
+        byB[right[at]] += slope * a[left[at]];
+      }
+    }
+  }
+  const byWeight = slopes.slice(inputs.length - weights.length, inputs.length).map((slope) => slope.slice());
+  return { value: values[values.length - 1][0], byWeight, logScale };
+}
+
+/** How a member sees a finding: its own state for each of the model's, and that one's share of it. */
+function view(finding, { starts, ramps, points, counts } = { starts: [0] }, node = null) {
+  const group = range(finding.size).map((state) => starts.filter((start) => start <= state).length - 1);
+  const rows = group.map((_, state) => (finding.counts[state] ?? 0) + 0.5);
+  const totals = starts.map(() => 0);
+  group.forEach((own, state) => (totals[own] += rows[state]));
+  const share = group.map((own, state) => rows[state] / totals[own]);
+  const soft = { ramps: ramps && unpack(ramps), points: points && unpack(points) };
+  return { node, size: starts.length, group, share, counts, ...soft };
+}
+
+// A finding that a member lacks is one state there, and independent of everything.
+const LACKING = model.findings.map((finding) => view(finding));
+for (const member of model.members) {
+  member.sizes = [...member.nodes.map((node) => node.starts.length), CLASSES.length];
+  member.views = [...LACKING];
+  member.nodes.forEach((about, node) => (member.views[about.column] = view(model.findings[about.column], about, node)));
+  const multinet = member.parts.length > 1;
+  member.plans = member.parts.map((part, outcome) => prepare(part, multinet ? [outcome] : CLASSES, member.sizes));
+}
+
+/** The share of a number that counts in each state, along the ramps of soft cuts. */
+function rampShares(ramps, number) {
+  const above = range(ramps.length / 2).map((cut) => {
+    const [low, high] = ramps.subarray(2 * cut);
+    return number >= high ? 1 : number > low ? (number - low) / (high - low) : 0;
+  });
+  return [1, ...above].map((share, state) => Math.max(share - (above[state] ?? 0), 0));
+}
+
+/** The weight that an entry gives each of a member's states. */
+function weigh({ size, group, share, ramps, points }, entry, outcome) {
+  const weights = new Float64Array(size);
+  if (!entry) return weights.fill(1);
+  if (!ramps || entry.number === undefined) {
+    weights[group[entry.state]] = share[entry.state];
+    return weights;
+  }
+  const shares = rampShares(ramps, entry.number);
+  const own = shares.map((_, state) => (points ? points[state * CLASSES.length + outcome] : 0));
+  const mean = sum(shares.map((part, state) => part * own[state]));
+  shares.forEach((part, state) => (weights[state] = part && part * Math.exp(mean - own[state]) * share[entry.state]));
+  return weights;
+}
+
+/**
+ * Log joints for one case, each as [member][class]. `known` holds the entries by column.
+ *
+ * `all` is log P(class, evidence). `within(column, from, to)` is the same with that finding's entry replaced
+ * by "its state is at least `from`, and below `to`".
+ */
+function logJoints(known) {
+  const runs = model.members.map((member) =>
+    CLASSES.map((outcome) => {
+      const weights = member.views.map((seen, column) => weigh(seen, known[column], outcome));
+      const plan = member.plans[member.plans.length > 1 ? outcome : 0];
+      const run = runPlan(plan, outcome, member.nodes.map((node) => weights[node.column]));
+      run.logScale += sum(member.views.map((seen, column) => (seen.node === null ? Math.log(weights[column][0]) : 0)));
+      return { ...run, weights };
+    }),
+  );
+  const within = (column, from, to) =>
+    runs.map((byClass, member) => {
+      const { node, group, share } = model.members[member].views[column];
+      return byClass.map(({ value, byWeight, logScale, weights }) => {
+        let total = 0;
+        for (let state = from; state < to; state++) {
+          total += share[state] * (node === null ? value / weights[column][0] : byWeight[node][group[state]]);
+        }
+        return Math.log(total) + logScale;
+      });
+    });
+  return { all: runs.map((byClass) => byClass.map((run) => Math.log(run.value) + run.logScale)), within };
+}

@@ -1,0 +1,61 @@
+"""Assemble the calculator: one HTML file that fetches nothing and stores nothing."""
+
+from base64 import b64encode
+from dataclasses import asdict
+from hashlib import sha256
+from html import escape
+from importlib.resources import files
+from string import Template
+
+import msgspec
+
+from workbench.core.formats.model_file import model_identity
+from workbench.core.model.model import Model
+from workbench.core.progress import SILENT, Progress
+from workbench.core.report import model_card
+from workbench.core.report.calculator.model_data import model_data
+from workbench.core.report.calculator.rules import rules, wording
+from workbench.core.report.colors import DARK, LIGHT, Colors
+from workbench.core.report.wording import DISCLAIMER
+
+# They share one scope, and each uses only those before it.
+_SCRIPTS = ("wording", "values", "network", "pooling", "cautions", "diagnose", "account", "form", "page")
+
+
+def calculator_page(model: Model, progress: Progress = SILENT) -> bytes:
+    """The page's content. The same model always gives the same bytes."""
+    data = {"model": model_data(model, progress), "rules": rules(), "wording": wording()}
+    script = "\n".join(['"use strict";\n{', *(_source(f"{name}.js") for name in _SCRIPTS), "}"])
+    style = (
+        f":root {{ {_variables(LIGHT)} }}\n"
+        f"@media screen and (prefers-color-scheme: dark) {{ :root {{ {_variables(DARK)} }} }}\n"
+        f"{_source('page.css')}"
+    )
+    card = (f"<dt>{escape(name)}</dt><dd>{escape(text)}</dd>" for name, text in model_card.model_card(model))
+    page = Template(_source("page.html")).substitute(
+        title=escape(model.outcome.display_name),
+        identity=model_identity(model),
+        card="\n".join(card),
+        disclaimer=escape(DISCLAIMER),
+        # With no "<" in the data, no name can end the element that holds it.
+        data=msgspec.json.encode(data).decode().replace("<", "\\u003c"),
+        script=script,
+        script_hash=_hash(script),
+        style=style,
+        style_hash=_hash(style),
+    )
+    return page.encode()
+
+
+def _source(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+def _variables(colors: Colors) -> str:
+    named = {name: color for name, color in asdict(colors).items() if isinstance(color, str)}
+    return " ".join(f"--{name.replace('_', '-')}: {color};" for name, color in named.items())
+
+
+def _hash(source: str) -> str:
+    """How a content security policy names the one script, or style, that it allows."""
+    return f"sha256-{b64encode(sha256(source.encode()).digest()).decode()}"

@@ -1,0 +1,33 @@
+"""The workbench's own limits, patterns and sentences, as data for the page."""
+
+from typing import Any
+
+from workbench.core.data import cells
+from workbench.core.diagnosis import conflict, findings, influences, support
+from workbench.core.report.diagnosis import sentences, templates
+from workbench.core.report.wording import LOCAL_PREVALENCE
+
+
+def rules() -> dict[str, Any]:
+    """The constants that decide how a value is read, and when a reason or a caution is given."""
+    return {
+        "number": cells._NUMBER.pattern,
+        "thousands": cells._THOUSANDS.pattern,
+        "unknownNumber": sorted(findings._UNKNOWN_NUMBER),
+        "unknownLabel": sorted(findings._UNKNOWN_LABEL),
+        "decisive": influences.DECISIVE,
+        "notable": influences._NOTABLE,
+        "slight": sentences._SLIGHT,
+        "rarer": conflict.RARER,
+        "fewAlike": support.FEW_ALIKE,
+        "fewWithOutcome": support.FEW_WITH_OUTCOME,
+        "fewInAll": support.FEW_IN_ALL,
+        "swaying": support.SWAYING,
+        "mostChecked": support._MOST_CHECKED,
+    }
+
+
+def wording() -> dict[str, str]:
+    """Each sentence by its name, with its blanks in braces."""
+    named = {name: text for name, text in vars(templates).items() if name.isupper()}
+    return named | {"LOCAL_PREVALENCE": LOCAL_PREVALENCE}
