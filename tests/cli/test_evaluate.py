@@ -132,7 +132,6 @@ def test_leaks_and_duplicates_are_warned_of(table, evaluate):
     ("arguments", "words"),
     [
         (["--folds", "500"], "240 rows"),
-        (["--group", "sex"], "2 groups"),
         (["--learner", "oracle"], "no learner 'oracle'"),
         (["--learner", "logistic", "--delta", "0.1"], "--delta is not a setting of logistic"),
         (["--learner", "forest", "-o", "m.bnmodel"], "cannot be saved"),

@@ -206,5 +206,5 @@ def test_net_benefit_and_calibration_bins():
     curves = Curves(held_out([1] * 3 + [0] * 17 + [1] * 15 + [0] * 5, [0.1] * 20 + [0.8] * 20), 1)
     assert curves.at(0.2).net_benefit == pytest.approx((15 - 5 / 4) / 40)
     assert curves.treat_all(np.array(0.2)) == pytest.approx((18 - 22 / 4) / 40)
-    bins = curves.calibration()
+    bins = curves.calibration
     assert bins.predicted == pytest.approx([0.1, 0.8]) and bins.observed == pytest.approx([0.15, 0.75])

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,8 @@ from workbench.core.errors import Cancelled, WorkbenchError
 from workbench.core.evaluation.fitting import rivals
 from workbench.core.evaluation.fitting.candidates import CANDIDATES, RIVALS, candidate
 from workbench.core.evaluation.fitting.runner import Plan, run_folds
+from workbench.core.evaluation.metrics.curves import Curves
+from workbench.core.evaluation.metrics.estimates import measure
 from workbench.core.learning.settings import CCBNSettings
 from workbench.core.progress import SILENT, Progress
 
@@ -125,7 +128,6 @@ def test_leave_one_out_says_that_its_auc_is_pooled():
     [
         (Plan(241), None, "240 rows"),
         (Plan(1), None, "from 2"),
-        (Plan(5), "sex", "2 groups"),
         (Plan(5, 0), None, "Repeats"),
     ],
 )
@@ -160,3 +162,39 @@ def test_networks_are_validated_without_scikit_learn(samples):
     subprocess.run(
         [sys.executable, "-c", script, samples / "hypertension.csv"], check=True, capture_output=True
     )
+
+
+def sites(rows=300):
+    """Three sites of unlike sizes, which differ in prevalence and in how fever reads."""
+    frame = patients(rows).assign(site=np.repeat(list("abc"), [rows // 10, rows * 3 // 10, rows * 6 // 10]))
+    frame["fever"] += frame["site"].map({"a": 1.5, "b": 0, "c": -1.5})
+    return frame[(frame["site"] != "c") | (frame["ill"] == "yes") | (frame.index % 4 == 0)]
+
+
+def test_a_few_sites_get_a_fold_each_and_no_repeats():
+    frame = sites()
+    found = validate(frame, plan=Plan(10, 3), schema=ILL.edit("site", role="group"))
+    assert (found.plan.folds, found.plan.repeats) == (3, 1)
+    assert len(set(zip(frame["site"], found.predictions["ccbn"].folds[0], strict=True))) == 3
+    assert "fold_per_group" in {notice.kind for notice in found.notices}
+
+
+@pytest.mark.parametrize("plan", [Plan(10), Plan(7, 2, grouped=False), Plan(len(sites()), grouped=False)])
+def test_differences_match_the_columns_and_the_roc_curve_its_label(plan):
+    found = validate(sites(), ("naive_bayes", "tan"), plan, ILL.edit("site", role="group"))
+    ours, theirs = (found.performance[key].overall for key in ("naive_bayes", "tan"))
+    for name, difference in found.differences("tan").items():
+        assert difference.value == pytest.approx(ours[name].value - theirs[name].value, abs=1e-8)
+        assert difference.low <= difference.value <= difference.high
+    alarms, hits = Curves(found.predictions["tan"], found.positive).roc
+    assert np.trapezoid(hits, alarms) == pytest.approx(theirs["auc"].value, abs=0.001)
+
+
+def test_intervals_widen_as_far_as_the_folds_models_disagree():
+    noise = patients(150).assign(ill=patients(150, seed=1)["ill"])
+    widened = []
+    for frame in (noise, patients(3000).drop(columns="fever")):
+        found = validate(frame, ("naive_bayes",)).predictions["naive_bayes"]
+        ours, plain = (measure(each).overall["auc"] for each in (found, replace(found, probe=None)))
+        widened.append((ours.high - ours.low) / (plain.high - plain.low))
+    assert widened == pytest.approx([2**0.5, 1], abs=0.03)

@@ -7,7 +7,8 @@ import numpy as np
 from workbench.core.data.cohort import Cohort
 from workbench.core.evaluation.fitting.candidates import Candidate
 from workbench.core.evaluation.fitting.runner import Plan, run_folds
-from workbench.core.evaluation.metrics.scoring import METRICS, fold_scores
+from workbench.core.evaluation.metrics.refitting import widened
+from workbench.core.evaluation.metrics.scoring import METRICS, fold_scores, fold_sizes
 from workbench.core.evaluation.metrics.significance import corrected_t_test, fold_interval
 from workbench.core.learning.settings import Settings
 from workbench.core.progress import Progress
@@ -18,14 +19,19 @@ Row = tuple[str, str, str, str]  # what is compared, the first, the second, and 
 
 def score_rows(runs: Sequence[tuple[Cohort, Settings]], plan: Plan, progress: Progress) -> list[Row]:
     """Cross-validate two runs. They are tested against each other if their rows and folds are the same."""
-    one, other = (
-        run_folds(cohort, [Candidate("", "", settings)], plan, progress.part(place / 2, (place + 1) / 2))[""]
+    plans = [plan.fitted(cohort) for cohort, _ in runs]
+    found = [
+        run_folds(
+            cohort, [Candidate("", "", settings)], plans[place], progress.part(place / 2, place / 2 + 0.5)
+        )
         for place, (cohort, settings) in enumerate(runs)
-    )
+    ]
+    one, other = (each[""] for each in found)
     paired = np.array_equal(one.y, other.y) and np.array_equal(one.folds, other.folds)
-    first, second, rows = fold_scores(one), fold_scores(other), []
+    scores, sizes, rows = [*map(fold_scores, (one, other))], [*map(fold_sizes, (one, other))], []
     for name in COMPARED:
-        test = corrected_t_test(second[name], first[name], plan.folds) if paired else None
-        a, b = (figure(fold_interval(scores[name], plan.folds)) for scores in (first, second))
-        rows.append((METRICS[name].title, a, b, tested(test)))
+        means = (fold_interval(scores[n][name], plans[n].folds, sizes[n][name]) for n in (0, 1))
+        a, b = (figure(widened(name, mean)) for mean in means)
+        by_fold = scores[1][name], scores[0][name], plans[0].folds, sizes[0][name]
+        rows.append((METRICS[name].title, a, b, tested(corrected_t_test(*by_fold) if paired else None)))
     return rows

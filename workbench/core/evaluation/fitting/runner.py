@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from types import ModuleType
@@ -14,7 +14,7 @@ from workbench.core.data.cohort import Cohort
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.fitting.candidates import Candidate
 from workbench.core.evaluation.fitting.cluster import cluster_map
-from workbench.core.evaluation.metrics.predictions import Floats, Integers, Predictions
+from workbench.core.evaluation.metrics.predictions import Floats, Integers, Predictions, Probe
 from workbench.core.learning.folds import make_folds
 from workbench.core.learning.learn import learn
 from workbench.core.learning.settings import Settings
@@ -25,6 +25,8 @@ from workbench.core.parallel import parallel_map
 from workbench.core.progress import SILENT, Progress
 
 MAX_REPEATS = 100
+PROBE_ROWS = 1000
+PROBED_MODELS = 30
 MAX_PROBABILITIES = 250_000_000  # 2 GB, over all rows, outcomes, repeats and candidates
 
 
@@ -42,6 +44,14 @@ class Plan:
         if group:
             words += f", grouped by {group}" if self.grouped else f", not grouped by {group}"
         return words + (f", {self.repeats} repeats" if self.repeats > 1 else "")
+
+    def fitted(self, cohort: Cohort) -> "Plan":
+        """The plan with one fold for each group, if there are no more groups than folds."""
+        if cohort.groups is None or not self.grouped:
+            return self
+        groups = len(np.unique(cohort.groups))
+        # Every repeat would make the same folds.
+        return replace(self, folds=groups, repeats=min(self.repeats, 1)) if 1 < groups <= self.folds else self
 
     def assign(self, cohort: Cohort) -> Integers:
         """Each row's fold, as (repeats, rows)."""
@@ -61,8 +71,9 @@ class Fit:
     """One candidate's predictions and size in one fold. NaN stands for what it does not have."""
 
     probabilities: Floats  # (test rows, classes)
-    arcs: float = np.nan
-    delta: float = np.nan
+    probe: Floats  # (probe rows, classes)
+    arcs: float
+    delta: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +104,7 @@ def run_folds(
         for repeat in range(plan.repeats)
         for fold in range(plan.folds)
     ]
-    found = {entry.key: _blank(cohort, folds, len(tasks)) for entry in candidates}
+    found = {entry.key: _blank(cohort, folds, plan) for entry in candidates}
     lock, fitted = threading.Lock(), 0
 
     def count(fits: int = 1) -> None:
@@ -108,6 +119,8 @@ def run_folds(
             into = found[key]
             into.probabilities[result.repeat, result.rows] = fit.probabilities
             into.arcs[place], into.deltas[place] = fit.arcs, fit.delta
+            if into.probe and place < PROBED_MODELS:
+                into.probe.probabilities[place] = fit.probe
         if on_fold:
             with lock:
                 on_fold(result)
@@ -116,11 +129,15 @@ def run_folds(
         for result in cluster_map(cluster, partial(_fit_fold_remotely, candidates), cohort, tasks, progress):
             keep(result)
             count(len(candidates))
-        return found
-    with _steady(candidates):
-        quiet = progress.mute()
-        parallel_map(lambda task: keep(_fit_fold(candidates, cohort, *task, quiet, count)), tasks, quiet)
+    else:
+        with _steady(candidates):
+            quiet = progress.mute()
+            parallel_map(lambda task: keep(_fit_fold(candidates, cohort, *task, quiet, count)), tasks, quiet)
     return found
+
+
+def _probe(cohort: Cohort) -> Integers:
+    return np.linspace(0, len(cohort) - 1, min(len(cohort), PROBE_ROWS)).astype(np.intp)
 
 
 def _check_size(cohort: Cohort, candidates: Sequence[Candidate], plan: Plan) -> None:
@@ -132,10 +149,13 @@ def _check_size(cohort: Cohort, candidates: Sequence[Candidate], plan: Plan) -> 
         )
 
 
-def _blank(cohort: Cohort, folds: Integers, tasks: int) -> Predictions:
+def _blank(cohort: Cohort, folds: Integers, plan: Plan) -> Predictions:
+    tasks, y = plan.folds * plan.repeats, cohort.y[_probe(cohort)]
+    probe = Probe(y, np.empty((min(tasks, PROBED_MODELS), len(y), cohort.n_classes)), plan.folds, len(cohort))
     probabilities = np.empty((*folds.shape, cohort.n_classes))
     positive = cohort.outcome.labels.index(cohort.positive)
-    return Predictions(cohort.y, probabilities, folds, positive, cohort.groups, *np.empty((2, tasks)))
+    arcs, deltas = np.empty((2, tasks))
+    return Predictions(cohort.y, probabilities, folds, positive, cohort.groups, arcs, deltas, probe)
 
 
 def _fit_fold(
@@ -149,25 +169,28 @@ def _fit_fold(
 ) -> FoldResult:
     held_out = np.zeros(len(cohort), bool)
     held_out[rows] = True
-    train, test = cohort.take(~held_out), cohort.take(held_out)
+    train, test = cohort.take(~held_out), cohort.take(np.r_[rows, _probe(cohort)])
     training, rivals, fits = Training(train), None, {}
     for entry in candidates:
         progress()
         if entry.settings is not None:
-            fits[entry.key] = _fit_network(training, entry.settings, test, progress)
+            probabilities, arcs, delta = _fit_network(training, entry.settings, test, progress)
         else:
             rivals = rivals or _rivals().Rivals(train, test, progress)
-            fits[entry.key] = Fit(rivals.predict(entry.key))
+            probabilities, arcs, delta = rivals.predict(entry.key), np.nan, np.nan
+        fits[entry.key] = Fit(probabilities[: len(rows)], probabilities[len(rows) :], arcs, delta)
         count()
     return FoldResult(repeat, fold, rows, fits)
 
 
-def _fit_network(training: Training, settings: Settings, test: Cohort, progress: Progress) -> Fit:
+def _fit_network(
+    training: Training, settings: Settings, test: Cohort, progress: Progress
+) -> tuple[Floats, float, float]:
     learned = learn(training, settings, progress)
     model = learned.model
     probabilities = posterior(model, test.evidence(model.findings), progress).probabilities
     delta = learned.trace.delta if isinstance(learned.trace, SearchTrace) else np.nan
-    return Fit(probabilities, len(model.arcs), delta)
+    return probabilities, len(model.arcs), delta
 
 
 def _fit_fold_remotely(

@@ -9,6 +9,7 @@ from scipy.special import expit
 from workbench.core.evaluation.metrics.predictions import Floats, Integers
 from workbench.core.evaluation.metrics.scoring import FLOOR
 
+FLAT = 0.05  # log odds that vary by less than this give everyone the same answer, and have no slope
 _BINS = 2000
 
 

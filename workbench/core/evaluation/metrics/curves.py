@@ -1,14 +1,16 @@
 """The numbers behind the ROC, precision-recall, calibration and decision curves of one outcome."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from workbench.core.evaluation.metrics.intervals import wilson
+from workbench.core.evaluation.metrics.intervals import Resampler
 from workbench.core.evaluation.metrics.predictions import Floats, Predictions
-from workbench.core.evaluation.metrics.scoring import ratio
+from workbench.core.evaluation.metrics.scoring import ranked_together, ratio
 
 _MOST_POINTS = 400
+_FALSE_ALARMS = np.linspace(0, 1, 2001)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,7 @@ class Curves:
         self.everyone = np.sort(p)
         self.prevalence = float(is_case.mean())
         self._rows = len(predictions.y)
+        self._predictions, self._outcome = predictions, outcome
 
     def at(self, thresholds: Floats | float) -> OperatingPoints:
         thresholds = np.asarray(thresholds, dtype=np.float64)
@@ -57,10 +60,29 @@ class Curves:
         kept = [side[:: max(len(side) // _MOST_POINTS, 1)] for side in (self.cases, self.others)]
         return self.at(np.unique(np.concatenate([*kept, self.everyone[-1:], [2.0]]))[::-1])
 
+    @cached_property
+    def roc(self) -> tuple[Floats, Floats]:
+        """1 - specificity and sensitivity along the curve whose area is the AUC.
+
+        The AUC ranks rows within a fold. So this is the mean of the folds' curves, each by its pairs.
+        """
+        p, is_case = self._predictions.stacked(self._outcome)
+        folds = ranked_together(self._predictions, self._outcome)
+        order = np.lexsort((-p, folds))
+        total, pairs = np.zeros(len(_FALSE_ALARMS)), 0
+        for rows in np.split(order, np.flatnonzero(np.diff(folds[order])) + 1):
+            ends = np.r_[np.diff(p[rows]) != 0, True]
+            hits, alarms = (np.r_[0, np.cumsum(side)[ends]] for side in (is_case[rows], ~is_case[rows]))
+            if alarms[-1]:
+                total += alarms[-1] * np.interp(_FALSE_ALARMS, alarms / alarms[-1], hits)
+                pairs += alarms[-1] * hits[-1]
+        return np.r_[0, _FALSE_ALARMS], np.r_[0, ratio(total, np.asarray(pairs))]
+
     def treat_all(self, thresholds: Floats) -> Floats:
         """The net benefit of predicting the outcome for everyone."""
         return self.prevalence - (1 - self.prevalence) * ratio(thresholds, 1 - thresholds)
 
+    @cached_property
     def calibration(self) -> CalibrationBins:
         """Up to ten bins of equal rows. A rare outcome fills only the last, so wide bins are split again."""
         count = int(np.clip(self._rows // 20, 2, 10))
@@ -74,10 +96,14 @@ class Curves:
             sizes = np.diff(np.searchsorted(self.everyone, [low, extra, high]))
             if min(extra - low, high - extra) > 0.08 and sizes.min() >= least:
                 edges = np.insert(edges, place, extra)
-        edges = np.r_[edges, 2.0]
-        bounds = np.searchsorted(self.everyone, edges)
-        used = np.diff(bounds) > 0
-        rows = np.diff(bounds)[used]
-        predicted = np.diff(np.r_[0, np.cumsum(self.everyone)][bounds])[used] / rows
-        observed = np.diff(np.searchsorted(self.cases, edges))[used] / rows
-        return CalibrationBins(predicted, observed, *wilson(observed, rows * self._rows / len(self.everyone)))
+        p, is_case = self._predictions.stacked(self._outcome)
+        bins, resampler = np.searchsorted(edges, p, side="right"), Resampler(self._predictions)
+        found = []
+        for inside in (bins == each for each in np.flatnonzero(np.bincount(bins))):
+            cases, rows = resampler.totals(
+                np.array([resampler.tally(t) for t in (inside & is_case, inside)])
+            ).T
+            observed = resampler.estimate(ratio(cases, rows), "share", inside.mean())
+            assert observed is not None
+            found.append((p[inside].mean(), observed.value, observed.low, observed.high))
+        return CalibrationBins(*np.array(found).T)

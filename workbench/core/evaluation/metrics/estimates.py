@@ -6,16 +6,18 @@ import numpy as np
 
 from workbench.core.diagnosis.decision import choose_classes
 from workbench.core.evaluation.metrics.calibration_slope import (
+    FLAT,
     calibration_intercept,
     calibration_slope,
     log_odds,
 )
 from workbench.core.evaluation.metrics.intervals import Resampler
 from workbench.core.evaluation.metrics.predictions import Floats, Predictions
+from workbench.core.evaluation.metrics.refitting import drift, widened
 from workbench.core.evaluation.metrics.scoring import (
     METRICS,
-    folds_hold_pairs,
     pair_wins,
+    ranked_together,
     ratio,
     surprise,
     weighted,
@@ -34,6 +36,8 @@ class Performance:
     overall: Estimates
     by_class: dict[int, Estimates]  # each outcome against the rest
     confusion: Floats  # (true, predicted) rows, as the mean over repeats
+    resampled: dict[str, Floats]  # each overall metric in the table, then in each resample
+    units: int  # the patients, groups or batches that were resampled
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,25 +68,35 @@ def measure(
         )
     ).transpose(2, 0, 1)
     found = _decision_metrics(rows, cases, called, hits)
+    drifts = [drift(predictions.probe, outcome, predictions.positive, threshold) for outcome in outcomes]
     if earlier is None:
         found |= _probability_metrics(predictions, outcomes, resampler, rows, cases, progress)
 
+    def estimate(
+        name: str, values: Floats, behind: float = 1.0, reach: Floats | None = None
+    ) -> Estimate | None:
+        plain = resampler.estimate(values, METRICS[name].scale, behind)
+        return widened(name, plain, reach) if predictions.probe else plain
+
     overall = dict(earlier.overall) if earlier else {}
+    resampled = dict(earlier.resampled) if earlier else {}
     by_class = {outcome: dict(earlier.by_class[outcome]) if earlier else {} for outcome in outcomes}
-    for name, metric in METRICS.items():
+    for name in METRICS:
         if (values := found.get(name)) is None:
             continue
         for column, outcome in enumerate(outcomes):
             behind = 1.0 if values.behind is None else float(values.behind[column])
-            by_class[outcome][name] = resampler.estimate(values.by_class[:, column], metric.scale, behind)
+            by_class[outcome][name] = estimate(
+                name, values.by_class[:, column], behind, drifts[column].get(name)
+            )
         if len(outcomes) == 1:
-            overall[name] = by_class[outcomes[0]][name]
+            overall[name], resampled[name] = by_class[outcomes[0]][name], values.by_class[:, 0]
         else:
             joined = weighted(values.by_class, cases) if values.overall is None else values.overall
-            overall[name] = resampler.estimate(joined, metric.scale)
+            overall[name], resampled[name] = estimate(name, joined), joined
     size = predictions.n_classes
     confusion = np.bincount(y.astype(np.intp) * size + chosen, minlength=size * size).reshape(size, size)
-    return Performance(overall, by_class, confusion / predictions.repeats)
+    return Performance(overall, by_class, confusion / predictions.repeats, resampled, resampler.units)
 
 
 def _decision_metrics(rows: Floats, cases: Floats, called: Floats, hits: Floats) -> dict[str, _Resampled]:
@@ -134,9 +148,7 @@ def _tally_outcome(
 ) -> tuple[Floats, list[float]]:
     """Each unit's sums for one outcome against the rest, and where the two calibration fits stopped."""
     p, is_case = predictions.stacked(outcome)
-    paired = folds_hold_pairs(predictions.y == outcome, predictions.folds[0])
-    folds = predictions.folds if paired else np.zeros_like(predictions.folds)
-    folds = (folds + (int(folds.max()) + 1) * np.arange(predictions.repeats)[:, None]).ravel()
+    folds = ranked_together(predictions, outcome)
     wins, pairs = pair_wins(p, is_case, folds)
     loss = surprise(np.where(is_case, p, 1 - p))
     terms = [(p - is_case) ** 2, loss * is_case, loss * ~is_case]
@@ -144,7 +156,7 @@ def _tally_outcome(
 
     odds = log_odds(p)
     # A model that gives everyone the prevalence has no slope, though the prevalence differs between folds.
-    flat = np.allclose(odds, ratio(np.bincount(folds, odds), np.bincount(folds))[folds], rtol=0, atol=1e-9)
+    flat = (odds - ratio(np.bincount(folds, odds), np.bincount(folds))[folds]).std() < FLAT
     fits = [None if flat else calibration_slope(odds, is_case), calibration_intercept(odds, is_case)]
     terms += [fit.influence if fit else np.zeros(len(p)) for fit in fits]
     return np.array([resampler.tally(term) for term in terms]), [fit.near if fit else np.nan for fit in fits]

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from workbench.core.evaluation.metrics.predictions import Floats, Predictions
+from workbench.core.evaluation.metrics.refitting import instability
 from workbench.core.model.model import Estimate
 
 RESAMPLES = 1000
@@ -32,6 +33,7 @@ class Resampler:
         # Student's t, and the bootstrap's own shortfall, matter when there are only a few sites.
         spare = max(self.units - 1, 1)
         self._z = float(stdtrit(spare, 0.975)) * math.sqrt(self.units / spare)
+        self._inflation = 1 + instability(predictions.probe)
 
     def tally(self, terms: np.ndarray) -> Floats:
         """The sum for each unit of a term given for each row, repeat after repeat."""
@@ -50,11 +52,15 @@ class Resampler:
         value, resampled = float(values[0]), values[1:][np.isfinite(values[1:])]
         if not math.isfinite(value):
             return None
-        spread = float(resampled.std()) if len(resampled) else 0.0
+        spread = math.sqrt(self._inflation * resampled.var()) if len(resampled) else 0.0
         if scale == "share":
             value = min(max(value, 0.0), 1.0)
             varies = spread > 1e-9 and 0 < value < 1
-            size = value * (1 - value) / spread**2 if varies else max(self.patients * share_of_rows, 1)
+            size = (
+                value * (1 - value) / spread**2
+                if varies
+                else max(self.patients * share_of_rows / self._inflation, 1)
+            )
             low, high = map(float, wilson(value, size, self._z if varies else _Z))
         elif scale == "loss" and value > 0:
             factor = math.exp(min(self._z * spread / value, 5))

@@ -10,6 +10,16 @@ Integers = NDArray[np.integer]
 
 
 @dataclass(frozen=True, eq=False)
+class Probe:
+    """What the folds' models predict for the same rows, which shows how far they disagree."""
+
+    y: Integers  # (rows,)
+    probabilities: Floats  # (models, rows, classes)
+    folds: int
+    table_rows: int  # that these rows were drawn from
+
+
+@dataclass(frozen=True, eq=False)
 class Predictions:
     """Out-of-fold probabilities. A frozen model on an external table counts as one repeat of one fold."""
 
@@ -21,6 +31,7 @@ class Predictions:
     # One value for each fold of each repeat, and NaN where the candidate has no such thing.
     arcs: Floats = field(default_factory=lambda: np.empty(0))
     deltas: Floats = field(default_factory=lambda: np.empty(0))
+    probe: Probe | None = None  # None where nothing was refitted
 
     @property
     def repeats(self) -> int:

@@ -1,5 +1,6 @@
 """The metrics, and their values in one fold. NaN stands for undefined."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -86,6 +87,13 @@ def folds_hold_pairs(is_case: NDArray[np.bool_], folds: Integers) -> bool:
     return bool(2 * rare[common > 0].sum() >= rare.sum())
 
 
+def ranked_together(predictions: Predictions, outcome: int) -> Integers:
+    """For each row of each repeat, the set that the AUC ranks it within: its fold, or else its repeat."""
+    paired = folds_hold_pairs(predictions.y == outcome, predictions.folds[0])
+    folds = predictions.folds if paired else np.zeros_like(predictions.folds)
+    return (folds + (int(folds.max()) + 1) * np.arange(predictions.repeats)[:, None]).ravel()
+
+
 def score(y: Integers, probabilities: Floats, floor: float = FLOOR) -> dict[str, float]:
     """The scores of one fold. With several outcomes, AUC is one against the rest, weighted by their rows."""
     rows, n_classes = probabilities.shape
@@ -104,11 +112,28 @@ def score(y: Integers, probabilities: Floats, floor: float = FLOOR) -> dict[str,
     }
 
 
+def sizes(y: Integers) -> dict[str, float]:
+    """What each score of one fold rests on: its rows, or for the AUC its pairs of unlike outcomes."""
+    pairs = (len(y) ** 2 - float((np.bincount(y).astype(float) ** 2).sum())) / 2
+    return dict.fromkeys(FOLD_METRICS, float(len(y))) | {"auc": pairs}
+
+
 def fold_scores(predictions: Predictions, floor: float = FLOOR) -> dict[str, Floats]:
     """Each score for each fold of each repeat."""
-    scores = [
-        score(predictions.y[folds == fold], probabilities[folds == fold], floor)
+    return _by_fold(predictions, lambda y, probabilities: score(y, probabilities, floor))
+
+
+def fold_sizes(predictions: Predictions) -> dict[str, Floats]:
+    """The weights with which the folds' scores average to the score of all rows."""
+    return _by_fold(predictions, lambda y, _: sizes(y))
+
+
+def _by_fold(
+    predictions: Predictions, measure: Callable[[Integers, Floats], dict[str, float]]
+) -> dict[str, Floats]:
+    found = [
+        measure(predictions.y[folds == fold], probabilities[folds == fold])
         for folds, probabilities in zip(predictions.folds, predictions.probabilities, strict=True)
         for fold in range(int(folds.max()) + 1)
     ]
-    return {name: np.array([fold[name] for fold in scores]) for name in FOLD_METRICS}
+    return {name: np.array([fold[name] for fold in found]) for name in FOLD_METRICS}

@@ -10,7 +10,8 @@ from workbench.core.data.cohort import Cohort
 from workbench.core.evaluation.fitting.candidates import Candidate
 from workbench.core.evaluation.fitting.runner import FoldResult, Plan, run_folds
 from workbench.core.evaluation.metrics.predictions import Floats
-from workbench.core.evaluation.metrics.scoring import score
+from workbench.core.evaluation.metrics.refitting import widened
+from workbench.core.evaluation.metrics.scoring import score, sizes
 from workbench.core.evaluation.metrics.significance import fold_interval
 from workbench.core.evaluation.tuning.ranges import Point, Range
 from workbench.core.learning.settings import Settings
@@ -28,6 +29,7 @@ class Sweep:
     plan: Plan
     scores: dict[Settings, dict[str, Floats]]  # by measure and fold; NaN for folds still to come
     folds_done: int
+    sizes: dict[str, Floats]  # what each fold counts for, by measure
 
     @property
     def complete(self) -> bool:
@@ -36,20 +38,20 @@ class Sweep:
     def estimate(self, settings: Settings, measure: str) -> Estimate | None:
         """The mean over folds, with the corrected 95% interval."""
         highest = 1 if measure in ("error", "auc") else math.inf
-        return _within(fold_interval(self.scores[settings][measure], self.plan.folds), highest)
+        found = fold_interval(self.scores[settings][measure], self.plan.folds, self.sizes[measure])
+        return _within(widened(measure, found), highest)
 
     def ratio(self, settings: Settings, measure: str) -> Estimate | None:
         """The mean over the reference's mean. The interval pairs the folds, by the delta method."""
         assert self.range.reference is not None
         ours, theirs = self.scores[settings][measure], self.scores[self.range.reference][measure]
         both = ~np.isnan(ours + theirs)
-        ours, theirs = ours[both], theirs[both]
+        ours, theirs, weights = ours[both], theirs[both], self.sizes[measure][both]
         if theirs.sum() == 0:
             return None
-        value = ours.sum() / theirs.sum()
-        return _within(
-            fold_interval(value + (ours - value * theirs) / theirs.mean(), self.plan.folds), math.inf
-        )
+        value = (ours @ weights) / (theirs @ weights)
+        linear = value + (ours - value * theirs) / np.average(theirs, weights=weights)
+        return _within(fold_interval(linear, self.plan.folds, weights), math.inf)
 
     def best(self, measure: str) -> Point | None:
         """The point with the best mean. Ties go to the smaller network."""
@@ -72,7 +74,8 @@ def run_sweep(
     on_update: Callable[[Sweep], object] | None = None,
 ) -> Sweep:
     """Cross-validate each setting. `on_update` gets the sweep after each fold, on any thread."""
-    every = swept.settings
+    every, plan = swept.settings, plan.fitted(cohort)
+    behind = {measure: np.ones(plan.folds * plan.repeats) for measure in MEASURES}
     folds: dict[int, Floats] = {}  # (settings, measures)
 
     def so_far() -> Sweep:
@@ -82,12 +85,16 @@ def run_sweep(
         scores = {
             each: dict(zip(MEASURES, rows, strict=True)) for each, rows in zip(every, table, strict=True)
         }
-        return Sweep(swept, plan, scores, len(folds))
+        return Sweep(swept, plan, scores, len(folds), behind)
 
     def keep(result: FoldResult) -> None:
         y = cohort.y[result.rows]
         scored = [score(y, fit.probabilities) | {"arcs": fit.arcs} for fit in result.fits.values()]
-        folds[result.repeat * plan.folds + result.fold] = np.array([[s[m] for m in MEASURES] for s in scored])
+        place = result.repeat * plan.folds + result.fold
+        for measure, size in sizes(y).items():
+            if measure in behind:
+                behind[measure][place] = size
+        folds[place] = np.array([[s[m] for m in MEASURES] for s in scored])
         if on_update:
             on_update(so_far())
 

@@ -17,8 +17,8 @@ from workbench.core.evaluation.fitting.candidates import Candidate
 from workbench.core.evaluation.fitting.runner import Plan, run_folds
 from workbench.core.evaluation.metrics.estimates import Performance, measure
 from workbench.core.evaluation.metrics.predictions import Floats, Integers, Predictions
-from workbench.core.evaluation.metrics.scoring import FOLD_METRICS, fold_scores, folds_hold_pairs
-from workbench.core.evaluation.metrics.significance import Difference, corrected_t_test
+from workbench.core.evaluation.metrics.scoring import FOLD_METRICS, fold_scores, fold_sizes, folds_hold_pairs
+from workbench.core.evaluation.metrics.significance import Difference, corrected_t_test, resampled_test
 from workbench.core.learning.learn import learn
 from workbench.core.learning.training import Training
 from workbench.core.model.model import Model, ValidationSummary
@@ -104,10 +104,16 @@ class Validation:
         return replace(self, predictions=predictions, performance=kept).measured(threshold, progress)
 
     def differences(self, key: str) -> dict[str, Difference | None]:
-        """The subject minus this candidate, on each score."""
-        assert self.plan is not None
-        ours, theirs = self.scores[self.subject.key], self.scores[key]
-        return {name: corrected_t_test(ours[name], theirs[name], self.plan.folds) for name in FOLD_METRICS}
+        """The subject's figures minus this candidate's. They are tested over the folds, if there are any."""
+        ours, theirs = self.performance[self.subject.key], self.performance[key]
+        sizes, found = fold_sizes(self.predictions[key]), {}
+        for name in FOLD_METRICS:
+            test = resampled_test(ours.resampled[name], theirs.resampled[name], ours.units, bool(self.plan))
+            if test and self.plan:
+                by_fold = self.scores[self.subject.key][name], self.scores[key][name]
+                test = corrected_t_test(*by_fold, self.plan.folds, sizes[name], test.value) or test
+            found[name] = test
+        return found
 
     def summary(self) -> ValidationSummary:
         """What a model's card says of its validation."""
@@ -158,13 +164,29 @@ def cross_validate(
 ) -> Validation:
     """Cross-validate the candidates on `cohort`, which is the frame as prepared under the schema."""
     check_threshold(threshold)
+    asked, plan = plan, plan.fitted(cohort)
     predictions = run_folds(cohort, candidates, plan, progress.part(0, 0.95, "Validating"), cluster=cluster)
     names = tuple(column.name for column in cohort.findings)
     sample = Sample(frame, schema, cohort.table_hash, cohort.rows, cohort.outcome, names, cohort.group_name)
     first = predictions[candidates[0].key]
-    found = (*notices, *_fold_notices(cohort, first, plan), *sample_notices(sample, first))
+    found = (
+        *notices,
+        *plan_notices(cohort, asked),
+        *_fold_notices(cohort, first, plan),
+        *sample_notices(sample, first),
+    )
     validation = Validation(sample, tuple(candidates), predictions, plan, cohort, None, found, optimistic)
     return validation.measured(threshold, progress.part(0.95, 1, "Working out intervals"))
+
+
+def plan_notices(cohort: Cohort, asked: Plan) -> list[Notice]:
+    """A notice if the groups are too few for the folds or repeats that were asked for."""
+    plan = asked.fitted(cohort)
+    if plan == asked:
+        return []
+    message = f"'{cohort.group_name}' has {plan.folds} groups, so there is one fold for each."
+    once = " Repeats would be the same, so there are none." * (plan.repeats < asked.repeats)
+    return [Notice("fold_per_group", message + once, cohort.group_name)]
 
 
 def sample_notices(sample: Sample, predictions: Predictions) -> list[Notice]:
@@ -177,7 +199,7 @@ def sample_notices(sample: Sample, predictions: Predictions) -> list[Notice]:
         message = f"Figures for {named(few)} are rough, as they rest on fewer than {FEW_CASES} rows."
         notices.append(Notice("few_cases", message, outcome.name))
     if predictions.groups is not None and 1 < (groups := len(np.unique(predictions.groups))) < FEW_GROUPS:
-        message = f"Intervals are rough, as '{sample.group}' has only {groups} groups to resample."
+        message = f"Intervals are wide, as '{sample.group}' has only {groups} groups to resample."
         notices.append(Notice("few_groups", message, sample.group))
     return notices
 

@@ -98,8 +98,9 @@ def _measures(validation: Validation) -> str:
     if validation.plan is None:
         return f"{text}."
     text += (
-        ", each with its predictions from all repeats; models were not refitted in the resamples. "
-        "The AUC compares pairs of rows within a fold, and the curves pool the folds."
+        ", each with its predictions from all repeats. Folds share their training rows, so the intervals "
+        "were widened as far as the folds' models disagreed on the same patients. The AUC compares pairs "
+        "of rows within a fold, and the ROC curve is the mean of the folds'. Other curves pool the folds."
     )
     if len(validation.candidates) > 1:
         text += " Learners were compared on the same folds by Nadeau and Bengio's corrected resampled t-test."

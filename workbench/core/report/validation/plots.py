@@ -21,6 +21,7 @@ CURVES = {
     "calibration": "Calibration",
     "decision": "Decision curve",
 }
+POOLED_APART = 0.03  # in area, from which the ROC curve of the pooled folds is drawn too
 _TICKS = np.linspace(0, 1, 6)
 
 
@@ -63,7 +64,12 @@ def _note(axes: Axes, text: str, x: float, y: float) -> None:
 def _roc(axes: Axes, curves: Curves, estimates: Estimates, colors: Colors) -> None:
     path = curves.path()
     axes.plot([0, 1], [0, 1], ":", color=colors.faint, linewidth=1)
-    axes.plot(path.false_alarms, path.sensitivity, color=colors.series[0], linewidth=1.8)
+    axes.plot(*curves.roc, color=colors.series[0], linewidth=1.8)
+    # Sites that differ shift each other's predictions, and a threshold then does worse than the ranking.
+    area, auc = np.trapezoid(path.sensitivity, path.false_alarms), estimates["auc"]
+    if auc and abs(area - auc.value) > POOLED_APART:
+        axes.plot(path.false_alarms, path.sensitivity, "--", color=colors.muted, linewidth=1)
+        _note(axes, f"Dashed: folds pooled, {area:.3f}", 0.98, 0.13)
     _unit_square(axes, "1 − specificity", "Sensitivity")
     _note(axes, f"AUC {figure(estimates['auc'])}", 0.98, 0.04)
 
@@ -80,7 +86,7 @@ def _precision(axes: Axes, curves: Curves, estimates: Estimates, colors: Colors)
 
 
 def _calibration(axes: Axes, curves: Curves, estimates: Estimates, colors: Colors) -> None:
-    bins, color = curves.calibration(), colors.series[0]
+    bins, color = curves.calibration, colors.series[0]
     rows, edges = np.histogram(curves.everyone, 40, (0, 1))
     # How the predictions are spread, with a square root so that the thin tail shows.
     axes.stairs(

@@ -32,12 +32,13 @@ def figure(estimate: Estimate | Difference | None) -> str:
     return DASH if estimate is None else f"{number(estimate.value)} ({interval(estimate)})"
 
 
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
 def tested(difference: Difference | None) -> str:
-    """A difference with its p value."""
-    if difference is None:
-        return DASH
-    p = "p < 0.001" if difference.p < 0.001 else f"p = {difference.p:.3f}"
-    return f"{round(difference.value, 3) + 0.0:+.3f}, {p}"
+    """A difference with its interval and p value."""
+    return DASH if difference is None else f"{figure(difference)}, p {p_value(difference.p)}"
 
 
 def count(rows: float) -> str:
@@ -110,21 +111,23 @@ def verdict(name: str, difference: Difference | None) -> str:
 
 
 def tests_table(validation: Validation) -> TextTable:
-    def cell(name: str, difference: Difference | None) -> str:
-        return f"{verdict(name, difference)}: {tested(difference)}" if difference else DASH
-
     subject, rows = validation.subject.title, []
     for entry in validation.candidates[1:]:
         differences = validation.differences(entry.key)
-        rows.append((entry.title, *(cell(name, differences[name]) for name in COMPARED)))
+        rows += [
+            (entry.title, METRICS[name].title, verdict(name, found), figure(found), p_value(found.p))
+            for name in COMPARED
+            if (found := differences[name])
+        ]
+    test = "corrected resampled t-test" if validation.plan else "test on resampled patients"
     note = (
-        f"{subject} minus the other, as a mean over folds. A win or a loss has p under 0.05 in a "
-        "two-tailed corrected resampled t-test, with no allowance for the number of tests."
+        f"{subject} minus the other. A win or a loss has p under 0.05 in a two-tailed {test}, with no "
+        "allowance for the number of tests."
     )
     if validation.threshold is not None:
         note += f" Every learner's error is at the threshold of {validation.threshold:g}."
-    header = (f"{subject} against", *(METRICS[name].title for name in COMPARED))
-    return TextTable("Corrected resampled t-tests", header, rows, note, labels=len(header))
+    header = (f"{subject} against", "Metric", "Verdict", "Difference (95% interval)", "p")
+    return TextTable("Differences", header, rows, note, labels=3)
 
 
 def main_metrics(validation: Validation) -> tuple[str, ...]:
