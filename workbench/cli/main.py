@@ -26,6 +26,7 @@ COMMANDS = {
     "predict": "Score every row of a table.",
     "evaluate": "Cross-validate and compare learners.",
     "sweep": "Try a range of settings.",
+    "stability": "Find which arcs come back when the patients are resampled.",
     "export": "Write a model as a calculator, or as a network for another program.",
 }
 FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from tests.core.evaluation.patients import validate
+from workbench import Study
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.fitting import cluster
 from workbench.core.evaluation.fitting.runner import Plan
@@ -33,6 +34,10 @@ def test_a_cluster_gives_identical_results(clinic):
     with local_cluster(1, processes=True) as running:
         remote = validate(clinic, names, plan, cluster=running.scheduler_address)
         assert running.scheduler.n_tasks >= 6
+        study = Study.open(clinic, target="ill")
+        arcs = study.stability(resamples=4, cluster=running.scheduler_address).arcs
+        assert running.scheduler.n_tasks >= 10
+    assert arcs == study.stability(resamples=4).arcs
     local = validate(clinic, names, plan)
     for name in names:
         assert np.array_equal(remote.predictions[name].probabilities, local.predictions[name].probabilities)

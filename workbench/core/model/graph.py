@@ -20,6 +20,7 @@ class Link:
     child: str
     strength: float  # bits; in a consensus, the mean over the members
     share: float | None = None  # in a consensus, the share of members that link the pair
+    direction: float | None = None  # where the members are resamples, the share of those that point this way
 
     @property
     def pair(self) -> tuple[str, str]:

@@ -38,6 +38,7 @@ from workbench.core.study.options import (
 
 if TYPE_CHECKING:
     from workbench.core.study.results import Evaluation, SweepResult
+    from workbench.core.study.stability import StabilityResult
 
 
 @dataclass
@@ -253,6 +254,12 @@ class Study:
         from workbench.core.study import validating
 
         return validating.sweep(self, learner, **options)
+
+    def stability(self, learner: str | None = None, **options: Any) -> StabilityResult:
+        """Bootstrap arc strength and the averaged network. `stability.stability` has the options."""
+        from workbench.core.study.stability import stability
+
+        return stability(self, learner, **options)
 
 
 def _frame_source(frame: pd.DataFrame) -> Source:

@@ -12,6 +12,7 @@ from workbench.core.report.graph.tables import bits
 Pair = tuple[str, str]
 CROWDED = 150  # arcs, past which all are drawn thinner
 MOST_ARCS = 800  # more would only blacken the picture
+CLEAR_DIRECTION = 2 / 3  # of the resamples, for an arc to be drawn with a head
 DENSE = 3.2  # arcs to a node, past which layers are a tangle and a ring reads better
 
 
@@ -42,6 +43,8 @@ def link_title(graph: Graph, pair: Pair) -> str:
 
 
 def link_strength(graph: Graph, link: Link) -> str:
+    if link.direction is not None:
+        return f"Linked in {link.share:.0%} of the resamples, and this way in {link.direction:.0%} of those."
     if link.share is not None:
         return f"Linked in {link.share:.0%} of the members."
     if not graph.directed:
@@ -75,7 +78,8 @@ def network_drawing(graph: Graph, names: Collection[str], marks: Marks) -> Drawi
         if mark == "learned" and link.share is not None and graph.outcome in link.pair:
             mark = "own"  # a consensus has so many of these that they would drown the rest
         tip = f"{link_title(graph, link.pair)}\n{link_strength(graph, link)}"
-        arcs.append(ArcSpec(*link.pair, weight, mark, graph.directed, tip))
+        pointed = graph.directed and (link.direction is None or link.direction >= CLEAR_DIRECTION)
+        arcs.append(ArcSpec(*link.pair, weight, mark, pointed, tip))
     present = {link.pair for link in links}
     for parent, child in sorted(marks.went)[:MOST_ARCS]:
         if {parent, child} <= shown and (child, parent) not in present:

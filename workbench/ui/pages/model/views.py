@@ -10,12 +10,13 @@ from workbench.ui.pages.model.knowledge import Pair
 from workbench.ui.pages.model.multinet import PartsView, TreeView
 from workbench.ui.pages.model.networks import NetworkView, SkeletonView
 from workbench.ui.pages.model.shown import Shown
+from workbench.ui.pages.model.stability import StabilityView, has_stability
 from workbench.ui.runtime.jobs import Jobs
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import panel, row
 from workbench.ui.widgets.text import Label
 
-View = PartsView | TreeView | NetworkView | SkeletonView | DependenciesView | SearchView
+View = PartsView | TreeView | NetworkView | SkeletonView | DependenciesView | SearchView | StabilityView
 
 
 class Views(QTabWidget):
@@ -29,6 +30,7 @@ class Views(QTabWidget):
         self.parts, self.tree = PartsView(jobs, "Parts"), TreeView(jobs, "Tree")
         self.network, self.skeleton = NetworkView(jobs, "Network"), SkeletonView(jobs, "Skeleton")
         self.dependencies, self.search = DependenciesView(jobs, "Dependencies"), SearchView(jobs, "Search")
+        self.stability = StabilityView(jobs)
         self.views: dict[str, View] = {
             "Parts": self.parts,
             "Tree": self.tree,
@@ -36,6 +38,7 @@ class Views(QTabWidget):
             "Skeleton": self.skeleton,
             "Dependencies": self.dependencies,
             "Search": self.search,
+            "Stability": self.stability,
         }
         for title, view in self.views.items():
             self.addTab(view, title)
@@ -60,6 +63,7 @@ class Views(QTabWidget):
             self.tree: multinet,
             self.skeleton: shown.skeleton,
             self.search: shown.search,
+            self.stability: has_stability(shown),
         }
         arrived = multinet and (last is None or not self.isTabVisible(0))
         self.blockSignals(True)
@@ -103,5 +107,5 @@ class Views(QTabWidget):
             view.show_tree(subject, part, evidence)
         elif isinstance(view, PartsView):
             view.mark(subject, part)
-        elif isinstance(view, NetworkView | SkeletonView):
+        elif isinstance(view, NetworkView | SkeletonView | StabilityView):
             view.mark(subject)
