@@ -64,7 +64,7 @@ def test_no_failure_gives_a_traceback(monkeypatch, capsys, error, status, messag
         raise error
 
     monkeypatch.delenv("WORKBENCH_DEBUG", raising=False)
-    monkeypatch.setattr("workbench.core.formats.opening.open_model", fail)
+    monkeypatch.setattr("workbench.cli.show.open_model", fail)
     assert run(["show", "m.bnmodel"]) == status
     said = capsys.readouterr()
     assert message in said.err and "Traceback" not in said.err and not said.out
