@@ -44,7 +44,7 @@ def test_reversible_arcs_agree_with_listing_every_equivalent_network(seed):
 
 
 def test_true_arcs_are_strong_and_only_a_collider_has_a_direction():
-    result = Study.open(table(1500), target="ill").stability(resamples=30)
+    result = Study.open(table(1500), target="ill").stability(resamples=30, criterion="bic", restarts=5)
     assert {arc.pair for arc in result.averaged(0.8)} - {("x", "y"), ("y", "x")} == {
         ("a", "ill"),
         ("b", "ill"),
