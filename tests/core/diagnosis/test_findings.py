@@ -46,7 +46,7 @@ def test_ways_to_say_unknown(value):
         ({"temp": "-"}, "takes a number"),
         ({"temp": math.inf}, "takes a number"),
         ({"temp": True}, "takes a number"),
-        ({"temp": [38]}, "one value"),
+        ({"temp": range(38, 40)}, "one value"),
         ({"crp": "1,200"}, r"Type 1200 or 1\.2"),
         ({"crp": "1,200.5"}, "takes a number"),
         ({"couhg": "wet"}, "Did you mean 'cough'.*sex, cough, temp, crp and height"),

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.core.data.variable import States
+from workbench.core.data.variable import UNCERTAIN, States
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,12 @@ class Evidence:
     def __getitem__(self, cases: Any) -> "Evidence":
         likelihoods = {column: rows[cases] for column, rows in self.likelihoods.items()}
         return Evidence(self.states[cases], self.numbers[cases], likelihoods)
+
+    def weights(self, column: int, size: int) -> NDArray[np.float64]:
+        """The weight of each of a finding's states, as (..., size). Without a result, all weigh 1."""
+        codes, states = self.states[..., column, None], np.arange(size)
+        allowed = (codes < 0) | (codes == states)
+        return np.where(codes == UNCERTAIN, self.likelihoods.get(column, 1.0), allowed.astype(float))
 
     def tile(self, copies: int) -> "Evidence":
         """Copies of all the cases, one after another, which the caller may change."""

@@ -44,8 +44,10 @@ class Variable:
     unit: str = ""
     gap_codes: tuple[str, ...] = ()
     aliases: dict[str, str] = field(default_factory=dict, hash=False)  # merged or pooled label -> label
-    auxiliary: bool = False  # a node of an imported network that takes no evidence
+    auxiliary: bool = False  # a hidden node, which takes no evidence
     weighted: tuple[float, ...] | UnsetType = UNSET  # `counts` under sampling weights, with the same total
+    faults: tuple[str, ...] = ()  # of a target in an expert's network: the labels that are diagnoses
+    positive_rates: tuple[float, ...] = ()  # of a test added from the literature: P(positive | each class)
 
     @property
     def states(self) -> tuple[str, ...]:
@@ -92,6 +94,10 @@ class Variable:
         if self.size != 2 or {"1", "2"} <= set(self.labels):
             return None
         return next((label for label in self.labels if label.lower() in _AFFIRMATIVE), None)
+
+    def interval_named(self, text: str) -> int | None:
+        """The interval that has this name. A number always goes by its value, even if a state is named so."""
+        return None if parse_number(text) is not None else self.state_of(text)
 
     def state_of(self, label: str) -> int | None:
         """The state that a label stands for: as typed, else by spelling or by value where that is clear."""

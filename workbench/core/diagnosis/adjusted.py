@@ -1,13 +1,15 @@
 """A model adjusted to a local prevalence, which turns log joints into the probabilities that are shown."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 
 import numpy as np
 
 from workbench.core.data.cells import cell_text
+from workbench.core.data.evidence import Evidence
 from workbench.core.errors import WorkbenchError
+from workbench.core.model.added_tests import log_likelihoods
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Model
 from workbench.core.model.pooling import Floats
@@ -35,6 +37,13 @@ class AdjustedModel:
         local = _local_shares(model, trained, prevalence)
         occurs = trained > 0
         return cls(model, local, np.log(np.where(occurs, local, 1) / np.where(occurs, trained, 1)))
+
+    def given_tests(self, case: Evidence) -> "AdjustedModel":
+        """The model once one case's added tests are counted, which move it as another prevalence would."""
+        if not self.model.added_tests:
+            return self
+        tested = log_likelihoods(self.model, case[None])[0]
+        return replace(self, shift=tested if self.shift is None else self.shift + tested)
 
     def log_probabilities(self, log_joint: Floats) -> Floats:
         """(cases, classes) from (members, cases, classes). An impossible case gets the prevalence."""

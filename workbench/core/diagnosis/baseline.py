@@ -50,7 +50,7 @@ def baseline_of(model: Model, progress: Progress = SILENT) -> Baseline:
         nothing = np.full(len(model.findings), UNKNOWN, dtype=np.int16)
         preposterior = preposterior_analysis(AdjustedModel.of(model), nothing, progress)
         voting = [member for member, share in zip(model.members, member_shares(model), strict=True) if share]
-        linked = set().union(*map(_linked, voting))
+        linked = {model.findings[column].name for column in model.added_tests}.union(*map(_linked, voting))
         used: list[int] = []
         unused: list[int] = []
         for column in np.argsort(-preposterior.information, kind="stable").tolist():

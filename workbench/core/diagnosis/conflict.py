@@ -48,9 +48,14 @@ def unusual(
         return None
     columns, rows = list(variants.without), list(variants.without.values())
     by_member = np.logaddexp.reduce(log_joint[:, : len(rows) + 1], axis=2)
-    alone = baseline.preposterior.marginal[
-        baseline.preposterior.starts[columns] + variants.evidence.states[0, columns]
-    ]
+    case, before = variants.evidence[0], baseline.preposterior
+    alone = before.marginal[before.starts[columns] + case.states[columns].clip(0)]
+    for place, column in enumerate(columns):
+        if column in case.likelihoods or column in model.added_tests:
+            weights = case.weights(column, model.findings[column].size)
+            # To the members, an added test's results are equally likely.
+            is_test = column in model.added_tests
+            alone[place] = weights.mean() if is_test else weights @ before.marginal[before.states(column)]
     shares = member_shares(model)
     voting = shares > 0
     together = np.logaddexp.reduce(by_member[voting] + np.log(shares[voting, None]), axis=0)

@@ -17,6 +17,7 @@ from workbench.core.diagnosis.next_tests import rank_tests, read_costs
 from workbench.core.diagnosis.preposterior import preposterior_analysis
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.diagnosis.support import few_patients
+from workbench.core.model.added_tests import after_tests
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Model
 from workbench.core.progress import SILENT, Progress
@@ -33,6 +34,7 @@ def diagnose(
 ) -> Diagnosis:
     """The diagnosis of one case. Findings that are left out, None, NaN or "" are unknown.
 
+    An uncertain finding is a list of its possible values, or a mapping of values to their likelihoods.
     `outcome` is the one to explain, by default the likeliest. With `costs`, next tests are ranked by
     information for each unit of cost, and a finding that has none costs 1.
     """
@@ -47,7 +49,7 @@ def diagnose(
     whole = engine.log_joint(model, variants.evidence, progress.part(0.2, 0.6), whole=True)
     joint = _exact_where_it_can_be(model, variants.evidence, whole, progress.part(0.6, 0.8))
     refuse_impossible(model, entries, variants, joint)
-    logs = adjusted.log_probabilities(joint.values)
+    logs = after_tests(model, adjusted.log_probabilities(joint.values), variants.evidence)
     probabilities = np.exp(logs[0])
     leading = int(probabilities.argmax())
     chosen = leading if asked is None else asked
@@ -71,7 +73,7 @@ def diagnose(
         influences=influences,
         next_tests=rank_tests(model, case.states, preposterior, baseline, cost_of),
         caveats=list(filter(None, caveats)),
-        disagreement=disagreement(adjusted, joint.values[:, 0], chosen, leading),
+        disagreement=disagreement(adjusted.given_tests(case), joint.values[:, 0], chosen, leading),
         approximate=bool(joint.approximate[0]),
         model=model,
         evidence=case.states,

@@ -10,7 +10,8 @@ import numpy as np
 
 from workbench.core.data.cells import GAP_WORDS, cell_text, comma_is_unclear, parse_number, spelling_key
 from workbench.core.data.evidence import Evidence
-from workbench.core.data.variable import NOT_RECORDED, UNKNOWN, Variable
+from workbench.core.data.variable import NOT_RECORDED, UNCERTAIN, UNKNOWN, Variable
+from workbench.core.diagnosis.uncertain import Options, likelihoods_of, options_of, options_text, range_of
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.model import Model
 from workbench.core.phrases import listed, named, quoted
@@ -29,6 +30,7 @@ class Entry:
     value: str  # the label, or the number with a decimal point
     out_of_range: bool = False
     number: float = math.nan
+    likelihoods: tuple[float, ...] = ()  # of each state, where `state` is UNCERTAIN
 
     @property
     def shown(self) -> str:
@@ -49,7 +51,10 @@ def read_findings(model: Model, findings: Mapping[str, object]) -> dict[int, Ent
 
 
 def evidence_of(model: Model, entries: Mapping[int, Entry]) -> Evidence:
-    case = Evidence(np.full(len(model.findings), UNKNOWN, np.int16), np.full(len(model.findings), np.nan))
+    likelihoods = {column: np.array(e.likelihoods) for column, e in entries.items() if e.likelihoods}
+    case = Evidence(
+        np.full(len(model.findings), UNKNOWN, np.int16), np.full(len(model.findings), np.nan), likelihoods
+    )
     for column, entry in entries.items():
         if entry.variable.usable:
             case.states[column], case.numbers[column] = entry.state, entry.number
@@ -73,6 +78,8 @@ def column_of(model: Model, name: str) -> int:
         return model.index[name]
     if name == model.outcome.name:
         raise WorkbenchError(f"{name} is the outcome that the model estimates, not a finding.")
+    if name in model.index:
+        raise WorkbenchError(f"{name} is a hidden node, which takes no finding.")
     key = spelling_key(name)
     findings = [finding for finding in model.findings if not finding.auxiliary]
     fits = [f.name for f in findings if key in (spelling_key(f.name), spelling_key(f.display_name))]
@@ -85,6 +92,8 @@ def column_of(model: Model, name: str) -> int:
 
 def read_value(variable: Variable, value: object) -> Entry | None:
     """A typed value as an entry, or None if it means "unknown"."""
+    if variable.usable and (options := options_of(variable, value)):
+        return _uncertain_entry(variable, options)
     if not isinstance(value, str):
         import pandas as pd  # a form sends only text, and opens sooner without pandas
 
@@ -100,6 +109,8 @@ def read_value(variable: Variable, value: object) -> Entry | None:
         return _read_label(variable, text)
     if spelling_key(text) in _UNKNOWN_NUMBER:
         return None
+    if (state := variable.interval_named(text)) is not None:
+        return Entry(variable, state, variable.labels[state])
     if isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value):
         number = float(value)  # its text may be rounded, which matters at a cut point
     else:
@@ -125,6 +136,23 @@ def _number_entry(variable: Variable, number: float) -> Entry:
     low, high = variable.span or (-math.inf, math.inf)
     state = int(variable.intervals(np.array([number]))[0])
     return Entry(variable, state, cell_text(number), not low <= number <= high, number)
+
+
+def _uncertain_entry(variable: Variable, options: Options) -> Entry:
+    def plain(text: str) -> Entry:
+        if (entry := read_value(variable, text)) is None or entry.state < 0:
+            raise WorkbenchError(f"{variable.display_name}: {quoted(text)} cannot be one of several values.")
+        return entry
+
+    if len(options) == 1 and not range_of(variable, options[0][0]):
+        return plain(options[0][0])
+    likelihoods, text = (
+        likelihoods_of(variable, options, lambda text: plain(text).state),
+        options_text(options),
+    )
+    if np.count_nonzero(likelihoods) == 1:
+        return Entry(variable, int(likelihoods.argmax()), text)
+    return Entry(variable, UNCERTAIN, text, likelihoods=tuple(likelihoods.tolist()))
 
 
 def _read_label(variable: Variable, text: str) -> Entry | None:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.variable import States
 from workbench.core.diagnosis.adjusted import AdjustedModel, member_shares
+from workbench.core.model.added_tests import result_table
 from workbench.core.model.inference import engine
 from workbench.core.model.pooling import Floats
 from workbench.core.progress import SILENT, Progress
@@ -34,7 +35,8 @@ def preposterior_analysis(
     adjusted: AdjustedModel, case: Evidence | States, progress: Progress = SILENT
 ) -> Preposterior:
     """The chance and effect of every result that the case could still get. The case must be possible."""
-    model, codes = adjusted.model, Evidence.of(case).states
+    case = Evidence.of(case)
+    model, codes, adjusted = adjusted.model, case.states, adjusted.given_tests(case)
     joints = engine.joint_by_state(model, case, progress)
     starts = joints.offsets
     first, owner = starts[:-1], np.repeat(np.arange(len(model.findings)), np.diff(starts))
@@ -66,6 +68,12 @@ def preposterior_analysis(
     after = np.empty((len(owner), len(model.classes)))
     after[~is_open] = np.exp(adjusted.log_probabilities(base))
     after[is_open] = np.exp(adjusted.log_probabilities(values))
+    for column in model.added_tests:  # no member holds them
+        own, table = slice(*starts[column : column + 2]), result_table(model.findings[column])
+        table = table * case.weights(column, table.shape[1])
+        joint = np.exp(adjusted.log_probabilities(base)) * (table / table.sum(axis=1, keepdims=True)).T
+        marginal[own] = chance[own] = total = joint.sum(axis=1)
+        np.divide(joint, total[:, None], out=after[own], where=total[:, None] > 0)
     information = _information(chance, after, first, owner)
     return Preposterior(starts, marginal, chance, after, information, joints.approximate)
 

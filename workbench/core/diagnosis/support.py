@@ -30,7 +30,10 @@ def few_patients(
 ) -> Caveat | None:
     """The smallest group of patients that the answer rests on, if small. `influences` are for `leading`."""
     outcome = model.classes[leading]
-    known = {entry.variable.name: entry for entry in entries.values() if entry.variable.usable}
+    known = {
+        entry.variable.name: entry for entry in entries.values() if entry.variable.usable and entry.state >= 0
+    }
+    influences = [influence for influence in influences if influence.finding in known]
     if model.card.rows and (group := _thin_in_most_members(model, known, influences, leading)):
         count, names = group
         alike = tuple(known[name] for name in names if name in known)

@@ -53,6 +53,9 @@ def check_model(model: Model) -> None:
     outcome = model.outcome
     require(outcome.usable and not outcome.has_gaps, "the outcome needs two or more values, and no gaps")
     require(not outcome.auxiliary, "the outcome is marked as an auxiliary node")
+    for test in (model.findings[column] for column in model.added_tests):
+        held = any(test.name == variable.name for member in model.members for variable in member.variables)
+        require(len(test.positive_rates) == outcome.size and not held, f"the test '{test.name}' does not fit")
     require(model.members, "it holds no network")
     for member in model.members:
         _check_member(member, model)
@@ -72,6 +75,12 @@ def check_variable(variable: Variable) -> None:
     require(all(0 <= count < 2**53 for count in variable.counts), f"a count of {name} is out of range")
     require(set(variable.aliases.values()) <= set(labels), f"a merged label of {name} leads to no state")
     require(variable.span is None or variable.span[0] <= variable.span[1], f"the range of {name} is reversed")
+    require(set(variable.faults) <= set(labels), f"a fault of {name} is none of its states")
+    require(not (variable.faults and variable.auxiliary), f"{name} is both a target and hidden")
+    if variable.positive_rates:
+        plain = variable.size == len(labels) == 2 and cuts is None and not variable.auxiliary
+        shares = all(0 < rate < 1 for rate in variable.positive_rates)
+        require(plain and shares, f"the added test {name} needs two results, and rates between 0 and 1")
     if cuts is not None:
         require(len(cuts) + 1 == len(labels), f"the cut points of {name} do not fit its states")
         rising = all(low < high for low, high in pairwise((-math.inf, *cuts, math.inf)))

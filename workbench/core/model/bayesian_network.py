@@ -1,21 +1,28 @@
 """A Bayesian network with no outcome: it can be asked about any node, or made a classifier of one."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
 
 import numpy as np
+from msgspec import structs
 
 from workbench.core.data.cells import parse_number, spelling_key
 from workbench.core.data.evidence import Evidence
+from workbench.core.data.notice import Remedy
 from workbench.core.data.variable import States, Variable
 from workbench.core.errors import WorkbenchError
+from workbench.core.model.added_tests import with_test_nodes
 from workbench.core.model.inference import engine
-from workbench.core.model.model import Card, Member, Model
+from workbench.core.model.model import Card, Member, Model, SoftCuts
 from workbench.core.model.network import Network, Table
 from workbench.core.model.pooling import Floats
+from workbench.core.model.roles import with_role
 from workbench.core.phrases import named
 from workbench.core.progress import SILENT, Progress
+
+Place = tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,25 +37,51 @@ class BayesianNetwork:
     name: str  # for messages, such as the name of its file
     variables: tuple[Variable, ...]
     tables: tuple[Table, ...]  # parents are positions in `variables`
-    positions: dict[str, tuple[float, float]] = field(default_factory=dict)
+    positions: dict[str, Place] = field(default_factory=dict)
+    soft_cuts: Mapping[str, SoftCuts] = field(default_factory=dict)
+    card: Card = field(default_factory=lambda: Card(learner="imported"))
+    outcome: str | None = None  # the node that the card's positive label, threshold and validation are for
+
+    @classmethod
+    def of(cls, model: Model, name: str = "This network") -> "BayesianNetwork":
+        """The network of a model that has just one, uncalibrated. Its outcome is a target."""
+        if not is_one_network(model):
+            raise WorkbenchError(
+                "This needs a model that is one network of tables, such as a CCBN, a TAN, naive Bayes or an "
+                "imported network. A risk score, an FBC and a committee are not."
+            )
+        member, card = with_test_nodes(model).members[0], model.card
+        *findings, outcome = member.variables
+        faults = outcome.faults or ([card.positive] if card.positive and outcome.size == 2 else [])
+        if faults or not any(finding.faults for finding in findings):
+            outcome = with_role(outcome, "target", faults)
+        if model.pooling.calibrated:
+            card = structs.replace(card.edited("left out the calibration"), threshold=None)
+        tables = tuple(cpt for cpt in member.parts[0].cpts if isinstance(cpt, Table))
+        soft_cuts = {findings[node].name: cuts for node, cuts in member.soft_cuts.items()}
+        return cls(name, (*findings, outcome), tables, card.positions, soft_cuts, card, outcome.name)
 
     def marginals(self, case: Evidence | States, progress: Progress = SILENT) -> Marginals:
         """Every node's distribution, given one case with a column for each of `variables`."""
-        joints = engine.joint_by_state(self._model, case, progress)
+        joints = engine.joint_by_state(self.as_findings, case, progress)
         total = float(joints.log_joint[0, 0])
         if total == -np.inf:
             verdict = "impossible, or too rare to estimate" if joints.approximate else "impossible"
             raise WorkbenchError(f"In this network these findings are {verdict}, so there is no answer.")
         shares = np.split(np.exp(joints.values[0, :, 0] - total), joints.offsets[1:-1])
-        names = [variable.name for variable in self.variables]
-        return Marginals(dict(zip(names, shares, strict=True)), total, joints.approximate)
+        return Marginals(dict(zip(self.index, shares, strict=True)), total, joints.approximate)
 
     @cached_property
-    def _model(self) -> Model:
+    def as_findings(self) -> Model:
         """The network as the engine takes it: every node is a finding, beside an outcome of one state."""
         outcome, network = Variable("", ("",)), Network((*self.tables, Table((), np.ones((1, 1)))))
-        member = Member((*self.variables, outcome), (network,))
-        return Model(self.variables, outcome, (member,), Card(learner="imported"))
+        soft_cuts = {self.index[name]: cuts for name, cuts in self.soft_cuts.items()}
+        member = Member((*self.variables, outcome), (network,), soft_cuts=soft_cuts)
+        return Model(self.variables, outcome, (member,), Card(learner="imported", positions=self.positions))
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {variable.name: node for node, variable in enumerate(self.variables)}
 
     @property
     def names(self) -> list[str]:
@@ -59,56 +92,104 @@ class BayesianNetwork:
     def titles(self) -> dict[str, str]:
         return {variable.name: variable.display_name for variable in self.variables}
 
-    def to_model(self, target: str | None) -> Model:
-        """The model that diagnoses this node. Its states are sorted, like any model's classes."""
-        chosen = self._find(target)
+    @property
+    def targets(self) -> list[str]:
+        return [variable.name for variable in self.variables if variable.faults]
+
+    @property
+    def arcs(self) -> list[tuple[str, str]]:
+        return [
+            (self.variables[parent].name, child.name)
+            for child, table in zip(self.variables, self.tables, strict=True)
+            for parent in table.parents
+        ]
+
+    def to_model(self, target: str | None = None) -> Model:
+        """The model that diagnoses this node, by default a target. Its states are sorted, as classes are."""
+        if target is None:
+            target = self.outcome if self.outcome in self.targets else next(iter(self.targets), None)
+        if target is None:
+            raise WorkbenchError(
+                f"Choose the target, the node of {self.name} to diagnose. {self._choices()}",
+                Remedy("Name it", ask="target"),
+            )
+        chosen = self.find(target)
+        if not self.variables[chosen].usable:
+            raise WorkbenchError(f"'{target}' has only one state, so there is nothing to tell apart.")
+        if chosen not in self._models:
+            self._models[chosen] = self._classifier(chosen)
+        return self._models[chosen]
+
+    @cached_property
+    def _models(self) -> dict[int, Model]:
+        """Kept, since the engine keeps its work for as long as a model lives."""
+        return {}
+
+    def _classifier(self, chosen: int) -> Model:
         variable = self.variables[chosen]
         states = _class_order(variable)
         labels = tuple(variable.states[state] for state in states)
-        outcome = replace(variable, labels=labels, cuts=None, span=None, has_gaps=False, counts=())
+        outcome = Variable(variable.name, labels, title=variable.title, aliases=variable.aliases)
+        outcome = replace(outcome, unit=variable.unit, gap_codes=variable.gap_codes, faults=variable.faults)
         order = [*(node for node in range(len(self.variables)) if node != chosen), chosen]
         place = {node: new for new, node in enumerate(order)}
-        tables = tuple(
-            Table(
-                tuple(place[parent] for parent in self.tables[node].parents),
-                self._sorted(node, chosen, states),
-            )
-            for node in order
-        )
+        tables = tuple(self._sorted(node, chosen, states, place) for node in order)
         findings = tuple(self.variables[node] for node in order[:-1])
-        member = Member((*findings, outcome), (Network(tables),))
-        card = Card(learner="imported", positive=outcome.affirmative, positions=self.positions)
+        soft_cuts = {place[self.index[n]]: cuts for n, cuts in self.soft_cuts.items() if n != outcome.name}
+        member = Member((*findings, outcome), (Network(tables),), soft_cuts=soft_cuts)
+        positive = outcome.faults[0] if len(outcome.faults) == 1 else outcome.affirmative
+        card = structs.replace(self.card, positions=self.positions)
+        if outcome.name != self.outcome or card.positive != positive:
+            card = structs.replace(card, positive=positive, threshold=None, validation=None)
         return Model(findings, outcome, (member,), card)
 
-    def _sorted(self, node: int, outcome: int, states: list[int]) -> Floats:
-        """A node's table, with the outcome's states in this order."""
+    def _sorted(self, node: int, outcome: int, states: list[int], place: Mapping[int, int]) -> Table:
+        """A node's table, with the outcome's states in this order and its parents in their new places."""
         table = self.tables[node]
-        family = (*table.parents, node)
-        if outcome not in family:
-            return table.probabilities
-        grid = table.probabilities.reshape([self.variables[member].size for member in family])
-        return grid.take(states, family.index(outcome)).reshape(table.probabilities.shape)
+        if outcome in (*table.parents, node):
+            table = self.with_states_taken(node, outcome, states)
+        return replace(table, parents=tuple(place[parent] for parent in table.parents))
 
-    def _find(self, target: str | None) -> int:
-        """By name, else by a spelling or a title that fits only one node."""
-        names = [variable.name for variable in self.variables]
-        if target is None:
-            raise WorkbenchError(f"Choose the target, the node of {self.name} to diagnose. {self._choices()}")
-        key = spelling_key(str(target))
+    def with_states_taken(self, node: int, of: int, states: list[int]) -> Table:
+        """A node's table, with these states of one of its family in place of that member's own."""
+        table = self.tables[node]
+        axis, grid = (*table.parents, node).index(of), self.grid(node)
+        taken, patients = grid.take(states, axis), table.patients
+        if patients is not None and of != node:
+            patients = patients.reshape(grid.shape[:-1]).take(states, axis).ravel()
+        return Table(table.parents, taken.reshape(-1, taken.shape[-1]), patients)
+
+    def grid(self, node: int) -> Floats:
+        """A node's table with an axis for each parent, and then one for its own states."""
+        table = self.tables[node]
+        return table.probabilities.reshape([self.variables[each].size for each in (*table.parents, node)])
+
+    def find(self, name: str) -> int:
+        """A node by its name, else by a spelling or a title that fits only one."""
+        if name in self.index:
+            return self.index[name]
+        key = spelling_key(str(name))
         alike = [
             v.name for v in self.variables if key in (spelling_key(v.name), spelling_key(v.display_name))
         ]
-        if target not in names and len(alike) != 1:
-            close = alike or get_close_matches(str(target), self.names, n=1)
+        if len(alike) != 1:
+            close = alike or get_close_matches(str(name), self.index, n=1)
             hint = f"Did you mean '{close[0]}'?" if close else self._choices()
-            raise WorkbenchError(f"{self.name} has no node '{target}'. {hint}")
-        chosen = names.index(target if target in names else alike[0])
-        if not self.variables[chosen].usable:
-            raise WorkbenchError(f"'{target}' has only one state, so there is nothing to tell apart.")
-        return chosen
+            raise WorkbenchError(f"{self.name} has no node '{name}'. {hint}")
+        return self.index[alike[0]]
 
     def _choices(self) -> str:
-        return f"It has {named(self.names, 12)}."
+        return f"It has {named(self.names, 12) or 'none yet'}."
+
+
+def is_one_network(model: Model) -> bool:
+    """Whether plain tables hold all that the model knows, but for its calibration."""
+    member, *others = model.members
+    return (
+        not (others or member.is_multinet or model.card.learner == "score")
+        and all(isinstance(cpt, Table) for cpt in member.parts[0].cpts)
+        and all(cuts.points is None for cuts in member.soft_cuts.values())
+    )
 
 
 def _class_order(variable: Variable) -> list[int]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from workbench.core.data.variable import Variable
@@ -32,7 +32,7 @@ class ValidationSummary(Struct, frozen=True, kw_only=True):
 class Card(Struct, frozen=True, kw_only=True):
     """Where a model came from and how it is meant to be used. It holds no path and no patient value."""
 
-    learner: str  # a key of `learning.settings.LEARNERS`, or "imported"
+    learner: str  # a key of `learning.settings.LEARNERS`, "imported" or "built"
     settings: dict[str, Any] = {}
     rows: int = 0
     table_hash: str = ""
@@ -40,6 +40,11 @@ class Card(Struct, frozen=True, kw_only=True):
     threshold: float | None = None  # predict the positive outcome from this probability up
     validation: ValidationSummary | None = None
     positions: dict[str, tuple[float, float]] = {}
+    edits: tuple[str, ...] = ()  # what was changed since it was learned or imported: "added the node 'fever'"
+
+    def edited(self, edit: str) -> "Card":
+        """The card after a change that moves the answers, so that its validation no longer applies."""
+        return structs.replace(self, edits=tuple(dict.fromkeys((*self.edits, edit))), validation=None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +118,11 @@ class Model:
     def index(self) -> dict[str, int]:
         """Each finding's column in the evidence."""
         return {finding.name: column for column, finding in enumerate(self.findings)}
+
+    @cached_property
+    def added_tests(self) -> tuple[int, ...]:
+        """The columns of the tests that were added from the literature."""
+        return tuple(column for column, finding in enumerate(self.findings) if finding.positive_rates)
 
     def state_map(self, variable: Variable) -> NDArray[np.int16]:
         """For each state of a finding, the state that it falls in for a member's version of that finding."""

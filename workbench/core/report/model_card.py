@@ -24,7 +24,8 @@ def model_card(model: Model) -> list[tuple[str, str]]:
     card = model.card
     findings = counted(sum(not finding.auxiliary for finding in model.findings), "finding")
     rows = [("Estimates", f"{model.outcome.display_name}, from {findings}")]
-    rows += [("Trained on", training(model)), ("Validation", validation(model))]
+    rows += [("Trained on", training(model))] + [("Edited", edits(model))] * bool(card.edits)
+    rows += [("Validation", validation(model))]
     if card.validation is not None:
         rows += _figures(card.validation.metrics)
     if card.threshold is not None:
@@ -36,11 +37,23 @@ def model_card(model: Model) -> list[tuple[str, str]]:
 
 def method(model: Model) -> str:
     learner = LEARNERS.get(model.card.learner)
-    title = learner.title if learner else "Imported network"
+    title = (
+        learner.title if learner else "Built network" if model.card.learner == "built" else "Imported network"
+    )
+    title += " (edited)" * bool(model.card.edits and model.card.learner != "built")
     return f"{title} of {len(model.members)} networks" if len(model.members) > 1 else title
 
 
+def edits(model: Model, most: int = 8) -> str:
+    """What was changed, the latest first, but an added test always, for the sake of its assumption."""
+    done = sorted(model.card.edits, key=lambda edit: edit.startswith("added the test"))[::-1]
+    rest = [f"and made {counted(len(done) - most, 'earlier change')}"] * (len(done) > most)
+    return f"Someone {'; '.join(done[:most] + rest)}."
+
+
 def training(model: Model) -> str:
+    if model.card.learner == "built":
+        return "No table: the network was built in the editor."
     if not model.card.rows:
         return "Not known: the network was made elsewhere."
     outcomes = f" Their outcomes: {population(model.outcome, 20)}." if model.outcome.counts else ""
@@ -50,7 +63,7 @@ def training(model: Model) -> str:
 def validation(model: Model) -> str:
     summary = model.card.validation
     if summary is None:
-        return "This model has not been validated."
+        return f"This model has not been validated{' since it was edited' * bool(model.card.edits)}."
     flattered = " The settings were picked on the same patients, so the figures flatter the model."
     return (
         f"{summary.method}, on {counted(summary.rows, 'patient')}.{flattered if summary.optimistic else ''}"

@@ -16,6 +16,7 @@ from workbench.core.formats.networks.mixture import flatten_mixture
 from workbench.core.formats.networks.node import FileFault, Node
 from workbench.core.formats.networks.outgoing import make_nodes, place_nodes
 from workbench.core.formats.suffixes import EXPORT_FORMATS, IMPORT_FORMATS
+from workbench.core.model.added_tests import with_test_nodes
 from workbench.core.model.model import Model
 from workbench.core.phrases import named
 from workbench.core.progress import SILENT, Progress
@@ -46,11 +47,12 @@ def export_model(model: Model, path: PathLike, progress: Progress = SILENT) -> l
     """Write the model, or each member of a committee, and say what is left out or renamed."""
     path, kind = Path(path), _format(path, EXPORT_FORMATS, "write")
     check_output(path)
+    model = with_test_nodes(model)
     if kind not in _MODULES:
         write_bytes(path, (structure.write_dot if kind == "DOT" else structure.write_graphml)(model).encode())
         return []
     module, count = _MODULES[kind], len(model.members)
-    title = xdsl.NAMES.rename([f"{model.outcome.name}_diagnosis"], "network")[0]
+    title = xdsl.NAMES.rename([f"{model.outcome.name or path.stem}_diagnosis"], "network")[0]
     mixture = flatten_mixture(model) if count > 1 else None
     paths = [path] if mixture or count == 1 else _member_paths(path, count)
     written: list[Node] = []
@@ -85,8 +87,12 @@ def _export_notices(model: Model, written: list[Node], paths: list[Path], kind: 
         yield Notice("uncalibrated", UNCALIBRATED)
     if model.card.threshold is not None:
         yield Notice("threshold", "The decision threshold is not carried over.")
-    own = {variable.name: variable for variable in (*model.findings, model.outcome) if not variable.auxiliary}
-    if helpers := sum(node.original not in own for node in written):
+    own = {
+        variable.name: variable
+        for variable in (*model.findings, model.outcome)
+        if variable.name and not variable.auxiliary
+    }
+    if helpers := sum(node.original not in (*model.index, model.outcome.name) for node in written):
         message = f"Helper nodes, named aux_..., keep the network exact ({helpers:,} in all)."
         yield Notice("helpers", f"{message} Enter evidence on the findings only.")
     changed = (node for node in written if (node.name, node.states) != (node.original, node.original_states))

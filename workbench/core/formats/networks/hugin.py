@@ -39,7 +39,8 @@ _NODE = re.compile(
     r"((?:(?:discrete|continuous|temporal)\s++)?(?:node|decision|utility|function|instance))\s++(\w++)"
 )
 _POTENTIAL = re.compile(r"potential\s*+\(([\w\s]*+)(?:\|([\w\s]*+))?\)\s*+\{")
-_ATTRIBUTE = re.compile(rf'(\w++)\s*+=((?:[^";{{}}]++|"{_TEXT}")*+);')
+# pyAgrum quotes no state, and names an interval [45;60[.
+_ATTRIBUTE = re.compile(rf'(\w++)\s*+=((?:[^";{{}}]++|"{_TEXT}"|;(?=-?(?:\d|inf)))*+);')
 _OPEN, _CLOSE = re.compile(r"\{"), re.compile(r"\}")
 
 _Attributes = dict[str, tuple[int, str]]  # name -> line and value, as written
@@ -96,7 +97,8 @@ def _node(name: str, attributes: _Attributes, line: int) -> Node:
     def value(key: str) -> str:
         return attributes.get(key, (line, ""))[1].strip()
 
-    node = Node(name, tuple(_strings(value("states"))), label="".join(_strings(value("label"))), line=line)
+    states = _strings(value("states")) or value("states").removeprefix("(").removesuffix(")").split()
+    node = Node(name, tuple(states), label="".join(_strings(value("label"))), line=line)
     node.note = "".join(_strings(value(NOTE)))
     if position := read_position(_words(value("position"))):
         node.position = position[0], -position[1]  # Hugin's y runs upward

@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 
 import msgspec
 
+from workbench.core.data.interval_names import read_intervals
 from workbench.core.data.variable import Variable
 from workbench.core.formats.model_checks import Flaw, check_variable
 
@@ -77,6 +78,12 @@ def one_line(text: str) -> str:
     return printable(text).translate(str.maketrans('"\\;', "'/,"))
 
 
+def unquoted(names: tuple[str, ...]) -> tuple[str, ...]:
+    """Names without the single quotes that Weka wraps them in, once or twice, if they stay distinct."""
+    bare = tuple(re.sub(r"\\(.)", r"\1", n[1:-1]) if re.fullmatch("'.+'", n) else n for n in names)
+    return names if bare == names or len(set(bare)) < len(names) else unquoted(bare)
+
+
 class _Note(msgspec.Struct):
     """The variable behind a node. The node's name and states show whether it was edited since."""
 
@@ -90,7 +97,8 @@ def write_note(variable: Variable, name: str, states: tuple[str, ...]) -> str:
     blank = msgspec.to_builtins(Variable("", ()))
     fields = msgspec.to_builtins(replace(variable, counts=()), enc_hook=lambda value: value.tolist())
     said = {key: value for key, value in fields.items() if value != blank[key] or key == "name"}
-    if said == {"name": name, "labels": states}:
+    as_named = unquoted((name,)) + unquoted(states) == (name, *states) and not read_intervals(states)
+    if said == {"name": name, "labels": states} and as_named:
         return ""
     text = msgspec.json.encode({"node": name, "states": states, "variable": said}).decode()
     escaped = (quote(c) if c in "%'\\;" or not c.isprintable() else c for c in text)
@@ -103,6 +111,8 @@ def read_note(note: str, name: str, states: tuple[str, ...]) -> Variable | None:
         said = msgspec.json.decode(unquote(note.replace("'", '"')), type=_Note)
         check_variable(said.variable)
     except (msgspec.DecodeError, RecursionError, Flaw):
+        return None
+    if said.variable.positive_rates:  # an added test is exported as a plain node
         return None
     return (
         said.variable if (said.node, said.states, said.variable.size) == (name, states, len(states)) else None

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.core.formats.model_checks import MOST_PARENTS, MOST_STATES, repeated
+from workbench.core.model.roles import Role
 from workbench.core.phrases import quoted
 
 Floats = NDArray[np.float64]
@@ -38,6 +39,8 @@ class Node:
     original_states: tuple[str, ...] = ()
     position: tuple[float, float] | None = None  # y downward
     bounds: tuple[float, ...] = ()  # where the states are intervals, their ends
+    role: Role | None = None  # None where the file gives none
+    faults: tuple[str, ...] = ()  # of a target: the states that are diagnoses
     note: str = ""
     line: int = 0
     table_line: int = 0

@@ -9,6 +9,7 @@ from workbench.core.formats.networks.flatten import Flat
 from workbench.core.formats.networks.naming import Spelling, write_note
 from workbench.core.formats.networks.node import Node
 from workbench.core.model.layout import lay_out
+from workbench.core.model.roles import role_of
 from workbench.core.progress import Progress
 
 _BOX = (130.0, 45.0)
@@ -35,6 +36,10 @@ def make_nodes(flat: Flat, names: Spelling, states: Spelling) -> list[Node]:
                 label=variable.display_name if name == variable.name else variable.name,
                 original=variable.name,
                 original_states=variable.states,
+                role=role_of(variable),
+                faults=tuple(
+                    s for s, old in zip(spelled, variable.states, strict=True) if old in variable.faults
+                ),
                 note=write_note(variable, name, spelled),
             )
         )

@@ -6,6 +6,7 @@ when it reads and when it writes, and the sums give nothing away. `read` and `wr
 
 from collections.abc import Iterator, Sequence
 from graphlib import TopologicalSorter
+from itertools import compress
 
 import numpy as np
 
@@ -23,12 +24,14 @@ from workbench.core.formats.networks.node import (
     unsupported,
 )
 from workbench.core.formats.networks.xml_tree import Element, escape, parse
+from workbench.core.model.roles import Role
 from workbench.core.phrases import quoted
 from workbench.core.progress import Progress
 
 NAMES = STATES = Spelling(r"[A-Za-z]\w*")
 
 _KINDS = {"mau": "utility", "equation": "continuous", "noisyadder": "noisy-adder"}
+_ROLES: dict[str, Role] = {"target": "target", "observation": "observable", "auxiliary": "hidden"}
 _SUBMODEL_GAP = 100
 
 
@@ -37,6 +40,9 @@ def read(content: bytes, progress: Progress) -> Nodes:
     elements = root.one("nodes").children
     sheets = [genie for extensions in root.all("extensions") for genie in extensions.all("genie")]
     from_agrum = any(sheet.attributes.get("app", "").startswith("aGrUM") for sheet in sheets)
+    # GeNIe leaves out its default, auxiliary. Where nothing is marked for observing, roles were not in use.
+    observed = any(element.attributes.get("diagtype") == "observation" for element in elements)
+    unmarked: Role | None = "hidden" if observed else None
     for element in elements:
         name = element.attributes.get("id", "")
         if element.tag not in ("cpt", "deterministic", "noisymax"):
@@ -45,7 +51,11 @@ def read(content: bytes, progress: Progress) -> Nodes:
             raise unsupported(name, "temporal", element.line)
         states = tuple(state.attributes.get("id", "") for state in element.all("state"))
         notes = (found.text for found in element.all("property") if found.attributes.get("id") == NOTE)
-        nodes.declare(Node(name, states, note=next(notes, ""), line=element.line))
+        node = Node(name, states, note=next(notes, ""), line=element.line)
+        node.role = _ROLES.get(element.attributes.get("diagtype", ""), unmarked)
+        flags = (state.attributes.get("fault") in ("true", "1") for state in element.all("state"))
+        node.faults = tuple(compress(states, flags))
+        nodes.declare(node)
     for element in elements:
         progress()
         parents = element.text_of("parents").split()
@@ -83,8 +93,10 @@ def _noisy_max(element: Element, node: Node, sizes: list[int]) -> Floats:
     """Each parent, and the leak, causes a state on its own; the node takes the first-listed of these.
 
     The parameters have a row for each state of each parent, in the order of `strengths`, then the leak's.
+    With no `strengths`, the states are in their own order.
     """
     parameters, strengths = element.one("parameters"), element.text_of("strengths").split()
+    strengths = strengths or [str(state) for size in sizes for state in range(size)]
     causes = _read_rows(parameters, sum(sizes) + 1, node)
     if abs(causes.sum(axis=1) - 1).max() > 1e-4:
         raise FileFault(parameters.line, f"the parameters of {quoted(node.name)} do not sum to 1")
@@ -123,12 +135,16 @@ def write(nodes: Sequence[Node], name: str, remark: str) -> Iterator[str]:
     yield f'<smile version="1.0" id="{name}" numsamples="10000">\n  <nodes>\n'
     # The format wants parents before their children.
     by_name = {node.name: node for node in nodes}
+    diagtypes = {role: word for word, role in _ROLES.items()} if any(node.faults for node in nodes) else {}
     for key in TopologicalSorter({node.name: node.parents for node in nodes}).static_order():
         node = by_name[key]
-        yield f'    <cpt id="{node.name}">\n'
+        role = f' diagtype="{diagtypes[node.role]}"' if node.role in diagtypes else ""
+        ranked = ' ranked="true"' if role and node.role != "hidden" else ""
+        yield f'    <cpt id="{node.name}"{role}{ranked}>\n'
         for state, label in zip(node.states, node.original_states, strict=True):
             labelled = "" if label == state else f' label="{escape(label)}"'
-            yield f'      <state id="{state}"{labelled} />\n'
+            fault = ' fault="true"' if state in node.faults else ""
+            yield f'      <state id="{state}"{labelled}{fault} />\n'
         if len(node.parents) > 1:
             # To GeNIe and any XML parser, this line is one processing instruction, which they skip.
             # pyAgrum's parser ends it at the first ">", and so meets the parents in the order it expects.

@@ -65,9 +65,21 @@ def eliminate(
 
 @step
 def distribute(
-    nodes: Records, cpts: Cpts, graph: Graph, cells: Cells, size: int, width: int, top: int, marginals: Floats
+    nodes: Records,
+    cpts: Cpts,
+    graph: Graph,
+    cells: Cells,
+    size: int,
+    width: int,
+    top: int,
+    marginals: Floats,
+    counts: Floats,
+    weight: float,
 ) -> None:
-    """After `eliminate`, write P(state | class, evidence) for the group into `marginals` (slots, classes)."""
+    """After `eliminate`, write P(state | class, evidence) for the group into `marginals` (slots, classes).
+
+    Also add `weight` times the posterior of each table's cell to `counts`. Either may be empty.
+    """
     variables, factors, axes = graph.variables, graph.factors, graph.axes
     values, product, places, count = cells.values, cells.product, cells.places, len(nodes)
     for place in range(size - 1, -1, -1):
@@ -82,11 +94,13 @@ def distribute(
             belief = values[message.belief + cell] if message.axes_end > message.axes else 1.0
             scale[cell] = belief / max(scale[cell], TINY)
         for state in range(span):
-            layer, marginal = product[state * length :], marginals[nodes[v].slot + variables[v].first + state]
+            layer = product[state * length :]
             for cell in range(length):
                 layer[cell] *= scale[cell]
-            for c in range(len(marginal)):
-                marginal[c] = _class_total(layer, length, width, c) if c < width else marginal[0]
+            if len(marginals):
+                marginal = marginals[nodes[v].slot + variables[v].first + state]
+                for c in range(len(marginal)):
+                    marginal[c] = _class_total(layer, length, width, c) if c < width else marginal[0]
 
         f = variables[v].bucket
         while f != NONE:
@@ -102,6 +116,9 @@ def distribute(
                     into, block = belief_cells[places[row] :], product[row * width :]
                     for c in range(width):
                         into[c] += block[c]
+            elif len(counts):
+                for row in range(_line_up(variables, axes, received, 1, v, message, places)):
+                    counts[received.start + places[row]] += weight * product[row]
             f = received.next_in_bucket
 
 

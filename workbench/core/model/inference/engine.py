@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.variable import UNCERTAIN, UNKNOWN, States, Variable
+from workbench.core.model.added_tests import after_tests
 from workbench.core.model.inference import exact, sampling
 from workbench.core.model.inference.packing import Floats, pack
 from workbench.core.model.inference.scratch import new_cells, new_graph
@@ -35,6 +36,7 @@ MOST_SHARES = 32
 FIRST_ROOM = 4096  # cells; nearly every case fits, and larger arrays are slow to get from the system
 CHUNK = 500_000  # cases times nodes in one piece of a batch
 WORTH_THREADS = 50_000  # cases times nodes
+COUNTED_TOGETHER = 1000  # cases; fixed, so that a sum does not depend on the number of threads
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +147,8 @@ def posterior(model: Model, evidence: Evidence | States, progress: Progress = SI
     for start in range(0, cases, size):
         rows = slice(start, start + size)
         joint = log_joint(model, evidence[rows], progress.part(start / cases, min(1, rows.stop / cases)))
-        answer.probabilities[rows], answer.approximate[rows] = pool(model, joint.values), joint.approximate
+        logs = after_tests(model, log_pool(model, joint.values), Evidence.of(evidence[rows]))
+        answer.probabilities[rows], answer.approximate[rows] = np.exp(logs), joint.approximate
         if joint.values.min() == -np.inf:
             # That no draw met the evidence does not prove it impossible.
             answer.impossible[rows] = ~is_possible(model, joint.values) & ~joint.approximate
@@ -166,6 +169,34 @@ def joint_by_state(model: Model, case: Evidence | States, progress: Progress = S
     values = engine.shares.spread(marginals, evidence[0])
     values += joint
     return StateJoints(values, engine.shares.offsets, joint[:, 0], bool(approximate[0]))
+
+
+def expected_counts(
+    model: Model, evidence: Evidence | States, weights: Floats, progress: Progress = SILENT
+) -> tuple[Floats, LogJoint]:
+    """For one network of tables with one class: each cell's posterior, summed over cases with these weights.
+
+    The cells are those of all tables, end to end. A node with no evidence at or below it counts for nothing,
+    as it says nothing of its table. The counts hold only if every case is possible and none approximate.
+    """
+    engine = _engine(model)
+    cases, cells = engine.checked(evidence), len(engine.packed.cpts.probabilities)
+    if (
+        len(model.members) * len(model.classes) > 1
+        or len(engine.packed.cpts.split)
+        or len(weights) != len(cases)
+    ):
+        raise ValueError("Expected counts need one network of tables, one class and a weight for each case.")
+    size = max(COUNTED_TOGETHER, -(-len(cases) // MOST_SHARES))
+
+    def run(start: int) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+        tally = exact.Tally(np.zeros(cells), np.array(weights[start : start + size], np.float64))
+        return tally.counts, *engine.run(
+            cases[start : start + size], True, FULL, progress.mute(), tally=tally
+        )
+
+    counts, values, approximate = zip(*parallel_map(run, range(0, max(len(cases), 1), size)), strict=True)
+    return np.sum(counts, axis=0), LogJoint(np.concatenate(values, axis=1), np.concatenate(approximate))
 
 
 def is_exact(model: Model, cells: int) -> bool:
@@ -229,6 +260,7 @@ class _Engine:
         effort: Effort,
         progress: Progress,
         marginals: Floats | None = None,
+        tally: exact.Tally | None = None,
     ) -> tuple[Floats, NDArray[np.bool_]]:
         """Drive the exact kernel to the end, giving it more room or the sampler's help when it asks."""
         packed, cases, unused = self.packed, len(evidence), np.empty((0, 0))
@@ -243,15 +275,17 @@ class _Engine:
         values, approximate = np.empty((self.members, cases, packed.classes)), np.zeros(cases, bool)
         if marginals is None:
             marginals = np.empty((0, packed.classes))
-        job = 0
+        job, tally = 0, tally or exact.Tally(np.empty(0), np.empty(0))
         while job < len(packed.networks) * cases:
             progress()
             reason, job = exact.solve(
                 packed.networks, packed.nodes, packed.cpts, entered, bool(whole), float(limit),
-                graph, cells, job, values, marginals,
+                graph, cells, job, values, marginals, tally,
             )  # fmt: skip
             if reason == exact.NEEDS_ROOM:
                 cells = new_cells(packed, min(limit, 16 * len(cells.product)))
+                if len(tally.counts):  # part of this case is counted already, so all start again
+                    tally.counts[:], job = 0, 0
             elif reason == exact.NEEDS_SAMPLING:
                 (start, count, member, outcome), case = packed.networks[job // cases].item(), job % cases
                 beliefs = beliefs or sampling.new_beliefs(packed)

@@ -1,6 +1,7 @@
 """Exact inference for every case in every network. The kernel pauses whenever Python has something to do."""
 
 import math
+from typing import NamedTuple
 
 from workbench.core.kernels import kernel, step
 from workbench.core.model.inference.elimination import distribute, eliminate
@@ -18,6 +19,13 @@ NEEDS_SAMPLING = 2  # the job is done but for the families marked `sampled`
 WORK_BETWEEN_PAUSES = 2e6  # cells
 
 
+class Tally(NamedTuple):
+    """Where to add up expected counts, for a network of tables and one class. Empty if not wanted."""
+
+    counts: Floats  # shaped as `Cpts.probabilities`
+    weights: Floats  # (cases,)
+
+
 @kernel
 def solve(
     networks: Records,
@@ -31,12 +39,15 @@ def solve(
     job: int,
     log_joint: Floats,
     marginals: Floats,
+    tally: Tally,
 ) -> tuple[int, int]:
     """Run from `job` on; job `n * cases + i` is case `i` in network `n`. Returns why it stopped, and where.
 
     Fills `log_joint` (members, cases, classes), and `marginals` (slots, classes) unless it is empty.
     """
-    return _solve(networks, nodes, cpts, evidence, whole, limit, graph, cells, job, log_joint, marginals)
+    return _solve(
+        networks, nodes, cpts, evidence, whole, limit, graph, cells, job, log_joint, marginals, tally
+    )
 
 
 @step
@@ -52,6 +63,7 @@ def _solve(
     job: int,
     log_joint: Floats,
     all_marginals: Floats,
+    tally: Tally,
 ) -> tuple[int, int]:
     factors, mass, cases = graph.factors, cells.mass, len(evidence.states)
     wants_marginals, has_weights = len(all_marginals) > 0, len(cpts.soft) + len(evidence.likelihoods) > 0
@@ -69,6 +81,7 @@ def _solve(
             set_weights(nodes, cpts.soft, evidence, case, network.outcome, graph, mass)
         top_axis = restrict(nodes, cpts, queued, classes, graph, cells.values, mass)
         work += 4 * len(nodes)
+        weight = tally.weights[case] if len(tally.counts) else 0.0
 
         reason = PAUSED
         for root in range(len(nodes)):
@@ -98,8 +111,8 @@ def _solve(
                 return NEEDS_ROOM, job
             work += cost
             top = eliminate(nodes, cpts, classes, graph, cells, families, size, top_axis)
-            if wants_marginals:
-                distribute(nodes, cpts, graph, cells, size, width, top, marginals)
+            if wants_marginals or weight > 0:
+                distribute(nodes, cpts, graph, cells, size, width, top, marginals, tally.counts, weight)
 
         shared = math.log(mass[0, classes]) + mass[1, classes]
         if not (whole or is_part) and shared > -math.inf:
@@ -111,7 +124,24 @@ def _solve(
                 if graph.variables[v].state >= 0:
                     for c in range(classes):
                         marginals[nodes[v].slot + graph.variables[v].state, c] = 1.0
+        if weight > 0:
+            _count_known_families(nodes, cpts, graph, tally.counts, weight)
         if reason != PAUSED:
             return reason, job
         job += 1
     return PAUSED, job
+
+
+@step
+def _count_known_families(nodes: Records, cpts: Cpts, graph: Graph, counts: Floats, weight: float) -> None:
+    """Add to the one cell that the case is in, for each node that is known together with its parents."""
+    for v in range(len(nodes)):
+        node, cell = nodes[v], graph.variables[v].state
+        known, stride = cell >= 0, node.states
+        for link in range(node.parents + node.fan_in - 1, node.parents - 1, -1):
+            state = graph.variables[cpts.links[link]].state
+            known &= state >= 0
+            cell += state * stride
+            stride *= nodes[cpts.links[link]].states
+        if known:
+            counts[node.start + cell] += weight
