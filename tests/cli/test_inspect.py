@@ -33,12 +33,12 @@ def inspect(capsys):
 def test_columns_go_to_output_and_notices_to_error(table, inspect):
     status, out, err = inspect(table)
     assert not status and "30 rows, 5 columns" in out and "0.5 to 6.5" in out and "identifier" in out
-    assert "P1" not in out and "--gap-code pulse=999" in err
+    assert "P1" not in out and "--as-written pulse" in err
 
 
 def test_the_flags_that_a_notice_offers_end_it(table, inspect):
     (warning,) = [line for line in inspect(table, "--target", "ill")[2].splitlines() if "away" in line]
-    flags = shlex.split(warning.partition("Exclude it: ")[2])
+    flags = shlex.split(warning.partition("Exclude it: ")[2].partition("  ")[0])
     assert flags == ["--exclude", "bed side"]
     assert "away" not in inspect(table, "--target", "ill", *flags)[2]
 

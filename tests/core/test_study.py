@@ -63,7 +63,6 @@ def test_a_file_and_its_dataframe_get_the_same_notices(table, frame):
     assert columns_by_kind(study) == {
         "leak": ("the verdict",),
         "group": ("patient_id",),
-        "identifier": ("patient_id",),
         "no_cut": ("pulse",),
         "gap_code": ("pulse",),
         "gap_label": ("cough",),
@@ -83,7 +82,7 @@ def test_the_table_holds_what_is_learned_from(frame):
 def test_a_remedy_is_the_same_change_as_data_as_keywords_and_as_flags(table, printed):
     study = Study.open(table, target="ill")
     offered = [notice for notice in study.notices if notice.remedy and notice.remedy.keywords()]
-    assert len(offered) == 5
+    assert len(offered) == 4
     for notice in offered:
         keywords, changed = notice.remedy.keywords(), study.apply(notice.remedy)
         assert changed == study.change(**keywords) != study
@@ -142,7 +141,7 @@ def test_python_is_warned_of_a_leak_at_the_caller_s_line(table, frame):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", WorkbenchWarning)
         Study.open(table, target="ill").learn("Naive-Bayes")
-    assert any(str(warning.message).endswith("Exclude it: exclude=['the verdict']") for warning in caught)
+    assert any("Exclude it: exclude=['the verdict']" in str(warning.message) for warning in caught)
     assert {warning.filename for warning in caught} == {__file__}
     assert "gives 'ill' away" in " ".join(CCBN().fit(frame.drop(columns="ill"), frame["ill"]).notices_)
 

@@ -16,6 +16,7 @@ from workbench.cli.output import (
 )
 from workbench.cli.reading import open_study, table_options
 from workbench.core.data.cells import cell_text
+from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import is_date, read_column
 from workbench.core.data.identifiers import all_different, looks_like_identifier
 from workbench.core.data.reading.options import SEPARATORS
@@ -39,9 +40,10 @@ def command(table: str, as_json: bool, **flags: Any) -> None:
     with progress_bar("Reading") as progress:
         study = open_study(table, progress.part(0, 0.6), **flags)
         source, schema, notices = study.source, study.schema, study.review(progress.part(0.6, 0.9))
-        columns = [_describe(series, schema) for _, series in source.frame.items()]
-    if unfit := [notice for notice in notices if notice.kind == "outcome"]:
-        raise WorkbenchError(unfit[0].message)
+        if unfit := [notice for notice in notices if notice.kind == "outcome"]:
+            raise WorkbenchError(unfit[0].message)
+        cohort = study.cohort if schema.target else None
+        columns = [_describe(series, schema, cohort) for _, series in source.frame.items()]
     if as_json:
         reading = {name: value for name, value in structs.asdict(source.options).items() if value is not None}
         about = {
@@ -70,7 +72,7 @@ def command(table: str, as_json: bool, **flags: Any) -> None:
     print_notices(notices)
 
 
-def _describe(series: pd.Series, schema: Schema) -> dict[str, Any]:
+def _describe(series: pd.Series, schema: Schema, cohort: Cohort | None) -> dict[str, Any]:
     """A column's type, role, gaps and values."""
     name, settings = str(series.name), schema.column(str(series.name))
     role: str = "outcome" if name == schema.target else settings.role
@@ -86,19 +88,26 @@ def _describe(series: pd.Series, schema: Schema) -> dict[str, Any]:
         about |= {"type": "label", "gaps": int(series.isna().sum()), "distinct": series.nunique()}
         return about | {"role": "identifier" if role == "auto" else role, "gap_codes": settings.gap_codes}
     column = read_column(series, structs.replace(settings, kind="label") if role == "outcome" else settings)
-    if role == "auto":
+    if cohort is not None and name == cohort.group_name:
+        role = "group"
+    elif cohort is not None and name in cohort.set_aside:
+        role = "identifier" if cohort.set_aside[name] == "identifier" else "set aside"
+    elif role == "auto":
         role = "identifier" if looks_like_identifier(column) else "finding"
+    if cohort is not None and role == "finding":
+        column = cohort.by_name.get(name, column)
     counts = column.counts()
     about |= {"type": "number" if column.is_number else "label", "role": role}
     about |= {
         "gaps": int(counts[-1]),
         "distinct": int((counts[:-1] > 0).sum()),
-        "gap_codes": settings.gap_codes,
+        "gap_codes": column.settings.gap_codes,
     }
     if role not in ("finding", "outcome"):  # its values may identify patients
         return about
     if column.levels is None:
         commonest = (-counts[:-1]).argsort(kind="stable")[:_SHOWN_LABELS]
+        commonest = [at for at in commonest if column.labels[at] not in column.private]
         return about | {"labels": {column.labels[at]: int(counts[at]) for at in commonest if counts[at]}}
     return about | ({"min": column.levels[0], "max": column.levels[-1]} if column.distinct else {})
 
@@ -107,7 +116,7 @@ def _values(about: dict[str, Any]) -> str:
     if "min" in about and about["role"] != "excluded":
         return f"{cell_text(about['min'])} to {cell_text(about['max'])} {about['unit']}".strip()
     labels = [f"{label} ({rows:,})" for label, rows in about.get("labels", {}).items()]
-    more = about["distinct"] - 4
+    more = about["distinct"] - len(labels[:4])
     return ", ".join(labels[:4]) + (f" and {more:,} more" if labels and more > 0 else "")
 
 

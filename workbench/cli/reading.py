@@ -49,13 +49,26 @@ _COLUMNS = [
         "--exclude", metavar="COLUMNS", multiple=True, help="Columns to leave out: a,b or repeated."
     ),
     click.option(
-        "--include", metavar="COLUMNS", multiple=True, help="Use these although they look like identifiers."
+        "--include", metavar="COLUMNS", multiple=True, help="Use these although they were set aside."
     ),
     click.option("--labels", metavar="COLUMNS", multiple=True, help="Read these as labels."),
     click.option("--numbers", metavar="COLUMNS", multiple=True, help="Read these as numbers."),
     click.option("--gap-code", metavar="[COLUMN=]CODE", multiple=True, help="A value that stands for a gap."),
     click.option(
         "--drop-duplicates", is_flag=True, default=None, help="Leave out rows that repeat an earlier row."
+    ),
+    click.option(
+        "--known-before", metavar="COLUMNS", multiple=True, help="These are known before the outcome."
+    ),
+    click.option(
+        "--as-written", metavar="COLUMNS", multiple=True, help="Keep suspected gap codes and slips."
+    ),
+    click.option("--independent-rows", is_flag=True, default=None, help="Each row is a different patient."),
+    click.option(
+        "--min-patients",
+        type=click.IntRange(1),
+        metavar="N",
+        help="Store no label that fewer patients have (5).",
     ),
 ]
 

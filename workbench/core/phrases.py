@@ -1,6 +1,7 @@
 """Small pieces of the sentences that notices and errors are made of."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 
@@ -33,3 +34,12 @@ def named(names: Sequence[str], most: int = 5) -> str:
 def name_words(name: str) -> str:
     """`admissionType_id2` as "admission type id 2"."""
     return " ".join(re.findall(r"\d+|[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+
+
+def plain_words(text: str) -> str:
+    """`name_words` without accents, for looking words up."""
+    if not text.isascii():
+        text = unicodedata.normalize(
+            "NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+        )
+    return name_words(text)

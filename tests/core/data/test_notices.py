@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec.structs import replace
 
 from workbench.core.data.cohort import prepare
 from workbench.core.data.duplicates import repeated_rows
@@ -39,7 +40,7 @@ FAULTS = {
     "gap_code": (every(*range(60, 99), 999), "999 in 10 rows"),
     "gap_label": (every("NA", "K"), "'NA' (200 rows)"),
     "integer_codes": (every(1, 2, 3, 4), "codes for labels"),
-    "no_cut": (every(*np.arange(20) / 4), "no cut"),
+    "no_cut": (every(*np.arange(20) / 4), "no clear link"),
     "leak": (np.where(ILL, "treated", "sent home"), "100%"),
     "mixed": (every(250.1, 401, 428, 530, 780, 786, "V45", "V58", "E888", "E885"), "labels"),
 }
@@ -59,26 +60,6 @@ def test_notices_come_before_an_outcome_is_chosen(kind):
     assert of_kind(kind, table(x=FAULTS[kind][0]), Schema())
 
 
-@pytest.mark.parametrize(
-    ("values", "codes"),
-    [
-        ([1, 2, 3, 9], ("9",)),
-        ([-1, *range(20, 50)], ("-1",)),
-        ([-99, -2, 0, 3, 5], ("-99",)),
-        ([*range(1, 9), 98, 99], ("98", "99")),
-        ([*range(80, 100), 999], ("999",)),
-        ([0, *range(60, 110)], ("0",)),
-        (range(80, 100), None),
-        (range(10), None),
-        ([-1, 0, 1], None),
-        ([0, 0, 0, *[1] * 30, *range(1, 25)], None),
-    ],
-)
-def test_only_values_that_stand_apart_are_suspected(values, codes):
-    found = of_kind("gap_code", table(x=every(*values)))
-    assert (found[0].remedy.changes["x"]["gap_codes"] if found else None) == codes
-
-
 def test_a_numeric_or_many_class_leak_is_found_with_its_recodings():
     pattern = 2 * (np.arange(ROWS) // 2 % 5) + ILL
     source = table(
@@ -89,11 +70,6 @@ def test_a_numeric_or_many_class_leak_is_found_with_its_recodings():
         assert notice.serious
         schema = notice.remedy.apply(schema)
     assert [column.name for column in prepare(source.frame, schema).findings] == ["urea"]
-
-
-def test_a_later_event_that_rules_the_outcome_out_is_a_leak():
-    (notice,) = of_kind("leak", table(died=np.where(ILL, 1, every(0, 0, 1))))
-    assert "wherever it is '0'" in notice.message
 
 
 def test_duplicates_are_counted_and_can_be_left_out():
@@ -123,11 +99,12 @@ def test_repeated_rows_agrees_with_pandas(width):
     assert (repeated_rows(codes.T, 300) == pd.DataFrame(codes).duplicated()).all()
 
 
-def test_a_recurring_patient_is_offered_as_the_group():
-    source = table(patient_id=np.arange(ROWS) // 2 + 7000)
-    (notice,) = of_kind("group", source)
-    assert notice.remedy.apply(OUTCOME).group == "patient_id"
-    assert not of_kind("group", table(patient_id=np.arange(ROWS)))
+def test_rows_with_different_ids_are_not_duplicates():
+    urea = np.arange(ROWS) % 300 / 7
+    source = table(urea=urea, a=urea * 3 % 5, b=urea * 7 % 11, ticket=[f"T{n}" for n in range(ROWS)])
+    for schema in (OUTCOME, OUTCOME.edit("ticket", role="excluded")):
+        assert not of_kind("duplicates", source, schema)
+        assert len(prepare(source.frame, replace(schema, drop_duplicates=True))) == ROWS
 
 
 def test_a_rare_outcome_can_be_left_out():

@@ -26,7 +26,7 @@ def take_remedy(window, *kinds):
     review = window.page.review
     for notice, bar in zip(review.notices, review.list.bars, strict=False):
         if notice.kind in kinds:
-            click(bar.buttons[-1])
+            click(bar.buttons[-max(1, len(notice.remedies))])
             settle(window)
             return True
     return False
@@ -42,13 +42,14 @@ def test_remedies_take_one_click_and_undo(window, state, data_page, clinic):
     before = clinic.read_bytes()
     assert data_page.columns.listed.tag("patient_id")[0] == "identifier"
     assert window.status.warnings.isVisible()
+    assert finding(state, "pulse").counts[-1] == 20
     assert take_remedy(window, "leak") and take_remedy(window, "gap_code")
     assert set(state.fit.model.index) == {"age", "pulse", "cough", "<b>ward</b>"}
-    assert finding(state, "pulse").counts[-1] == 20
+    assert not finding(state, "pulse").has_gaps
     assert not window.status.warnings.isVisible()
     press(window, "Ctrl+Z")
     press(window, "Ctrl+Z")
-    assert "verdict" in state.fit.model.index and not finding(state, "pulse").has_gaps
+    assert "verdict" in state.fit.model.index and finding(state, "pulse").has_gaps
     assert clinic.read_bytes() == before
 
 
@@ -217,17 +218,18 @@ def test_support2_from_the_file_to_a_model_without_its_leaks(window, state, shar
     page = open_file(window, shared_data / "messy" / "support2.csv")
     pick(page.header.outcome, "hospdead")
     settle(window)
+    assert page.columns.listed.tag("d.time")[0] == "follow-up"
     while take_remedy(window, "leak", "possible_leak"):
         pass
     # Only a reader of the study knows that these are recorded during the stay, or after it.
-    later = {"slos", "charges", "totcst", "totmcst", "avtisst", "dnr", "dnrday"}
-    click_row(page.columns.view, page.columns.listed.names.index("slos"))
-    for name in later - {"slos"}:
+    later = {"avtisst", "dnr"}
+    click_row(page.columns.view, page.columns.listed.names.index("dnr"))
+    for name in later - {"dnr"}:
         click_row(page.columns.view, page.columns.listed.names.index(name), CONTROL)
     QTest.keyClick(page.columns.view, Qt.Key.Key_Space)
     press(window, "F5")
     assert len(state.fit.cohort) == 9105 and not state.fit.stale
-    assert not {"death", "d.time", "sfdm2", "surv2m", "row name", *later} & set(state.fit.model.index)
+    assert not {"death", "d.time", "sfdm2", "slos", "row name", *later} & set(state.fit.model.index)
 
 
 def test_cardiotocography_from_the_workbook_to_a_model_without_its_leaks(window, state, shared_data):
@@ -238,7 +240,7 @@ def test_cardiotocography_from_the_workbook_to_a_model_without_its_leaks(window,
         settle(window)
     pick(page.header.outcome, "NSP")
     settle(window)
-    while take_remedy(window, "leak", "group"):
+    while take_remedy(window, "leak"):
         pass
     press(window, "F5")
     assert len(state.fit.cohort) == 2126 and state.fit.cohort.group_name == "FileName"

@@ -22,12 +22,18 @@ _MOST_LABELS = 60
 
 
 def kept_labels(counts: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """Which labels get a state of their own. In a many-valued column the rest are pooled."""
+    """Which labels are common enough for a state of their own. In a many-valued column some are not."""
     if np.count_nonzero(counts) <= _MANY_LABELS:
         return counts > 0
     kept = counts >= max(5, counts.sum() / 200)
     kept[np.argsort(-counts, kind="stable")[_MOST_LABELS:]] = False
     return counts > 0 if np.count_nonzero(counts[~kept]) == 1 else kept
+
+
+def named_labels(column: Column) -> NDArray[np.bool_]:
+    """Which labels a model names as states. The rest are pooled."""
+    kept = kept_labels(column.counts()[:-1])
+    return kept & [label not in column.private for label in column.labels] if column.private else kept
 
 
 def fit_variable(column: Column, cuts: tuple[float, ...] = ()) -> Variable:
@@ -51,19 +57,19 @@ def _fit_states(column: Column, cuts: tuple[float, ...]) -> Variable:
         shape = {"labels": interval_labels(cuts), "cuts": cuts, "span": span}
         rows = np.bincount(states, counts, len(cuts) + 1).astype(np.int64).tolist()
     else:
-        kept = kept_labels(counts)
+        kept = named_labels(column)
         labels = [label for label, keep in zip(column.labels, kept, strict=True) if keep]
         rows, aliases = counts[kept].tolist(), {}
         if pooled := int(counts[~kept].sum()):
             pool = POOLED
             while pool in labels:
                 pool += "*"
-            # A label that one patient alone has could name that patient, so the model does not keep it.
             aliases = {column.labels[rare]: pool for rare in np.flatnonzero(~kept & (counts > 1))}
             labels, rows = [*labels, pool], [*rows, pooled]
         for alias, label in settings.merges.items():
             if label in labels or label in aliases:
                 aliases[alias] = aliases.get(label, label)
+        aliases = {alias: label for alias, label in aliases.items() if alias not in column.private}
         if len(labels) < 2:  # unused, so nothing of its content is stored
             labels, rows, aliases = list(interval_labels(())), [sum(rows)], {}
         shape = {"labels": tuple(labels), "aliases": aliases}
@@ -73,7 +79,7 @@ def _fit_states(column: Column, cuts: tuple[float, ...]) -> Variable:
         counts=(*rows, gaps) if gaps else tuple(rows),
         title=settings.title,
         unit=settings.unit,
-        gap_codes=settings.gap_codes,
+        gap_codes=tuple(code for code in settings.gap_codes if code not in column.private),
         **shape,
     )
 

@@ -2,21 +2,27 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from msgspec import UNSET, structs
 from numpy.typing import NDArray
 
-from workbench.core.data.coding import column_states, kept_labels
+from workbench.core.data.coding import POOLED, column_states, named_labels
 from workbench.core.data.column import Column, is_date, read_column
-from workbench.core.data.duplicates import repeated_rows
+from workbench.core.data.duplicates import duplicate_notices, duplicate_rows
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.identifiers import all_different, looks_like_identifier
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.notices.columns import stray_text_notices
+from workbench.core.data.positive import positive_label, sounds_healthy
 from workbench.core.data.schema import ColumnSettings, Schema
+from workbench.core.data.screening.measurements import read_measured
+from workbench.core.data.screening.patients import group_numbers
+from workbench.core.data.screening.privacy import with_private_spellings
+from workbench.core.data.screening.screen import identifier_notice, screen
 from workbench.core.data.variable import UNKNOWN, Variable
 from workbench.core.data.weights import Floats, Weights
 from workbench.core.errors import WorkbenchError
@@ -25,6 +31,7 @@ from workbench.core.phrases import counted, named
 from workbench.core.progress import SILENT, Progress
 
 MAX_OUTCOMES = 200
+_MOST_EXCLUDED = 50  # that are read in search of the patient
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +46,16 @@ class Cohort:
     notices: tuple[Notice, ...] = ()
     group_name: str | None = None
     weights: Weights | None = None  # None where each row is one patient, and all weigh the same
+    positive_known: bool = True  # if not, `positive` is only the outcome that figures are given for
+    patient_numbers: NDArray[np.int64] | None = None  # each row's patient, where patients recur
+    set_aside: dict[str, str] = field(default_factory=dict)  # columns left out unasked: their notices' kinds
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.findings}
 
     @property
     def patients(self) -> int:
@@ -98,12 +112,21 @@ class Cohort:
             weights=weights,
             y=y,
             groups=None if self.groups is None else self.groups[rows],
+            patient_numbers=None if self.patient_numbers is None else self.patient_numbers[rows],
             rows=self.rows[rows],
+        )
+
+    def setting_aside(self, notices: Sequence[Notice]) -> "Cohort":
+        """The cohort with these notices, and without the columns that they are about."""
+        aside = {name: notice.kind for notice in notices for name in notice.columns}
+        findings = tuple(column for column in self.findings if column.name not in aside)
+        return replace(
+            self, findings=findings, notices=(*self.notices, *notices), set_aside=self.set_aside | aside
         )
 
     def evidence(self, findings: Sequence[Variable]) -> Evidence:
         """These rows as cases for a model learned from other rows of the same cohort."""
-        columns = {column.name: column for column in self.findings}
+        columns = self.by_name
         states = np.full((len(findings), len(self)), UNKNOWN, np.int16)
         numbers = np.zeros(states.shape)  # the rows of labels are never touched, and so take no memory
         for place, finding in enumerate(findings):
@@ -115,52 +138,75 @@ class Cohort:
 
 
 def prepare(frame: pd.DataFrame, schema: Schema, table_hash: str = "", progress: Progress = SILENT) -> Cohort:
-    """Clean the columns, set identifiers and dates aside, and leave out the rows with no outcome."""
+    """Clean the columns, leave out the rows with no outcome, and take the safe readings of `screening`."""
     series = {str(name): column for name, column in frame.items()}
     _check_names(frame, schema)
     assert schema.target is not None
     target = _read_outcome(series[schema.target], schema.column(schema.target))
     rows = np.flatnonzero(~target.gaps)
     outcome, y, notices = _outcome_variable(target)
+    names = [name for name in series if name != schema.target]
+    findings, identifiers, aside, remarks = _read_columns(series, names, schema, rows, progress.part(0, 0.6))
+    group = schema.group
+    groups = None if group is None else group_numbers(read_column(series[group], schema.column(group)))[rows]
+    positive, known = _positive(outcome, schema.positive)
+    cohort = Cohort(findings, outcome, y, groups, rows, positive, table_hash, (*notices, *remarks), group)
+    cohort = replace(cohort, positive_known=known).setting_aside(aside)
+    cohort = screen(cohort, identifiers, schema, progress.part(0.6, 1))
+    if not cohort.findings:
+        why = [notice for notice in cohort.notices if notice.column in cohort.set_aside][:5]
+        message = f"The table has no findings to learn '{schema.target}' from."
+        remedies = [notice.remedy for notice in why if notice.remedy]
+        raise WorkbenchError(" ".join([message, *(notice.message for notice in why)]), *remedies[:1])
+    findings = tuple(with_private_spellings(c, series[c.name], schema.min_patients) for c in cohort.findings)
+    notices = [notice for column in findings for notice in _column_notices(column)]
+    cohort = replace(cohort, findings=findings)
+    if schema.drop_duplicates:
+        repeats = duplicate_rows(cohort, frame)
+        message = f"Left out as duplicates: {counted(int(repeats.sum()), 'row')}."
+        remedy = Remedy("Keep them", options={"drop_duplicates": False})
+        notices.append(Notice("duplicates_dropped", message, remedy=remedy))
+        cohort = cohort.take(~repeats)
+    elif not schema.independent_rows and cohort.patient_numbers is None:
+        notices += duplicate_notices(cohort, frame)
+    return replace(cohort, notices=(*cohort.notices, *notices))
 
-    def read(name: str) -> Column | Notice:
+
+def _read_columns(
+    series: dict[str, pd.Series], names: list[str], schema: Schema, rows: NDArray[np.intp], progress: Progress
+) -> tuple[tuple[Column, ...], list[Column], list[Notice], list[Notice]]:
+    """The findings, the identifiers, the notices on columns that are set aside, and those on gap codes."""
+
+    def read(name: str) -> tuple[str, Column | None, list[Notice]]:
         progress()
-        if is_date(series[name]):
-            return Notice("date", f"'{name}' holds dates, which are not used as findings.", name)
-        settings = schema.column(name)
-        column = (
-            None
-            if settings.role == "auto" and all_different(series[name])
-            else read_column(series[name], settings)
-        )
-        if column is None or (settings.role == "auto" and looks_like_identifier(column)):
-            remedy = Remedy("Use it anyway", {name: {"role": "finding"}})
-            return Notice("identifier", f"'{name}' looks like an identifier and is set aside.", name, remedy)
-        return column if len(rows) == len(frame) else column.take(rows)
+        cells, settings = series[name], schema.column(name)
+        if is_date(cells):
+            return "date", None, []
+        if settings.role != "finding" and all_different(cells):
+            return "identifier", None, []
+        column, notices = read_measured(cells, settings)
+        kind = "identifier" if settings.role != "finding" and looks_like_identifier(column) else "finding"
+        return kind, column if len(rows) == len(cells) else column.take(rows), notices
 
-    names = [
-        name for name in series if name != schema.target and schema.column(name).role in ("auto", "finding")
-    ]
-    read_all = parallel_map(read, names, progress, spread=len(frame) > 50_000)
-    findings = tuple(item for item in read_all if isinstance(item, Column))
-    notices += [item for item in read_all if isinstance(item, Notice)]
-    if not findings:
-        why = "".join(f" {notice.message}" for notice in notices if notice.kind in ("identifier", "date"))
-        raise WorkbenchError(f"The table has no findings to learn '{schema.target}' from.{why}")
-    notices += [notice for column in findings for notice in _column_notices(column)]
-    groups = None if schema.group is None else group_numbers(series[schema.group], schema)[rows]
-    positive = _positive(outcome, schema.positive)
-    cohort = Cohort(findings, outcome, y, groups, rows, positive, table_hash, tuple(notices), schema.group)
-    return _without_duplicates(cohort) if schema.drop_duplicates else cohort
-
-
-def _without_duplicates(cohort: Cohort) -> Cohort:
-    repeats = repeated_rows(
-        [*(column.codes for column in cohort.findings), cohort.y.astype(np.int16)], len(cohort)
-    )
-    message = f"Left out as duplicates: {counted(int(repeats.sum()), 'row')}."
-    notice = Notice("duplicates_dropped", message, remedy=Remedy("Keep them", {}, {"drop_duplicates": False}))
-    return replace(cohort.take(~repeats), notices=(*cohort.notices, notice))
+    # An excluded column can still show that patients recur.
+    used = {name for name in names if schema.column(name).role in ("auto", "finding")}
+    excluded = [name for name in names if schema.column(name).role == "excluded"][:_MOST_EXCLUDED]
+    names = [name for name in names if name in used] + excluded
+    findings, identifiers, aside, remarks = [], [], [], []
+    read_all = parallel_map(read, names, progress, spread=len(rows) > 50_000)
+    for name, (kind, column, notices) in zip(names, read_all, strict=True):
+        if column is not None and kind == "identifier":
+            identifiers.append(column)
+        if name not in used:
+            continue
+        if kind == "date":
+            aside.append(Notice("date", f"'{name}' holds dates, which are not used as findings.", name))
+        elif kind == "identifier" or column is None:
+            aside.append(identifier_notice(name))
+        else:
+            findings.append(column)
+            remarks += notices
+    return tuple(findings), identifiers, aside, remarks
 
 
 def _check_names(frame: pd.DataFrame, schema: Schema) -> None:
@@ -232,33 +278,30 @@ def _outcome_variable(target: Column) -> tuple[Variable, NDArray[np.uint8], list
     return outcome, y[~target.gaps] if counts[-1] else y, notices
 
 
-def _positive(outcome: Variable, asked: str | None) -> str:
-    """The value asked for, else one that reads as "yes", else the rarest."""
+def _positive(outcome: Variable, asked: str | None) -> tuple[str, bool]:
+    """The value asked for or that reads as the disease, else the rarest; and whether that is known."""
     if asked is not None:
         state = outcome.state_of(asked)
         if state is None:
             raise WorkbenchError(
                 f"'{outcome.name}' has no value '{asked}'. It has {named(outcome.labels, 12)}."
             )
-        return outcome.labels[state]
-    if outcome.affirmative is not None:
-        return outcome.affirmative
-    return outcome.labels[outcome.size - 1 - int(np.argmin(outcome.counts[::-1]))]
-
-
-def group_numbers(series: pd.Series, schema: Schema) -> NDArray[np.int64]:
-    """A row with no group is a group of its own."""
-    column = read_column(series, schema.column(str(series.name)))
-    groups = column.codes.astype(np.int64)
-    groups[column.gaps] = column.distinct + np.arange(np.count_nonzero(column.gaps))
-    return groups
+        return outcome.labels[state], True
+    if (positive := positive_label(outcome.labels)) is not None:
+        return positive, True
+    counts = dict(zip(outcome.labels, outcome.counts, strict=True))
+    return min(reversed(outcome.labels), key=lambda label: (sounds_healthy(label), counts[label])), False
 
 
 def _column_notices(column: Column) -> list[Notice]:
-    name = column.name
-    if column.is_number or column.distinct < 10:
+    if column.is_number:
         return stray_text_notices(column)
-    counts = column.counts()[:-1]
-    pooled = np.count_nonzero((counts > 0) & ~kept_labels(counts))
-    message = f"'{name}' has {np.count_nonzero(counts):,} labels; the {pooled:,} rarest are pooled."
+    name, seen = column.name, column.counts()[:-1] > 0
+    pooled = np.count_nonzero(seen & ~named_labels(column))
+    labels = (
+        "1 label that few patients have is"
+        if pooled == 1
+        else f"{pooled:,} labels that few patients have are"
+    )
+    message = f"In '{name}', {labels} pooled as '{POOLED}'."
     return [Notice("pooled", message, name)] if pooled else []

@@ -43,6 +43,7 @@ class Column:
     stray: tuple[str, ...] = ()  # texts among numbers, which count as gaps
     numbered: bool = False  # the labels were numbers, and are in numeric order
     weights: Weights | None = None  # None where each row is one patient, and all weigh the same
+    private: frozenset[str] = frozenset()  # labels and merged spellings that too few patients have to store
 
     @property
     def is_number(self) -> bool:
@@ -73,6 +74,13 @@ class Column:
 
     def take(self, rows: NDArray[np.intp]) -> "Column":
         return replace(self, codes=self.codes[rows], weights=self.weights and self.weights.take(rows))
+
+    def without(self, places: NDArray[np.intp]) -> "Column":
+        """The number with the values at these places as gaps."""
+        assert self.levels is not None
+        kept = ~np.isin(np.arange(self.distinct), places)
+        codes = _renumber(self.codes, np.where(kept, np.cumsum(kept) - 1, GAP), int(kept.sum()))
+        return replace(self, codes=codes, levels=self.levels[kept])
 
     def _sums(self, values: NDArray[Any]) -> NDArray[Any]:
         return np.roll(np.bincount(self.codes.astype(np.intp) - GAP, values, self.distinct + 1), -1)

@@ -4,19 +4,31 @@ import re
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from workbench.core.data.cells import cell_text, parse_number
 from workbench.core.data.column import Column
-from workbench.core.phrases import name_words
+from workbench.core.phrases import plain_words
 
-_NUMBER = r"(id|ids|nbr|nr|no|num|number|key|code|name)"
-_PERSON = (
-    r"(patient|pat|pt|subject|subj|person|participant|record|case|encounter|study|sample|first|last|full)"
+_NUMBER = r"(id|ids|nbr|nr|no|num|number|nummer|numero|key|code|kod|name)"
+_PATIENT = (
+    r"(patient|patienten|pat|pt|subject|subj|person|participant|paciente|paziente|pacjent\w*|proband\w*)"
 )
-_CONTACT = r"((patient|home|street|contact|e ?mail) )?(e ?mail|(tele)?phone|address|initials)( (no|number))?"
-_NAMES_A_PERSON = re.compile(
-    r"id|mrn|ssn|seqn|(sur|fore|given|family|file|vor|nach)? ?name|(nhs|hosp|hospital) ?(no|number)"
-    rf"|{_PERSON} ?{_NUMBER}|{_CONTACT}"
+_NAMES_A_PATIENT = re.compile(
+    rf"id|mrn|ssn|seqn|[pu]id|usubjid|ipp|nhc|bsn|pesel|personnummer|(nhs|hosp|hospital|chart) ?(no|number)"
+    rf"|({_PATIENT}|record|study|unique {_PATIENT}) ?{_NUMBER}|{_NUMBER} ?(d[eiu]l? )?{_PATIENT}|{_PATIENT}"
+    r"|(患者|病人|病案|住院)(编号|番号|号|id)|환자 ?번호"
+)
+_PART_OF_A_PERSON = re.compile(
+    rf"({_PATIENT} ?)?((sur|fore|given|family|first|last|middle|maiden|vor|nach|familien|[fl]) ?name"
+    r"|prenom|nom|nombre|apellidos?|nome|cognome|sobrenome|(voor|achter)naam|imie|nazwisko|имя|фамилия|фио"
+    r"|姓名|氏名|이름|post ?code|postal code|zip( ?code)?|plz|postleitzahl|code postal"
+    r"|((home|street|contact|e ?mail) )?(e ?mail|(tele)?phone|address|initials)( (no|number))?)"
+)
+_NAMES_A_RECORD = re.compile(rf"(file |full )?name|filename|(case|encounter|sample) ?{_NUMBER}")
+_NAMES_A_SITE = re.compile(
+    r"((study|trial) )?(cent(re|er|ro)|hospital|clinic|practice|zentrum|klinik|hopital)( (id|no|code|name))?"
+    r"|(study )?site( id)?"
 )
 _NAMES_A_NUMBER = re.compile(r"(.* )?(id|nbr|nr|key|patient|subject)|row|row number|index|unnamed.*")
 _MAY_NAME_A_NUMBER = re.compile(r"(.* )?no")  # or nitric oxide, as in FeNO
@@ -34,10 +46,24 @@ def all_different(series: pd.Series) -> bool:
     )
 
 
+def names_a_patient(name: str) -> bool:
+    return bool(_NAMES_A_PATIENT.fullmatch(plain_words(name)))
+
+
+def names_part_of_a_person(name: str) -> bool:
+    """Whether a header names something personal that different patients share, such as a first name."""
+    return bool(_PART_OF_A_PERSON.fullmatch(plain_words(name)))
+
+
+def names_a_site(name: str) -> bool:
+    return bool(_NAMES_A_SITE.fullmatch(plain_words(name)))
+
+
 def looks_like_identifier(column: Column) -> bool:
     """Whether a column names patients or numbers the rows, which a model must not store."""
-    words = name_words(column.name)
-    person, number = _NAMES_A_PERSON.fullmatch(words), _NAMES_A_NUMBER.fullmatch(words)
+    words = plain_words(column.name)
+    person = any(each.fullmatch(words) for each in (_NAMES_A_PATIENT, _PART_OF_A_PERSON, _NAMES_A_RECORD))
+    number = _NAMES_A_NUMBER.fullmatch(words)
     named = person or number or _MAY_NAME_A_NUMBER.fullmatch(words)
     distinct = column.distinct
     if distinct < (3 if named else 8) or (column.levels is not None and (column.levels % 1).any()):
@@ -53,8 +79,16 @@ def looks_like_identifier(column: Column) -> bool:
             rows / 30, 2 * rows / distinct
         )
         return distinct > 50 and bool(distinct > 0.5 * rows or none_common)
+    if _are_serial_numbers(column.levels):
+        return True
     if rows < _ENOUGH_ROWS or distinct < rows:
         return False
     # A running number, in order or shuffled.
     steps = np.diff(column.codes[~column.gaps])
     return bool((steps > 0).all() or (steps < 0).all() or np.ptp(column.levels) < 2 * rows)
+
+
+def _are_serial_numbers(levels: NDArray[np.float64]) -> bool:
+    """Whether whole numbers all have the same seven or more digits, and are not rounded as counts are."""
+    digits = np.floor(np.log10(np.maximum(levels[[0, -1]], 1)))
+    return bool(digits[0] == digits[1] >= 6 and (levels % 10 > 0).mean() > 0.5)

@@ -1,13 +1,14 @@
 """A notice for the user, and the remedy that it offers."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 from msgspec import Struct, structs
 
 from workbench.core.data.schema import Schema
 from workbench.core.errors import Spelling, WorkbenchWarning, as_keyword
+from workbench.core.phrases import named
 
 # The options that list columns, and the change that each makes to them.
 COLUMN_OPTIONS = {
@@ -15,6 +16,8 @@ COLUMN_OPTIONS = {
     "include": {"role": "finding"},
     "labels": {"kind": "label"},
     "numbers": {"kind": "number"},
+    "as_written": {"as_written": True},
+    "known_before": {"known_before": True},
 }
 _LONGEST_SPELLING = 200  # characters; nobody would type more
 
@@ -56,6 +59,14 @@ class Remedy(Struct, frozen=True):
         return f"{self.label}: {text}" if parts and all(parts) and len(text) <= _LONGEST_SPELLING else ""
 
 
+class Doubt(Struct, frozen=True):
+    """A reason to distrust a model, which it carries and shows. It holds no patient's value."""
+
+    kind: str
+    message: str
+    columns: tuple[str, ...] = ()
+
+
 class Notice(Struct, frozen=True):
     """A sentence that the user should read. `kind` names it for programs."""
 
@@ -65,17 +76,38 @@ class Notice(Struct, frozen=True):
     remedy: Remedy | None = None
     serious: bool = False  # the results are likely to mislead until it is dealt with
     columns: tuple[str, ...] = ()  # all that it is about; by default `column` and those of the remedy
+    alternatives: tuple[Remedy, ...] = ()  # the other answers, where it asks a question
+    doubt: str = ""  # what a model says while this stands; {} is for those of `columns` that it uses
 
     def __post_init__(self) -> None:
         if not self.columns:
             names = [self.column, *(self.remedy.changes if self.remedy else ())]
             structs.force_setattr(self, "columns", tuple(dict.fromkeys(filter(None, names))))
 
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (self.remedy, *self.alternatives) if self.remedy else self.alternatives
+
     def spelled(self, spell: Spelling) -> str:
-        """The message, followed by the remedy's options."""
+        """The message, followed by the remedies' options."""
         # An option can add a gap code, but none takes one away.
-        offered = self.remedy.spelled(spell) if self.remedy and self.kind != "gap_label_as_gap" else ""
-        return f"{self.message} {offered}".rstrip()
+        offered = [remedy.spelled(spell) for remedy in self.remedies if self.kind != "gap_label_as_gap"]
+        return f"{self.message} {'  '.join(filter(None, offered))}".rstrip()
+
+
+def doubts_of(notices: Iterable[Notice], used: Container[str]) -> tuple[Doubt, ...]:
+    """The doubts that these notices leave on a model that uses these columns. Equal ones are joined."""
+    columns: dict[str, list[str]] = {}
+    kinds: dict[str, str] = {}
+    for notice in (notice for notice in notices if notice.doubt):
+        names = [name for name in notice.columns if name in used]
+        if names or not notice.columns:
+            columns.setdefault(notice.doubt, []).extend(names)
+            kinds.setdefault(notice.doubt, notice.kind)
+    return tuple(
+        Doubt(kinds[text], text.replace("{}", named(names), 1), tuple(names))
+        for text, names in columns.items()
+    )
 
 
 def warn(notices: Iterable[Notice], spell: Spelling = as_keyword, stacklevel: int = 3) -> None:

@@ -11,7 +11,7 @@ CutMethod = Literal["mdl", "frequency", "width", "manual"]
 class ColumnSettings(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     """What one column is for, and how its cells are read and cut."""
 
-    role: Role = "auto"  # a finding, unless the column looks like an identifier
+    role: Role = "auto"  # a finding, unless it is safer to set it aside
     kind: Literal["auto", "number", "label"] = "auto"
     title: str = ""
     unit: str = ""
@@ -21,6 +21,8 @@ class ColumnSettings(Struct, frozen=True, kw_only=True, omit_defaults=True, forb
     cut_method: CutMethod = "mdl"
     intervals: Annotated[int, Meta(ge=2, le=50)] = 4  # for equal frequency and equal width
     cuts: Annotated[tuple[float, ...], Meta(max_length=49)] = ()  # for manual
+    as_written: bool = False  # no value is taken for a gap code or a slip unasked
+    known_before: bool = False  # the user has confirmed that it is known before the outcome
 
 
 class Schema(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -29,7 +31,9 @@ class Schema(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     target: str | None = None
     positive: str | None = None  # the outcome value that sensitivity and thresholds refer to
     columns: dict[str, ColumnSettings] = {}
-    drop_duplicates: bool = False  # learn from only the first of rows that agree in every used column
+    drop_duplicates: bool = False  # learn from only the first of rows that agree in every column
+    independent_rows: bool = False  # each row is a different patient, whatever seems to recur
+    min_patients: Annotated[int, Meta(ge=1)] = 5  # a label that fewer have is never stored
 
     def column(self, name: str) -> ColumnSettings:
         return self.columns.get(name) or ColumnSettings()

@@ -18,7 +18,8 @@ from workbench.core.phrases import named
 Options = dict[str, Any]
 
 DEFAULT_LEARNER = "ccbn"
-_SCHEMA = ("target", "positive", "group", "gap_code", "drop_duplicates", *COLUMN_OPTIONS)
+_SWITCHES = ("drop_duplicates", "independent_rows")
+_SCHEMA = ("target", "positive", "group", "gap_code", *_SWITCHES, "min_patients", *COLUMN_OPTIONS)
 _SETTINGS = ("learner", *(name for kind in LEARNERS.values() for name in kind.__struct_fields__))
 _MAY_BE_NONE = ("max_parents",)  # no limit, which can overrule a study file's
 # Flags that are shorter than the names of what they set.
@@ -60,8 +61,11 @@ def choose_schema(schema: Schema, names: list[str], given: Options) -> Schema:
         schema = structs.replace(schema, target=target, positive=None)
     if "positive" in given:
         schema = structs.replace(schema, positive=cell_text(given["positive"]))
-    if "drop_duplicates" in given:
-        schema = structs.replace(schema, drop_duplicates=bool(given["drop_duplicates"]))
+    schema = structs.replace(schema, **{name: bool(given[name]) for name in _SWITCHES if name in given})
+    if "min_patients" in given:
+        if not isinstance(fewest := given["min_patients"], int) or fewest < 1:
+            raise MisplacedOption("{} must be a whole number, 1 or more.", "min_patients")
+        schema = structs.replace(schema, min_patients=fewest)
     for option, changes in COLUMN_OPTIONS.items():
         for name in choose_columns(given.get(option, ()), names):
             if option == "exclude" and name == schema.target:

@@ -1,4 +1,4 @@
-"""Notices on one column by itself: empty, constant, coded, or naming the patient."""
+"""Notices on one column by itself: empty, constant, coded, or naming a site."""
 
 import re
 
@@ -7,6 +7,7 @@ import pandas as pd
 
 from workbench.core.data.cells import parse_number
 from workbench.core.data.column import Column
+from workbench.core.data.identifiers import names_a_site
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.phrases import name_words, named
 
@@ -15,12 +16,6 @@ _CODED = re.compile(
 )
 _COUNTED = re.compile(
     r"\b(n|no|num|number|count|size|days?|weeks?|years?|hours?|times|per|score|grade|stage)\b"
-)
-_PATIENT = re.compile(
-    r"\b(patient|pat|pt|subject|subj|person|participant|record|mrn|speaker|file ?name)\b|^(id|name)$"
-)
-_PLACE = re.compile(
-    r"((study|trial) )?(cent(re|er)|hospital|clinic|practice)( (id|no|code|name))?|(study )?site( id)?"
 )
 
 
@@ -73,20 +68,14 @@ def integer_code_notices(column: Column) -> list[Notice]:
     return [Notice("integer_codes", message, name, Remedy("Read as labels", {name: {"kind": "label"}}))]
 
 
-def group_notices(column: Column, is_identifier: bool) -> list[Notice]:
-    """An offer to make the column the group, if it names patients who recur or a study's sites."""
-    words = name_words(column.name)
-    patient = _PATIENT.search(words) and (is_identifier or (not column.is_number and column.distinct >= 10))
-    if not (patient or is_identifier or _PLACE.fullmatch(words)):
-        return []
+def site_notices(column: Column) -> list[Notice]:
+    """An offer to make the column the group, if it names a study's sites."""
     counts = column.counts()[:-1]
-    rows, values = int(counts.sum()), np.count_nonzero(counts)
-    if values < 3 or rows - values < max(2, rows / 50):
+    sites, name = np.count_nonzero(counts), column.name
+    if not names_a_site(name) or not 3 <= sites < counts.sum() / 2:
         return []
-    name = column.name
     message = (
-        f"'{name}' has {values:,} different values in {rows:,} rows. If it names the patient or site, "
-        "make it the group: validation flatters when one patient's rows are on both sides of a fold."
+        f"'{name}' seems to name {sites:,} sites. To see how the model does at a site that it has not seen, "
+        "make it the group."
     )
-    remedy = Remedy("Make it the group", {name: {"role": "group"}})
-    return [Notice("group", message, name, remedy, serious=bool(patient and is_identifier))]
+    return [Notice("group", message, name, Remedy("Make it the group", {name: {"role": "group"}}))]

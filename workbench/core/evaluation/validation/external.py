@@ -8,10 +8,10 @@ import pandas as pd
 from msgspec import structs
 
 from workbench.core.data.coding import Encoded, encode
-from workbench.core.data.cohort import group_numbers
 from workbench.core.data.column import read_column
 from workbench.core.data.notice import Notice
 from workbench.core.data.schema import Schema
+from workbench.core.data.screening.patients import group_numbers
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.fitting.candidates import CANDIDATES, Candidate
 from workbench.core.evaluation.metrics.predictions import Integers, Predictions
@@ -59,7 +59,11 @@ def validate_model(
     positive = _positive(model, schema)
     if threshold is None and model.classes[positive] == model.card.positive:
         threshold = model.card.threshold
-    groups = None if schema.group is None else group_numbers(frame[schema.group], schema)[rows]
+    groups = (
+        None
+        if schema.group is None
+        else group_numbers(read_column(frame[schema.group], schema.column(schema.group)))[rows]
+    )
     predictions = Predictions(
         y, answers.probabilities[None], np.zeros((1, len(y)), np.int32), positive, groups
     )

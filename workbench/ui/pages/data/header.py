@@ -20,6 +20,7 @@ class Header(Card):
         self.outcome.setPlaceholderText("Choose a column…")
         self.outcome.setToolTip("The column that the model is to predict")
         self.positive = Picker("Positive value", letters=9)
+        self.positive.setPlaceholderText("Choose…")
         self.positive.setToolTip("The outcome that sensitivity and thresholds refer to")
         self.onward = button("See the model", lambda: state.navigation.go_to("model"), "primary")
         self._shown_hash = ""
@@ -78,7 +79,7 @@ class Header(Card):
             return
         cohort = self._fit.cohort
         self.positive.set_choices((label, label) for label in (cohort.outcome.labels if cohort else ()))
-        self.positive.set_value(cohort.positive if cohort else None)
+        self.positive.set_value(cohort.positive if cohort and cohort.positive_known else None)
         self.positive.setEnabled(cohort is not None)
         self.onward.setEnabled(
             cohort is not None or (self._study.schema.target is not None and not self._fit.problem)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from workbench.core.data.coding import kept_labels
+from workbench.core.data.coding import named_labels
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column, is_date, read_column
 from workbench.core.data.cuts import cut_points
@@ -53,8 +53,7 @@ def profile(series: pd.Series, settings: ColumnSettings, cohort: Cohort | None) 
         gaps = len(series) - len(cohort)
         found = _describe(column, cohort.y, outcome.labels, None)
         return replace(found, rows=len(series), gaps=gaps)
-    prepared = (column for column in cohort.findings if column.name == name)
-    column = next(prepared, None) or read_column(series, settings).take(cohort.rows)
+    column = cohort.by_name.get(name) or read_column(series, settings).take(cohort.rows)
     return _describe(column, cohort.y, outcome.labels, outcome.labels.index(cohort.positive))
 
 
@@ -77,7 +76,7 @@ def _describe(
         shown = np.sort(np.argsort(-totals, kind="stable")[:MOST_LABELS])
         places = np.full(len(totals), len(shown))
         places[shown] = np.arange(len(shown))
-        rare = ~kept_labels(totals) & (totals > 0)
+        rare = ~named_labels(column) & (totals > 0)
         return replace(
             found,
             labels=tuple(column.labels[at] for at in shown),

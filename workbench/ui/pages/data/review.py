@@ -13,6 +13,13 @@ from workbench.ui.widgets.text import Label, counted
 
 MOST_SHOWN = 30
 RESET_POSITIVE = Remedy("Reset the positive value", options={"positive": None})
+_TAGS = {
+    "identifier": "identifier",
+    "date": "date",
+    "many_labels": "many labels",
+    "follow_up": "follow-up",
+    "after_outcome": "afterwards",
+}
 
 
 class Review(Card):
@@ -25,7 +32,7 @@ class Review(Card):
         super().__init__(margin=8)
         self._state = state
         self.notices: list[Notice] = []
-        self.set_aside: dict[str, str] = {}  # columns left out unasked, as an "identifier" or a "date"
+        self.set_aside: dict[str, str] = {}  # columns left out unasked, each with a word on why
         self._learner = state.study.settings.learner
         self.list = NoticeList()
         self.tally = Label(role="hint")
@@ -65,10 +72,10 @@ class Review(Card):
 
     def _show(self, notices: list[Notice]) -> None:
         cohort = self._state.fit.cohort
-        aside = [
-            each for each in (cohort.notices if cohort else notices) if each.kind in ("identifier", "date")
-        ]
-        self.set_aside = {name: each.kind for each in aside for name in each.columns}
+        aside = {name: each.kind for each in notices if each.kind in _TAGS for name in each.columns}
+        self.set_aside = {name: _TAGS[kind] for name, kind in (cohort.set_aside if cohort else aside).items()}
+        if cohort and cohort.group_name in self.set_aside:
+            self.set_aside[cohort.group_name] = "group"
         if notices != self.notices:
             self.list.clear()
             for notice in notices[:MOST_SHOWN]:
@@ -98,7 +105,8 @@ class Review(Card):
             actions.append(("Show", partial(self.column_wanted.emit, notice.column)))
         if notice.kind == "outcome" and self._state.study.schema.positive is not None:
             actions.append((RESET_POSITIVE.label, partial(self._apply, RESET_POSITIVE)))
-        if (remedy := notice.remedy) and (study := self._state.study.current):
+        for remedy in notice.remedies if (study := self._state.study.current) else ():
+            assert study is not None
             own: Action = remedy.label, partial(self._apply, remedy)
             actions += reading_remedies([remedy], study.reading, self.reading_wanted.emit) or [own]
         return actions

@@ -1,0 +1,101 @@
+"""Take every safe reading of a cohort: its patients, its slips, and the findings to set aside."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from workbench.core.data.column import Column
+from workbench.core.data.identifiers import names_a_site
+from workbench.core.data.notice import Notice, Remedy
+from workbench.core.data.schema import Schema
+from workbench.core.data.screening import privacy
+from workbench.core.data.screening.leaks import SET_ASIDE, leak_notices
+from workbench.core.data.screening.measurements import without_slips
+from workbench.core.data.screening.patients import find_patient, group_numbers, is_another_key
+from workbench.core.parallel import parallel_map
+from workbench.core.progress import Progress
+
+if TYPE_CHECKING:
+    from workbench.core.data.cohort import Cohort
+
+SAMPLE = 50_000  # rows enough to show a leak
+_MOST_VISITS = 50  # groups that are larger on average are sites
+
+
+def screen(cohort: "Cohort", identifiers: Sequence[Column], schema: Schema, progress: Progress) -> "Cohort":
+    """The cohort as it is safe to learn from. `identifiers` are the columns that were set aside as such."""
+    cohort = _with_patients(cohort, identifiers, schema)
+    cohort = _with_privacy(cohort, schema)
+    spread = len(cohort) > SAMPLE
+    cleaned = parallel_map(
+        lambda c: without_slips(c, cohort.y), cohort.findings, progress.mute(), spread=spread
+    )
+    notices = [notice for _, some in cleaned for notice in some]
+    cohort = replace(cohort, findings=tuple(column for column, _ in cleaned))
+    leaks = leak_notices(sample_of(cohort), progress)
+    cohort = cohort.setting_aside([notice for notice in leaks if notice.kind in SET_ASIDE])
+    notices += [notice for notice in leaks if notice.kind not in SET_ASIDE]
+    return replace(cohort, notices=(*cohort.notices, *notices))
+
+
+def sample_of(cohort: "Cohort") -> "Cohort":
+    if len(cohort) <= SAMPLE:
+        return cohort
+    return cohort.take(np.sort(np.random.default_rng(0).choice(len(cohort), SAMPLE, replace=False)))
+
+
+def identifier_notice(name: str) -> Notice:
+    remedy = Remedy("Use it anyway", {name: {"role": "finding"}})
+    return Notice("identifier", f"'{name}' looks like an identifier and is set aside.", name, remedy)
+
+
+def _with_patients(cohort: "Cohort", identifiers: Sequence[Column], schema: Schema) -> "Cohort":
+    """The cohort with each row's patient where they recur, who are its groups unless others were chosen."""
+    if schema.independent_rows or cohort.patients > len(cohort):
+        return cohort
+    patient, groups = find_patient(identifiers, cohort.findings, cohort.y), cohort.groups
+    if groups is not None:
+        count = len(np.unique(groups))
+        are_patients = len(cohort) <= _MOST_VISITS * count and not names_a_site(str(cohort.group_name))
+        if patient is None:
+            return replace(cohort, patient_numbers=groups if are_patients and count >= 10 else None)
+    if patient is None:
+        return cohort
+    numbers = group_numbers(patient)
+    keys = [c for c in cohort.findings if c.settings.role == "auto" and is_another_key(c, patient)]
+    cohort = replace(cohort, patient_numbers=numbers).setting_aside([identifier_notice(c.name) for c in keys])
+    if groups is not None:
+        return cohort
+    name = patient.name
+    message = (
+        f"'{name}' seems to name {len(np.unique(numbers)):,} patients in {len(cohort):,} rows. "
+        "Each patient's rows are kept together, so that a model is tested on patients that it has not seen."
+    )
+    remedy = Remedy("Take each row as a different patient", options={"independent_rows": True})
+    notices = [each for each in cohort.notices if (each.kind, each.column) != ("identifier", name)]
+    notices.append(Notice("group", message, name, remedy))
+    return replace(cohort, groups=numbers, group_name=name, notices=tuple(notices))
+
+
+def _with_privacy(cohort: "Cohort", schema: Schema) -> "Cohort":
+    """The cohort with its rare labels marked, and without the many-valued columns that tell nothing."""
+    patients = cohort.patient_numbers
+    total = cohort.patients if patients is None else len(np.unique(patients))
+    fewest = privacy.fewest_patients(schema.min_patients, total)
+    findings = tuple(privacy.with_private_labels(column, patients, fewest) for column in cohort.findings)
+    notices = [
+        Notice(
+            "many_labels",
+            f"'{column.name}' has many different labels, which could name people and show no link to "
+            f"'{cohort.outcome.name}'. It is set aside.",
+            column.name,
+            Remedy("Use it anyway", {column.name: {"role": "finding"}}),
+        )
+        for column in findings
+        if column.settings.role == "auto"
+        and privacy.is_many_valued(column)
+        and not privacy.earns_its_place(column, cohort.y, patients)
+    ]
+    return replace(cohort, findings=findings).setting_aside(notices)
