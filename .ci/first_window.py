@@ -16,7 +16,7 @@ def use(window, model: Path) -> Iterator[None]:
         assert not icon.pixmap(22).isNull(), "an icon is missing"
     assert all(sample.path.is_file() for sample in SAMPLES), "a sample is missing"
     window.pages["start"].samples["Heart disease"].click()
-    while window.state.model is None:
+    while window.state.fit.model is None:
         yield
     window.go_to("model")
     while window.page_name != "model":
@@ -43,7 +43,7 @@ def main() -> None:
         script = script or use(window, Path(sys.argv[1]))
         try:
             assert window.banner.level != "error" or not window.banner.message, window.banner.message
-            assert not window.state.problem, window.state.problem
+            assert not window.state.fit.problem, window.state.fit.problem
             if not window.state.jobs.shown:
                 next(script)
         except Exception as end:

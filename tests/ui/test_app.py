@@ -22,6 +22,17 @@ MainWindow.begin = begin
 sys.exit(app.run())
 """
 
+FROM_THE_FINDER = """
+import sys
+from workbench.ui.shell import app
+qt = app.start_qt()
+from PySide6.QtGui import QFileOpenEvent
+from workbench.ui.documents.opening import Opener
+Opener.open = lambda opener, path: (print(path.name), qt.exit(0))
+qt.postEvent(qt, QFileOpenEvent(sys.argv[1]))
+sys.exit(app.run())
+"""
+
 
 def run(arguments, tmp_path, **changes):
     settings = {**os.environ, "XDG_CONFIG_HOME": str(tmp_path), **changes}
@@ -34,6 +45,11 @@ def run(arguments, tmp_path, **changes):
 def test_the_start_page_needs_no_heavy_library_and_closing_ends_the_program(tmp_path):
     ran = run(["-c", LAUNCH], tmp_path, QT_QPA_PLATFORM="offscreen")
     assert (ran.returncode, ran.stdout) == (0, "start\n"), ran.stderr
+
+
+def test_a_file_from_the_finder_is_opened_even_while_the_window_starts(tmp_path):
+    ran = run(["-c", FROM_THE_FINDER, str(tmp_path / "my heart.bnmodel")], tmp_path)
+    assert (ran.returncode, ran.stdout) == (0, "my heart.bnmodel\n"), ran.stderr
 
 
 def test_the_form_of_a_model_needs_no_library_for_tables(tmp_path):

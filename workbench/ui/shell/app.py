@@ -27,6 +27,7 @@ def run(path: Path | None = None) -> int:
     # Leaving the loop stops every job, and an unfinished save then removes its draft.
     on_termination(lambda number: app.exit(128 + number))
     window.closed.connect(lambda: app.exit(0))
+    app.file_opened.connect(window.opener.open)
     window.show()
     QTimer.singleShot(0, window, lambda: window.begin(path))
     try:

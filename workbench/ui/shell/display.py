@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from workbench.core.errors import WorkbenchError
 
 if TYPE_CHECKING:
-    from PySide6.QtWidgets import QApplication
+    from workbench.ui.shell.application import Application
 
 DEBIAN_PACKAGES = (
     "libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 "
@@ -23,10 +23,11 @@ NO_DISPLAY = (
 )
 
 
-def start_qt() -> QApplication:
+def start_qt() -> Application:
     try:
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler
-        from PySide6.QtWidgets import QApplication
+
+        from workbench.ui.shell.application import Application
     except ImportError as error:
         raise WorkbenchError(_missing_library(error)) from error
 
@@ -35,10 +36,10 @@ def start_qt() -> QApplication:
             print(_diagnosis(message), file=sys.stderr, flush=True)
             os._exit(1)
 
-    if isinstance(running := QApplication.instance(), QApplication):
+    if isinstance(running := Application.instance(), Application):
         return running
     qInstallMessageHandler(on_message)
-    app = QApplication(["workbench"])
+    app = Application(["workbench"])
     qInstallMessageHandler(None)
     return app
 
