@@ -9,6 +9,7 @@ _HOMES = {
     "Committee": "estimators",
     "FBC": "estimators",
     "NaiveBayes": "estimators",
+    "RiskScore": "estimators",
     "TAN": "estimators",
     "Study": "core.study.study",
     "DiagnosticModel": "core.api",

@@ -124,6 +124,36 @@ def _classes(outcome: pd.Series, cohort: Cohort) -> NDArray[Any]:
     return values[[texts.index(label) for label in cohort.outcome.labels]]
 
 
+class RiskScore(_Learner):
+    """One network whose log odds are a sum of points: a curve for each number and a value for each label.
+
+    It keeps as few findings as held-out loss allows, and at most `max_findings`. The positive outcome's risk
+    may only rise with the findings in `increasing`, and only fall with those in `decreasing`.
+
+    >>> X = pd.DataFrame({"age": range(20, 80)})
+    >>> RiskScore(increasing=["age"]).fit(X, X.age > 55).predict(X[::59]).tolist()
+    [False, True]
+    """
+
+    _learner = "score"
+
+    def __init__(
+        self,
+        max_findings: int | None = None,
+        *,
+        increasing: Names = None,
+        decreasing: Names = None,
+        kept: Names = None,
+        calibrate: bool = True,
+        random_state: int | None = 0,
+    ) -> None:
+        super().__init__(calibrate=calibrate, random_state=random_state)
+        self.max_findings = max_findings
+        self.increasing = increasing
+        self.decreasing = decreasing
+        self.kept = kept
+
+
 class CCBN(_Learner):
     """A Bayesian network searched for within a skeleton of consistency contributions.
 

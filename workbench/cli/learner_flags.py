@@ -8,7 +8,7 @@ import click
 
 from workbench.cli.flags import Command, as_flag
 from workbench.core.data.cells import parse_number
-from workbench.core.learning.settings import LEARNERS, Option, Settings, options
+from workbench.core.learning.settings import LEARNERS, MONOTONE, Option, Settings, options
 from workbench.core.study.options import DEFAULT_LEARNER, learner_name, owners
 
 _OPTIONS = {option.name: option for kind in LEARNERS.values() for option in options(kind)}
@@ -16,8 +16,10 @@ _OPTIONS = {option.name: option for kind in LEARNERS.values() for option in opti
 _CONSTRAINTS = {
     "required_arcs": ("--require", "PARENT CHILD", "An arc that the network must have."),
     "forbidden_arcs": ("--forbid", "PARENT CHILD", "An arc that the network must not have."),
-    "kept": ("--keep", "COLUMN", "A finding to keep whatever δ says."),
+    "kept": ("--keep", "COLUMN", "A finding to keep, however little it says."),
     "tiers": ("--tier", "A,B,...", "The columns of one tier, earliest tier first; arcs run only forward."),
+    "increasing": ("--increasing", "A,B,...", "Findings with which a score's risk may only rise."),
+    "decreasing": ("--decreasing", "A,B,...", "Findings with which a score's risk may only fall."),
 }
 
 
@@ -57,9 +59,15 @@ def take_settings(flags: dict[str, Any]) -> dict[str, Any]:
         if value is None or value == ():
             continue
         if name == "tiers":
-            value = [[column.strip() for column in next(csv.reader([tier]), [])] for tier in value]
+            value = [_columns(tier) for tier in value]
+        elif name in MONOTONE:
+            value = [column for listed in value for column in _columns(listed)]
         given[name] = _parse(_OPTIONS[name], value) if isinstance(value, str) else value
     return given
+
+
+def _columns(listed: str) -> list[str]:
+    return [column.strip() for column in next(csv.reader([listed]), [])]
 
 
 def _click_option(option: Option) -> Callable[[Command], Command]:

@@ -17,6 +17,7 @@ from workbench import (
     TAN,
     Committee,
     NaiveBayes,
+    RiskScore,
     WorkbenchError,
     WorkbenchWarning,
     load_model,
@@ -24,7 +25,7 @@ from workbench import (
 
 pytestmark = pytest.mark.filterwarnings("ignore::workbench.WorkbenchWarning")
 
-LEARNERS = [CCBN(), FBC(), Committee(members=8), NaiveBayes(), TAN(), AODE()]
+LEARNERS = [RiskScore(), CCBN(), FBC(), Committee(members=8), NaiveBayes(), TAN(), AODE()]
 
 
 def patients(rows=300, seed=0):

@@ -14,6 +14,7 @@ from workbench.core.diagnosis.disagreement import disagreement
 from workbench.core.diagnosis.findings import evidence_of, read_findings
 from workbench.core.diagnosis.influences import LeaveOneOut, weights_of_evidence
 from workbench.core.diagnosis.next_tests import rank_tests, read_costs
+from workbench.core.diagnosis.points import account_for
 from workbench.core.diagnosis.preposterior import preposterior_analysis
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.diagnosis.support import few_patients
@@ -55,6 +56,10 @@ def diagnose(
     chosen = leading if asked is None else asked
     influences = weights_of_evidence(entries, variants, logs, chosen)
     preposterior = preposterior_analysis(adjusted, case, progress.part(0.8, 1))
+    tally, intervals = None, None
+    if model.score is not None:
+        untested = adjusted.log_probabilities(joint.values[:, :1])[0]
+        tally, intervals = account_for(adjusted, case, preposterior, untested, logs[0], chosen)
 
     for_leading = influences if chosen == leading else weights_of_evidence(entries, variants, logs, leading)
     caveats = [
@@ -74,6 +79,8 @@ def diagnose(
         next_tests=rank_tests(model, case.states, preposterior, baseline, cost_of),
         caveats=list(filter(None, caveats)),
         disagreement=disagreement(adjusted.given_tests(case), joint.values[:, 0], chosen, leading),
+        intervals=intervals,
+        tally=tally,
         approximate=bool(joint.approximate[0]),
         model=model,
         evidence=case.states,

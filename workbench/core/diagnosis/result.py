@@ -9,6 +9,7 @@ from workbench.core.diagnosis.caveats import Caveat
 from workbench.core.diagnosis.disagreement import Disagreement
 from workbench.core.diagnosis.influences import Influence
 from workbench.core.diagnosis.next_tests import NextTest
+from workbench.core.diagnosis.points import Tally
 from workbench.core.diagnosis.preposterior import Preposterior
 from workbench.core.model.model import Model
 from workbench.core.model.pooling import Floats
@@ -26,6 +27,8 @@ class Diagnosis:
     next_tests: list[NextTest] = field(repr=False)  # best first
     caveats: list[Caveat]
     disagreement: Disagreement | None  # for a model of several members
+    intervals: dict[str, tuple[float, float]] | None  # for a risk score, each probability's 95% interval
+    tally: Tally | None  # for a risk score, the points for `outcome`
     approximate: bool
     model: Model = field(repr=False)
     evidence: States = field(repr=False)

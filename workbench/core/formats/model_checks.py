@@ -12,6 +12,7 @@ import numpy as np
 from workbench.core.data.variable import Variable
 from workbench.core.model.model import Member, Model, SoftCuts
 from workbench.core.model.network import LEAF, Network, Table, Tree
+from workbench.core.model.score import Score
 
 Key = TypeVar("Key")
 
@@ -60,6 +61,8 @@ def check_model(model: Model) -> None:
     for member in model.members:
         _check_member(member, model)
     _check_pooling(model)
+    if model.score is not None:
+        _check_score(model.score, model)
     card = model.card
     require(card.positive in (None, *outcome.labels), f"the outcome has no value '{card.positive}'")
     require(card.threshold is None or 0 <= card.threshold <= 1, "its threshold is not a probability")
@@ -126,6 +129,28 @@ def _check_soft_cuts(cuts: SoftCuts, variable: Variable, classes: int) -> None:
             points.shape == (len(variable.labels), classes), f"the points of {name} do not fit its states"
         )
         require((abs(points) <= MOST_POINTS).all(), f"the points of {name} are out of range")
+
+
+def _check_score(score: Score, model: Model) -> None:
+    classes, misfit = model.outcome.size, "its points do not fit its findings"
+    findings = {finding.name: finding for finding in model.findings if finding.usable}
+    for curve in score.curves:
+        require(curve.finding in findings and len(curve.points) == findings[curve.finding].size, misfit)
+        require(len(curve.knots) in (0, len(findings[curve.finding].labels)), misfit)
+        require(all(low < high for low, high in pairwise(curve.knots)), misfit)
+    sizes = {curve.finding: len(curve.points) for curve in score.curves}
+    for pair in score.pairs:
+        require([sizes.get(name) for name in pair.findings] == list(map(len, pair.values)), misfit)
+    rows = [score.constant, *(row for each in score.curves for row in each.points)]
+    rows += [pair.points for pair in score.pairs]
+    require(len(sizes) == len(score.curves) and set(map(len, rows)) == {classes}, misfit)
+    factors, own = score.uncertainty.factors, score.uncertainty.own
+    fits = len(factors) == len(own) == (1 if classes == 2 else classes)
+    fits &= {len(column) for column in (*factors, *own)} == {len(rows)}
+    require(
+        fits and len({len(row) for each in factors for row in each}) == 1,
+        "its intervals do not fit its points",
+    )
 
 
 def _coarsens(variable: Variable, finest: Variable) -> bool:

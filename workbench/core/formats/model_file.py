@@ -18,6 +18,7 @@ from workbench.core.formats.model_checks import Flaw, check_model, require
 from workbench.core.model.model import Card, Member, Model, SoftCuts
 from workbench.core.model.network import Network, Table, Tree
 from workbench.core.model.pooling import Pooling
+from workbench.core.model.score import Score
 
 _Index = Annotated[int, Meta(ge=-1, lt=2**31)]
 _Count = Annotated[int, Meta(ge=0, lt=2**53)]
@@ -72,6 +73,7 @@ class _Model(Struct, omit_defaults=True):
     variants: tuple[Variable, ...]  # numbers as some members cut them, each once
     pooling: Pooling
     members: list[_Member]
+    score: Score | None = None
 
 
 def save_model(model: Model, path: PathLike) -> None:
@@ -88,7 +90,7 @@ def read_model(path: PathLike) -> Model:
     try:
         variables = stored.findings + stored.variants
         members = tuple(_unpack_member(member, variables, stored.outcome) for member in stored.members)
-        model = Model(stored.findings, stored.outcome, members, stored.card, stored.pooling)
+        model = Model(stored.findings, stored.outcome, members, stored.card, stored.pooling, stored.score)
         check_model(model)
     except Flaw as flaw:
         raise damaged(path, str(flaw)) from flaw
@@ -134,7 +136,9 @@ def _pack(model: Model) -> _Model:
         for member in model.members
     ]
     variants = tuple(places)[len(model.findings) :]
-    return _Model(_storable(model.card), model.outcome, model.findings, variants, model.pooling, members)
+    return _Model(
+        _storable(model.card), model.outcome, model.findings, variants, model.pooling, members, model.score
+    )
 
 
 def _storable(card: Card) -> Card:

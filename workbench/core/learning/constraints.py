@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.learning.settings import Settings
+from workbench.core.learning.settings import MONOTONE, Settings
 
 _SEARCHES = ("ccbn", "committee", "annealing")  # the learners that choose their arcs freely
 
@@ -16,9 +16,12 @@ def check_constraints(settings: Settings, names: Collection[str]) -> None:
     """Refuse constraints that name an unknown column, contradict each other or make a cycle."""
     arcs = (*settings.required_arcs, *settings.forbidden_arcs)
     tiered = [name for tier in settings.tiers for name in tier]
-    for name in (*(name for arc in arcs for name in arc), *settings.kept, *tiered):
+    rising, falling = (getattr(settings, name, ()) for name in MONOTONE)
+    for name in (*(name for arc in arcs for name in arc), *settings.kept, *tiered, *rising, *falling):
         if name not in names:
             raise WorkbenchError(f"A constraint names '{name}', which is neither a finding nor the outcome.")
+    if both := [name for name in rising if name in falling]:
+        raise WorkbenchError(f"The risk cannot be both increasing and decreasing in '{both[0]}'.")
     for parent, child in arcs:
         if parent == child:
             raise WorkbenchError(f"An arc cannot run from '{parent}' to itself.")

@@ -20,7 +20,13 @@ from workbench.core.learning.coded import Coded
 from workbench.core.learning.committee.learn_committee import learn_committee
 from workbench.core.learning.constraints import check_constraints, needed_names, not_applied
 from workbench.core.learning.fbc.learn_fbc import learn_fbc
-from workbench.core.learning.settings import CCBNSettings, CommitteeSettings, FBCSettings, Settings
+from workbench.core.learning.settings import (
+    CCBNSettings,
+    CommitteeSettings,
+    FBCSettings,
+    ScoreSettings,
+    Settings,
+)
 from workbench.core.learning.trace import Learned, SearchTrace, Structure
 from workbench.core.learning.training import Split, Training
 from workbench.core.model.model import Card, Model
@@ -41,13 +47,13 @@ _DELTAS = (0.0, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03)
 
 def learn(training: Training, settings: Settings, progress: Progress = SILENT) -> Learned:
     """A model learned from the cohort, calibrated unless the settings say not."""
-    share = 0.4 if settings.calibrate and not isinstance(settings, CommitteeSettings) else 1
+    share = 0.4 if settings.calibrate and not isinstance(settings, CommitteeSettings | ScoreSettings) else 1
     learned = learn_structure(training, settings, progress.part(0, share))
     return calibrate(training, learned, settings, progress.part(share, 1))
 
 
 def learn_structure(training: Training, settings: Settings, progress: Progress = SILENT) -> Learned:
-    """The learned networks, not yet calibrated, except a committee's, which is calibrated as it learns."""
+    """The learned networks, not yet calibrated. A committee and a score are calibrated as they learn."""
     cohort = training.cohort
     check_constraints(settings, {cohort.outcome.name, *(column.name for column in cohort.findings)})
     card, notices = _card(cohort, settings), [Notice("not_applied", text) for text in not_applied(settings)]
@@ -58,13 +64,17 @@ def learn_structure(training: Training, settings: Settings, progress: Progress =
         progress = progress.part(0.9, 1)
     if isinstance(settings, CommitteeSettings):
         findings, structure = learn_committee(training, settings, progress)
+    elif isinstance(settings, ScoreSettings):
+        from workbench.core.learning.score.learn_score import learn_score  # which loads scipy
+
+        findings, structure = learn_score(training, settings, progress)
     else:
         coding = training.coding(needed_names(settings), progress.part(0, 0.1, "Cutting numbers"))
         findings = coding.findings
         structure = _LEARNERS[settings.learner](coding.coded, settings, progress.part(0.1, 1))
         notices += coding.notices
     notices += _unusable_notices(findings, settings)
-    model = Model(findings, cohort.outcome, structure.members, card, structure.pooling)
+    model = Model(findings, cohort.outcome, structure.members, card, structure.pooling, structure.score)
     return Learned(model, structure.trace, tuple(notices))
 
 
@@ -132,5 +142,5 @@ def warm_up(progress: Progress = SILENT) -> None:
     rows = np.arange(60)
     frame = pd.DataFrame({"a": rows % 2, "b": rows / 2, "c": rows // 7 % 2, "outcome": rows // 30})
     training = Training(prepare(frame, Schema(target="outcome")))
-    for settings in (CCBNSettings(), FBCSettings(), CommitteeSettings(members=8)):
+    for settings in (ScoreSettings(), CCBNSettings(), FBCSettings(), CommitteeSettings(members=8)):
         learn(training, settings, progress)

@@ -11,6 +11,7 @@ from workbench.core.errors import WorkbenchError
 
 Arcs = tuple[tuple[str, str], ...]
 CONSTRAINTS = ("required_arcs", "forbidden_arcs", "kept", "tiers")
+MONOTONE = ("increasing", "decreasing")  # the risk score's own constraints
 
 
 def _about(title: str, description: str, **limits: Any) -> Meta:
@@ -47,6 +48,18 @@ Criterion = Annotated[
 MaxParents = Annotated[
     Annotated[int, Meta(ge=1, le=30)] | None, _about("Most parents", "The most arcs into one node.")
 ]
+
+
+class ScoreSettings(Settings, frozen=True, kw_only=True, tag="score"):
+    title = "Risk score"
+    summary = "One network whose log odds are a sum of points, with a smooth curve for each number."
+
+    max_findings: Annotated[
+        Annotated[int, Meta(ge=1, le=200)] | None,
+        _about("Most findings", "The score keeps fewer where that loses nothing."),
+    ] = None
+    increasing: tuple[str, ...] = ()  # findings with which the positive outcome's risk may only rise
+    decreasing: tuple[str, ...] = ()
 
 
 class CCBNSettings(Settings, frozen=True, kw_only=True, tag="ccbn"):
@@ -112,7 +125,8 @@ class AnnealingSettings(Settings, frozen=True, kw_only=True, tag="annealing"):
 
 
 AnySettings = (
-    CCBNSettings
+    ScoreSettings
+    | CCBNSettings
     | FBCSettings
     | CommitteeSettings
     | NaiveBayesSettings
@@ -150,7 +164,7 @@ def options(kind: type[Settings]) -> list[Option]:
     """A learner's own settings, then the shared ones. Constraints are not among them."""
     described = inspect.type_info(kind)
     assert isinstance(described, inspect.StructType)
-    found = [_option(field) for field in described.fields if field.name not in CONSTRAINTS]
+    found = [_option(field) for field in described.fields if field.name not in (*CONSTRAINTS, *MONOTONE)]
     return sorted(found, key=lambda option: option.name in Settings.__struct_fields__)
 
 
@@ -186,7 +200,8 @@ def make_settings(learner: str, values: Mapping[str, Any]) -> Settings:
             )
         except msgspec.ValidationError as error:
             takes = {option.name: option.allowed for option in options(kind)}
-            takes |= {"kept": "a list of names", "tiers": "a list of lists of names"}
+            takes |= dict.fromkeys(("kept", *MONOTONE), "a list of names")
+            takes["tiers"] = "a list of lists of names"
             allowed = takes.get(name, "a list of (parent, child) names")
             raise WorkbenchError(f"The setting {name} must be {allowed}, not {value!r}.") from error
     return kind(**checked)

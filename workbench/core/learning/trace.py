@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from workbench.core.data.notice import Notice
 from workbench.core.model.model import Member, Model
 from workbench.core.model.pooling import Pooling
+from workbench.core.model.score import Score
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,7 @@ class Structure:
     members: tuple[Member, ...]
     trace: SearchTrace | MultinetTrace | None = None
     pooling: Pooling = field(default_factory=Pooling)
+    score: Score | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from workbench.core.data.variable import Variable
 from workbench.core.model.network import Network
 from workbench.core.model.pooling import Pooling
+from workbench.core.model.score import Score
 
 
 class Estimate(Struct, frozen=True):
@@ -105,6 +106,7 @@ class Model:
     members: tuple[Member, ...]
     card: Card
     pooling: Pooling = field(default_factory=Pooling)
+    score: Score | None = None  # for a risk score, the points that its one network adds up
 
     @property
     def classes(self) -> tuple[str, ...]:

@@ -1,0 +1,1 @@
+"""The risk score: log odds that are a sum of points, as one Bayesian network."""

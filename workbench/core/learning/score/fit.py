@@ -1,0 +1,191 @@
+"""Fit a score to some rows: all its findings at first, then ever fewer."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from workbench.core.learning.counting import Floats, Ints
+from workbench.core.learning.score.design import Design
+from workbench.core.learning.score.posterior import Posterior
+from workbench.core.learning.score.terms import Shape, Term
+from workbench.core.progress import Progress
+
+_MOST_PAIRS = 3
+_PAIRS_TESTED = 10
+_PSEUDO_COUNT = 0.7
+_PAIR_BASIS = np.array([[0.0], [1.0]])
+
+
+@dataclass(frozen=True, eq=False)
+class Product:
+    """A pair's term: the product of a value for each of two findings."""
+
+    terms: tuple[Term, Term]
+    values: tuple[Floats, Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """The posterior's terms are the constant, then `terms`, then `products`."""
+
+    terms: tuple[Term, ...]
+    products: tuple[Product, ...]
+    posterior: Posterior
+    monotone: frozenset[str]
+
+    def arrange(self, rows: Design, terms: Sequence[Term]) -> Design:
+        """Rows that were coded in `terms`, in this fit's own terms."""
+        place = {term: 1 + column for column, term in enumerate(terms)}
+        arranged = rows.select([0, *(place[term] for term in self.terms)])
+        columns = [
+            rows.select([place[term] for term in product.terms]).lookup(np.concatenate(product.values))
+            for product in self.products
+        ]
+        return arranged.with_products(np.prod(columns, axis=2).T) if columns else arranged
+
+    def split(self, table: Floats) -> list[Floats]:
+        """A table's rows for each term, the constant first."""
+        return np.split(table, self.posterior.design.starts[1:-1])
+
+    @cached_property
+    def naive_points(self) -> Floats:
+        """(states, classes): each finding's log likelihood ratios on its own, as in naive Bayes.
+
+        Those of a monotone finding might not be so, and it has its fitted points instead.
+        """
+        design, classes = self.posterior.design, self.posterior.loadings.shape[1]
+        counts = design.totals(np.eye(classes)[design.y] * design.weights[:, None])
+        points = np.zeros(counts.shape)
+        width = 0.9 * design.weights.sum() ** -0.2
+        tables = (self.split(table)[1:] for table in (counts, points, self.posterior.points))
+        for term, held, own, fitted in zip(self.terms, *tables, strict=False):
+            if term.name in self.monotone:
+                own[:] = fitted
+                continue
+            held = held[:-1]
+            if term.knots is not None:
+                held = np.exp(-(((term.line[:-1, None] - term.line[:-1]) / width) ** 2) / 2) @ held
+            shares = (held.sum(axis=1, keepdims=True) + 1e-9) / (held.sum() + 1e-9 * len(held))
+            extra = _PSEUDO_COUNT * len(held) * (shares if term.knots is not None else 1 / len(held))
+            held = held + extra
+            own[:-1] = np.log(held / held.sum(axis=0) / shares)
+        return points - points.mean(axis=1, keepdims=True)
+
+    def smaller(self, size: int, kept: Collection[str], progress: Progress) -> "Fit":
+        """The score with only the `size` findings that it would miss most, refitted."""
+        fit = self
+        while len(fit.terms) > size:
+            worth = [
+                np.inf if term.name in kept else fit.posterior.wald(fit._parameters(term))
+                for term in fit.terms
+            ]
+            # Two findings that repeat each other both look weak, so only a few go at a time.
+            weakest = np.argsort(worth, kind="stable")[: min(len(fit.terms) - size, 1 + len(fit.terms) // 20)]
+            fit = fit._without({fit.terms[place] for place in weakest}, ())
+        return self if fit is self else replace(fit, posterior=fit.posterior.fit(progress, 1))
+
+    def _parameters(self, term: Term) -> Ints:
+        owners = [self.terms.index(term)]
+        owners += [len(self.terms) + place for place, each in enumerate(self.products) if term in each.terms]
+        return np.flatnonzero(np.isin(self.posterior.owners - 1, owners))
+
+    def _without(self, terms: set[Term], products: Sequence[Product]) -> "Fit":
+        left = [each not in terms for each in self.terms]
+        paired = [each not in products and not terms & set(each.terms) for each in self.products]
+        stay = np.array([True, *left, *paired])
+        posterior = self.posterior
+        return Fit(
+            tuple(term for term, stays in zip(self.terms, left, strict=True) if stays),
+            tuple(product for product, stays in zip(self.products, paired, strict=True) if stays),
+            posterior.select(np.flatnonzero(stay), stay[posterior.owners]),
+            self.monotone,
+        )
+
+
+def fit_all(
+    terms: Sequence[Term],
+    rows: Design,
+    classes: int,
+    positive: int,
+    monotone: Mapping[str, int],
+    progress: Progress,
+) -> Fit:
+    """The score with every one of these findings, and the pairs that the rows demand.
+
+    `monotone` has 1 for a finding with which the `positive` class's risk may only rise, and -1 for fall.
+    """
+    directions = np.zeros(rows.starts[-1], np.int64)
+    for term, start in zip(terms, rows.starts[1:], strict=False):
+        backward = -1 if term.variable.affirmative == term.variable.labels[0] else 1  # "yes" is the more
+        directions[start : start + len(term.shares) - 2] = monotone.get(term.name, 0) * backward
+    bases = [np.ones((1, 1)), *(term.basis for term in terms)]
+    posterior = Posterior.prior(
+        rows, bases, [np.array([Shape.CONSTANT]), *(t.shapes for t in terms)], classes, positive, directions
+    )
+    fit = Fit(tuple(terms), (), posterior.fit(progress), frozenset(monotone))
+    return _with_pairs(fit, progress)
+
+
+def own_shape(term: Term, points: Floats) -> Floats:
+    """A standard score for each state that follows the term's points, and 0 for a gap."""
+    shares = term.shares[:-1] / term.shares[:-1].sum()
+    centred = points[:-1] - shares @ points[:-1]
+    axis = np.linalg.svd(centred * np.sqrt(shares)[:, None], full_matrices=False)[2][0]
+    own = centred @ axis * np.sign(axis @ np.sqrt(np.arange(len(axis))))
+    return np.append(own / max(np.sqrt(shares @ own**2), 1e-12), 0)
+
+
+def _with_pairs(fit: Fit, progress: Progress) -> Fit:
+    """Test the likeliest pairs, and keep those that pass. A finding is in one pair at most."""
+    products, tried = _likely_pairs(fit)
+    if not products:
+        return fit
+    wider = replace(fit, products=tuple(products))
+    design = wider.arrange(fit.posterior.design, fit.terms)
+    posterior = fit.posterior.extended(design, [_PAIR_BASIS] * len(products), Shape.PAIR)
+    columns = len(posterior.loadings)
+    statistics = posterior.score_statistics()[-len(products) :]
+    needed = max(11, 2 * np.log(tried) + 1) + 2 * (columns - 1)
+    chosen: list[Product] = []
+    for place in np.argsort(-statistics, kind="stable"):
+        free = not any(term in each.terms for each in chosen for term in products[place].terms)
+        if free and statistics[place] > needed and len(chosen) < _MOST_PAIRS:
+            chosen.append(products[place])
+    if not chosen:
+        return fit
+    fit = replace(wider, posterior=posterior)._without(set(), [p for p in products if p not in chosen])
+    return replace(fit, posterior=fit.posterior.woken(Shape.PAIR).fit(progress, 3))
+
+
+def _likely_pairs(fit: Fit) -> tuple[list[Product], int]:
+    """The products that follow the residuals best, and how many were looked at.
+
+    A finding enters a product by its own curve, and by a straight line in case it has no effect alone.
+    """
+    posterior, shapes = fit.posterior, []
+    for place, (term, points) in enumerate(zip(fit.terms, fit.split(posterior.points)[1:], strict=False)):
+        if term.name in fit.monotone:
+            continue
+        own = own_shape(term, points)
+        differs = term.line.any() and abs(term.shares @ (own * term.line)) < 0.95 * term.shares[:-1].sum()
+        shapes += [(place, own), (place, term.line)] if differs else [(place, own)]
+    if len({place for place, _ in shapes}) < 2:
+        return [], 0
+    places = np.array([place for place, _ in shapes])
+    rows = np.arange(0, len(posterior.design.y), 1 + len(posterior.design.y) // 50_000)
+    design = posterior.design.take(rows)
+    values = design.select(1 + places).lookup(np.concatenate([shape for _, shape in shapes]))
+    chances = np.exp(posterior.log_probabilities[rows])
+    statistics = np.zeros((len(shapes), len(shapes)))
+    for label in range(len(posterior.loadings)):
+        chance = chances[:, label]
+        slopes = (values.T * (design.weights * ((design.y == label) - chance))) @ values
+        statistics += slopes**2 / ((values.T**2 * (design.weights * chance * (1 - chance))) @ values**2 + 1)
+    first, second = np.nonzero(places[:, None] < places)
+    best = np.argsort(-statistics[first, second], kind="stable")[:_PAIRS_TESTED]
+    return [
+        Product((fit.terms[places[a]], fit.terms[places[b]]), (shapes[a][1], shapes[b][1]))
+        for a, b in zip(first[best], second[best], strict=True)
+    ], len(first)

@@ -1,0 +1,129 @@
+"""Learn a risk score: fit it in each inner fold to choose its size, and then on every row."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from workbench.core.data.coding import fit_variable
+from workbench.core.data.cohort import Cohort
+from workbench.core.data.column import Column
+from workbench.core.data.variable import Variable
+from workbench.core.errors import WorkbenchError
+from workbench.core.learning.counting import Floats
+from workbench.core.learning.score.fit import Fit, fit_all
+from workbench.core.learning.score.groups import design_effect
+from workbench.core.learning.score.network import as_network
+from workbench.core.learning.score.points import Points
+from workbench.core.learning.score.screening import MOST_CANDIDATES, candidates
+from workbench.core.learning.score.selection import choose, held_out_evidence, sizes_to_try
+from workbench.core.learning.score.terms import Term, code, make_term
+from workbench.core.learning.settings import ScoreSettings
+from workbench.core.learning.trace import Structure
+from workbench.core.learning.training import Split, Training
+from workbench.core.model.pooling import Pooling
+from workbench.core.parallel import parallel_map
+from workbench.core.progress import Progress
+
+
+def learn_score(
+    training: Training, settings: ScoreSettings, progress: Progress
+) -> tuple[tuple[Variable, ...], Structure]:
+    """The model's findings, of which those left out keep no values; and its one network."""
+    cohort = training.cohort
+    task = _Task(cohort, settings)
+    terms = task.terms(cohort)
+    least = sum(term.name in settings.kept for term in terms)
+    limit = min(len(terms), settings.max_findings or len(terms))
+    if least > limit:
+        raise WorkbenchError(f"{least} findings are to be kept, but max_findings is {limit}.")
+    sizes = sizes_to_try(least, limit, len(terms))
+    effect, before = design_effect(terms, cohort), np.log(cohort.effective_shares)
+    splits = training.splits(settings.random_state)
+
+    def run(split: Split | None) -> Fit | list[Floats]:
+        if split is None:
+            return task.fit(terms, cohort, effect, progress.mute())
+        own = task.terms(split.training.cohort)
+        held, fit = code(own, split.held), task.fit(own, split.training.cohort, effect, progress.mute())
+        return [
+            held_out_evidence(each, each.arrange(held, own), before)
+            for each in task.shrinking(fit, sizes, progress.mute())
+        ]
+
+    *tried, full = parallel_map(
+        run, [*splits, None], progress.part(0, 0.8, "Choosing findings"), spread=len(cohort) > 1000
+    )
+    assert isinstance(full, Fit)
+    y = np.concatenate([split.held.y for split in splits])
+    weights = np.concatenate([split.held.effective for split in splits]) / effect
+    evidence = [np.concatenate(folds, axis=1) for folds in zip(*tried, strict=True)]
+    choice = choose(sizes, evidence, y, weights, before, limit, calibrate=settings.calibrate)
+
+    progress = progress.part(0.8, 1, "Fitting the score")
+    *_, fit = task.shrinking(full, [size for size in sizes if size >= choice.size], progress)
+    table = choice.blend[0] * fit.posterior.points + choice.blend[1] * fit.naive_points
+    table[0] += (1 - choice.blend[0]) * before
+    points = Points.of(fit, table)
+    member, constant = as_network(points, cohort, task.directions, progress)
+    score = points.as_score(constant, choice.sizes, _left_out(full, fit, choice.blend[0]))
+    used = {variable.name: variable for variable in member.variables[:-1]}
+    findings = [used.pop(column.name, None) or _unused(column) for column in cohort.findings]
+    pooling = Pooling(calibrated=settings.calibrate)
+    return (*findings, *used.values()), Structure((member,), pooling=pooling, score=score)
+
+
+@dataclass(eq=False)
+class _Task:
+    """What the folds share. A finding's knots are the whole cohort's, so that each is worked out once."""
+
+    cohort: Cohort
+    settings: ScoreSettings
+    _terms: dict[str, Term | None] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.columns: dict[str, Column] = {column.name: column for column in self.cohort.findings}
+        self.directions = dict.fromkeys(self.settings.increasing, 1) | dict.fromkeys(
+            self.settings.decreasing, -1
+        )
+        self.needed = {*self.settings.kept, *self.directions} & set(self.columns)
+
+    def terms(self, rows: Cohort) -> list[Term]:
+        """The terms that these rows put forward."""
+        most = max(MOST_CANDIDATES, self.settings.max_findings or 0)
+        names = candidates(rows, self.needed, most)
+        for name in names:
+            if name not in self._terms:
+                self._terms[name] = make_term(self.columns[name], self.cohort)
+        return [term for name in names if (term := self._terms[name]) is not None]
+
+    def fit(self, terms: Sequence[Term], rows: Cohort, effect: float, progress: Progress) -> Fit:
+        design = replace(code(terms, rows), weights=rows.effective / effect)
+        outcome = self.cohort.outcome
+        return fit_all(
+            terms, design, outcome.size, outcome.labels.index(self.cohort.positive), self.directions, progress
+        )
+
+    def shrinking(self, fit: Fit, sizes: Sequence[int], progress: Progress) -> Iterator[Fit]:
+        """The score at each of these sizes, which descend."""
+        for size in sizes:
+            fit = fit.smaller(size, self.settings.kept, progress)
+            yield fit
+
+
+def _unused(column: Column) -> Variable:
+    """The finding with one state, so that a model stores none of its values."""
+    if column.is_number:
+        return fit_variable(column)
+    return fit_variable(replace(column, codes=np.minimum(column.codes, 0), labels=column.labels[:1]))
+
+
+def _left_out(full: Fit, fit: Fit, scale: float) -> float:
+    """The typical change in a patient's log odds, had the score kept every finding."""
+    change = full.posterior.scores - fit.posterior.scores
+    weights = full.posterior.design.weights
+    change = change - change.mean(axis=1, keepdims=True)
+    change -= weights @ change / weights.sum()
+    return scale * float(
+        np.sqrt(2 * weights @ (change**2).sum(axis=1) / weights.sum() / (change.shape[1] - 1))
+    )

@@ -1,0 +1,282 @@
+"""A Bayesian additive logistic model, by Laplace's method, with prior variances learned from the evidence.
+
+Each term's line, bends and gap have a variance of their own, so a curve bends only as far as the rows show
+(MacKay's automatic relevance determination). Steps and pairs lie dormant until a score test wakes them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.linalg import lapack
+
+from workbench.core.learning.counting import Floats, Ints
+from workbench.core.learning.score.design import Design
+from workbench.core.learning.score.terms import Shape
+from workbench.core.model.pooling import log_softmax
+from workbench.core.progress import Progress
+
+# Prior variances, in squared nats.
+DORMANT = 1e-4
+_LINES = 4.0  # of all findings' lines together, until the rows say more
+_BEND_SHARE = 0.1  # of a line's
+_GAP_VARIANCE = 0.3
+_WOKEN = 4.0  # the variance of a step or a pair as it wakes
+_MOST_VARIANCE = 25.0
+_CONSTANT_VARIANCE = 100.0
+# A variance is drawn toward its shape's level, and that toward its start, as if by this many parameters.
+_OWN_TRUST = _LEVEL_TRUST = 2.0
+_WAKING = 12.0  # the chi-square that wakes a step
+_CLOSE_ENOUGH = 0.05  # nats left to gain
+_MOST_ROUNDS = 25
+
+
+def class_loadings(classes: int) -> Floats:
+    """(columns, classes): how a column of weights moves each class. Two classes need only one column."""
+    return np.array([[-0.5, 0.5]]) if classes == 2 else np.sqrt(0.5) * np.eye(classes)
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """Points are `basis @ weights @ loadings`. The first term is the constant."""
+
+    design: Design
+    basis: Any  # sparse (states, parameters)
+    owners: Ints  # each parameter's term
+    shapes: Ints
+    variances: Floats  # each parameter's prior
+    weights: Floats  # (parameters, columns)
+    loadings: Floats
+    rising: Floats  # (limits, parameters): combinations that may not be negative, times `signs`
+    signs: Floats  # (columns,)
+    covariances: Floats | None = None  # (columns, parameters, parameters); columns are taken as independent
+
+    @classmethod
+    def prior(
+        cls,
+        design: Design,
+        bases: Sequence[Floats],
+        shapes: Sequence[Ints],
+        classes: int,
+        positive: int,
+        directions: Ints,
+    ) -> "Posterior":
+        """The model before any rows are seen, but for the prevalence.
+
+        `directions` has for each state but the last 1 or -1 where the `positive` class's points must rise or
+        fall from there to the next, and otherwise 0.
+        """
+        owners = np.repeat(np.arange(len(bases)), [len(each) for each in shapes])
+        every, loadings = np.concatenate(shapes), class_loadings(classes)
+        weights = np.zeros((len(every), len(loadings)))
+        before = np.log(np.bincount(design.y, design.weights, classes) + 0.5)
+        weights[0] = (before - before.mean()) @ np.linalg.pinv(loadings)
+        variances = _starting_variances(len(bases) - 1)[every]
+        basis = _block_diagonal(bases)
+        held = np.flatnonzero(directions)
+        rising = directions[held, None] * (basis[held + 1] - basis[held]).toarray()
+        signs = np.where(loadings[:, positive] > 0, 1.0, -1.0)
+        return cls(design, basis, owners, every, variances, weights, loadings, rising, signs)
+
+    @property
+    def points(self) -> Floats:
+        """(states, classes)."""
+        return self.basis @ self.weights @ self.loadings
+
+    @cached_property
+    def scores(self) -> Floats:
+        """Each row's points, as (rows, classes)."""
+        return self.design.times(self.basis @ self.weights) @ self.loadings
+
+    @cached_property
+    def log_probabilities(self) -> Floats:
+        return log_softmax(self.scores)
+
+    @property
+    def awake(self) -> NDArray[np.bool_]:
+        return self.variances > DORMANT
+
+    def fit(self, progress: Progress, least: int = 6, *, learn_variances: bool = True) -> "Posterior":
+        """Newton steps until little is left to gain, at least `least` of them."""
+        fitted = self
+        for turn in range(1, _MOST_ROUNDS + 1):
+            progress()
+            fitted, gain = fitted._newton_step()
+            if turn >= least and gain < _CLOSE_ENOUGH + 1e-3 * self._loss:
+                break
+            if learn_variances:
+                fitted = replace(fitted, variances=fitted._relearned_variances(wake=turn >= 2))
+        return fitted
+
+    def select(self, terms: Ints, parameters: NDArray[np.bool_]) -> "Posterior":
+        """The model with only these terms and parameters, whose weights take over from the rest."""
+        assert self.covariances is not None
+        kept, gone = np.flatnonzero(parameters), np.flatnonzero(~parameters)
+        across = self.covariances[:, kept][..., gone]
+        taken = across @ np.linalg.inv(self.covariances[:, gone][..., gone])
+        weights = self.weights[kept] - (taken @ self.weights[gone].T[..., None])[..., 0].T
+        states = np.isin(np.repeat(np.arange(len(self.design.sizes)), self.design.sizes), terms)
+        return replace(
+            self,
+            design=self.design.select(terms),
+            basis=self.basis[states][:, kept],
+            owners=np.searchsorted(terms, self.owners[kept]),
+            shapes=self.shapes[kept],
+            variances=self.variances[kept],
+            weights=weights,
+            rising=self.rising[:, kept][self.rising[:, kept].any(axis=1)],
+            covariances=self.covariances[:, kept][..., kept] - taken @ across.transpose(0, 2, 1),
+        )
+
+    def extended(self, design: Design, bases: Sequence[Floats], shape: Shape) -> "Posterior":
+        """The model after one step with more terms, which are dormant. They come last in `design`."""
+        added = np.repeat(np.arange(len(bases)), [basis.shape[1] for basis in bases])
+        wider = replace(
+            self,
+            design=design,
+            basis=sparse.block_diag((self.basis, _block_diagonal(bases)), "csr"),
+            owners=np.append(self.owners, len(self.design.sizes) + added),
+            shapes=np.append(self.shapes, np.full(len(added), shape)),
+            variances=np.append(self.variances, np.full(len(added), DORMANT)),
+            weights=np.pad(self.weights, ((0, len(added)), (0, 0))),
+            rising=np.pad(self.rising, ((0, 0), (0, len(added)))),
+        )
+        return wider._newton_step()[0]
+
+    def woken(self, shape: Shape) -> "Posterior":
+        return replace(self, variances=np.where(self.shapes == shape, _WOKEN, self.variances))
+
+    def score_statistics(self) -> Floats:
+        """For each dormant parameter, the chi-square for setting it free, allowing for all the rest."""
+        assert self.covariances is not None
+        gained = np.maximum(DORMANT - np.einsum("cpp->pc", self.covariances), 1e-16)
+        return np.where(self.awake, 0, (self.weights**2 / gained).sum(axis=1))
+
+    def wald(self, parameters: Ints) -> float:
+        """Twice the log posterior that would be lost by setting these parameters to zero."""
+        assert self.covariances is not None
+        weights = self.weights[parameters].T[..., None]
+        return float(
+            (weights * np.linalg.solve(self.covariances[:, parameters][..., parameters], weights)).sum()
+        )
+
+    @cached_property
+    def _loss(self) -> float:
+        fit = self.design.weights @ self.log_probabilities[np.arange(len(self.design.y)), self.design.y]
+        return float((self.weights**2 / self.variances[:, None]).sum() / 2 - fit)
+
+    def _newton_step(self) -> tuple["Posterior", float]:
+        """The model after one step, and the loss that the step saved."""
+        design, loadings = self.design, self.loadings
+        chances = np.exp(self.log_probabilities)
+        residuals = -chances
+        residuals[np.arange(len(chances)), design.y] += 1
+        slope = self._gathered(residuals) - self.weights / self.variances[:, None]
+        curvatures = chances @ (loadings**2).T - (chances @ loadings.T) ** 2
+        if len(loadings) > 1:  # one class's points can rise only against the others'
+            curvatures *= len(loadings) / (len(loadings) - 1)
+        covariances = np.array([self._covariance(design.weights * each) for each in curvatures.T])
+        step = (
+            self._limited(self.weights + self._solve(slope, chances, covariances), covariances) - self.weights
+        )
+        allowed = (self.rising @ self.weights * self.signs >= -1e-9).all()
+        for size in 0.5 ** np.arange(8):
+            moved = replace(self, weights=self.weights + size * step, covariances=covariances)
+            if moved._loss <= self._loss + 1e-9 or not allowed:
+                break
+        return moved, abs(self._loss - moved._loss)
+
+    def _gathered(self, by_class: Floats) -> Floats:
+        """A gradient with respect to the weights, from one with respect to each row's scores."""
+        return self.basis.T @ self.design.totals(by_class @ self.loadings.T * self.design.weights[:, None])
+
+    def _covariance(self, curvature: Floats) -> Floats:
+        across = self.basis.T
+        precision = across @ (across @ self.design.gram(curvature)).T
+        precision[np.diag_indices(len(precision))] *= 1 + 1e-10  # against rounding, with very many rows
+        precision[np.diag_indices(len(precision))] += 1 / self.variances
+        half = lapack.dpotri(lapack.dpotrf(precision, lower=True)[0], lower=True)[0]
+        return half + np.tril(half, -1).T
+
+    def _solve(self, slope: Floats, chances: Floats, covariances: Floats) -> Floats:
+        """The Newton step, by conjugate gradients. Where the covariances are exact, the first is enough."""
+
+        def preconditioned(vector: Floats) -> Floats:
+            return (covariances @ vector.T[..., None])[..., 0].T
+
+        step, left, direction = np.zeros(slope.shape), slope, preconditioned(slope)
+        if len(self.loadings) == 1 and self.design.is_small:
+            return direction
+        first = size = (left * direction).sum()
+        for _ in range(10):
+            if size <= 1e-3 * first:
+                break
+            moves = chances * (self.design.times(self.basis @ direction) @ self.loadings)
+            moves -= chances * moves.sum(axis=1, keepdims=True)
+            curved = self._gathered(moves) + direction / self.variances[:, None]
+            length = size / (direction * curved).sum()
+            step, left = step + length * direction, left - length * curved
+            turned, last = preconditioned(left), size
+            size = (left * turned).sum()
+            direction = turned + size / last * direction
+        return step
+
+    def _limited(self, weights: Floats, covariances: Floats) -> Floats:
+        """The likeliest weights near these under which every monotone curve is so."""
+        if not len(self.rising):
+            return weights
+        from scipy.optimize import nnls
+
+        for column, covariance in enumerate(covariances):
+            root = np.linalg.cholesky(covariance)
+            limits = self.signs[column] * self.rising @ root
+            pushes = nnls(limits.T, -np.linalg.solve(root, weights[:, column]), maxiter=50 * len(limits))[0]
+            weights[:, column] += root @ (pushes @ limits)
+        return weights
+
+    def _relearned_variances(self, wake: bool) -> Floats:
+        assert self.covariances is not None
+        columns, starting = len(self.loadings), _starting_variances(len(self.design.sizes) - 1)
+        squares = (self.weights**2).sum(axis=1)
+        known = columns - np.einsum("cpp->p", self.covariances) / self.variances  # well-determined parameters
+        known = np.maximum(known, 1e-12)
+        tested = (self.shapes == Shape.STEP) | (self.shapes == Shape.PAIR)
+        own = np.where(tested, -1 - np.arange(len(tested)), self.owners * len(Shape) + self.shapes)
+        group = np.unique(own, return_inverse=True)[1]
+        levels = (np.bincount(self.shapes, squares, len(Shape)) + _LEVEL_TRUST * starting) / (
+            np.bincount(self.shapes, known, len(Shape)) + _LEVEL_TRUST
+        )
+        levels[Shape.STEP :] = _WOKEN
+        variances = (np.bincount(group, squares)[group] + _OWN_TRUST * levels[self.shapes]) / (
+            np.bincount(group, known)[group] + _OWN_TRUST
+        )
+        variances = np.where(self.awake, variances.clip(2 * DORMANT, _MOST_VARIANCE), DORMANT)
+        variances[0] = _CONSTANT_VARIANCE
+        # A dormant parameter's score statistic, allowing for all the rest. Only a term's best one wakes.
+        statistics = self.score_statistics()
+        best = np.maximum.reduceat(statistics, np.searchsorted(self.owners, np.unique(self.owners)))
+        needed = _WAKING + 2 * (columns - 1)
+        variances[wake & (statistics > needed) & np.isin(statistics, best)] = _WOKEN
+        return variances
+
+
+def _starting_variances(terms: int) -> Floats:
+    """For each shape. The more findings there are, the less each is expected to say."""
+    line = _LINES / max(terms, 4)
+    return np.array([line, line * _BEND_SHARE, _GAP_VARIANCE, DORMANT, DORMANT, _CONSTANT_VARIANCE])
+
+
+def _block_diagonal(blocks: Sequence[Floats]) -> Any:
+    widths = np.array([block.shape[1] for block in blocks])
+    heights = [len(block) for block in blocks]
+    lengths = np.repeat(widths, heights)
+    ends = np.cumsum(lengths)
+    columns = np.arange(ends[-1]) + np.repeat(
+        np.repeat(np.cumsum(widths) - widths, heights) - ends + lengths, lengths
+    )
+    values = np.concatenate([block.ravel() for block in blocks])
+    return sparse.csr_array((values, columns, np.append(0, ends)), (sum(heights), widths.sum()))

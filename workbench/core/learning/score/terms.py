@@ -1,0 +1,229 @@
+"""A finding as a term of the score: its states, and the shapes that its points may take."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from statistics import NormalDist
+
+import numpy as np
+
+from workbench.core.data.coding import column_states, fit_variable
+from workbench.core.data.cohort import Cohort
+from workbench.core.data.column import GAP, Column, recode
+from workbench.core.data.cuts import cut_points
+from workbench.core.data.variable import Variable
+from workbench.core.learning.counting import Floats, Ints
+from workbench.core.learning.score.design import Design
+from workbench.core.parallel import parallel_map
+
+_QUANTILES = np.array([0.005, 0.04, *np.linspace(0.1, 0.9, 8), 0.96, 0.995])
+_MOST_STEPS = 5
+_BEND_LENGTH = 1.2  # in standard deviations of the finding
+_BENDS = 5
+
+
+class Shape(IntEnum):
+    """What a column of a basis stands for. Columns of one shape in one term share a prior variance."""
+
+    LINE = 0  # or a label's own value
+    BEND = 1
+    GAP = 2
+    STEP = 3  # each on its own, and only once the rows demand it
+    PAIR = 4  # likewise
+    CONSTANT = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """A finding's states are its labels or its knots, and last a gap, whether or not it has any."""
+
+    variable: Variable  # for a number, not yet cut
+    knots: Floats | None
+    shares: Floats  # of the patients in each state
+    line: Floats  # a number's standard score at each state; a label's place, if there are only two
+    basis: Floats  # (states, columns), each column with a mean of zero
+    shapes: Ints  # of each column
+    steps: Ints  # for each column that is a step, the knot below it
+    plain: Ints  # the real states that stay if no step wakes
+
+    @property
+    def name(self) -> str:
+        return self.variable.name
+
+    @property
+    def size(self) -> int:
+        """Its states in a model, where a finding with no gaps has no state for them."""
+        return len(self.shares) - (not self.variable.has_gaps)
+
+
+def make_term(column: Column, cohort: Cohort) -> Term | None:
+    """The column as a term, or None if it has only one value."""
+    banded = column.is_number and column.settings.cut_method == "manual"
+    variable = fit_variable(column, cut_points(column, cohort.y, cohort.n_classes) if banded else ())
+    if column.levels is None or banded:
+        if not variable.usable:
+            return None
+        size, states = len(variable.labels), np.empty(len(cohort), np.uint8)
+        column_states(column, variable, size, states, size - 1)
+        shares = _shares(np.bincount(states, cohort.effective, size + 1))
+        line = _standard(np.arange(size) * (size == 2 or banded), shares[:-1])
+        # Centred, the two columns of a yes-or-no finding are one.
+        own = np.array([[0.0], [2.0]]) if size == 2 else np.sqrt(2) * np.eye(size)
+        return _term(variable, None, shares, line, {Shape.LINE: own}, np.empty(0, np.int64), np.arange(size))
+    counts = np.bincount(column.codes.astype(np.intp) - GAP, cohort.effective, column.distinct + 1)
+    levels, held = column.levels[counts[1:] > 0], counts[1:][counts[1:] > 0]
+    if len(levels) < 2:
+        return None
+    plain = _plain_knots(levels, held)
+    sides = _step_sides(column, cohort, levels, held)
+    knots = np.union1d(plain, sides)
+    knots = knots[~((knots[:, None] > sides[:, 0]) & (knots[:, None] < sides[:, 1])).any(axis=1)]
+    lower, share = between(knots, levels)
+    at_knots = np.bincount(lower, held * (1 - share), len(knots) + 1)
+    at_knots += np.bincount(lower + 1, held * share, len(knots) + 1)
+    shares = _shares(np.append(at_knots[:-1], counts[0]))
+    ranks, values = _scores(knots, levels, held, shares[:-1])
+    line = _standard(ranks + values, shares[:-1])
+    steps = np.searchsorted(knots, sides[:, 0])
+    columns = {
+        Shape.LINE: np.column_stack((ranks, values)) * np.sqrt(0.5),
+        Shape.BEND: _bends(line) if len(knots) > 2 else np.empty((2, 0)),
+        Shape.STEP: (np.arange(len(knots))[:, None] > steps).astype(float),
+    }
+    return _term(
+        variable,
+        knots,
+        shares,
+        line,
+        columns,
+        steps,
+        np.flatnonzero(np.isin(knots, plain)) if np.isin(plain, knots).all() else np.arange(len(knots)),
+    )
+
+
+def code(terms: Sequence[Term], cohort: Cohort) -> Design:
+    """The cohort's rows in these terms. They follow a constant term."""
+    columns = {column.name: column for column in cohort.findings}
+    lower = np.zeros((1 + len(terms), len(cohort)), np.uint8)
+    share = np.zeros(lower.shape, np.float32)
+
+    def fill(place: int) -> None:
+        term = terms[place - 1]
+        column, gap = columns[term.name], len(term.shares) - 1
+        if term.knots is None or column.levels is None:
+            column_states(column, term.variable, gap, lower[place], gap - 1)  # the pooled labels come last
+            return
+        below, above = between(term.knots, column.levels)
+        recode(column.codes, np.append(below, gap).astype(np.uint8), lower[place])
+        share[place] = np.append(above, 0).astype(np.float32)[column.codes]
+
+    parallel_map(fill, range(1, len(lower)), spread=len(cohort) > 50_000)
+    sizes = np.array([1, *(len(term.shares) for term in terms)], np.int64)
+    lower, share = np.ascontiguousarray(lower.T), np.ascontiguousarray(share.T)
+    return Design(lower, share, sizes, cohort.y, cohort.effective)
+
+
+def between(knots: Floats, numbers: Floats) -> tuple[Ints, Floats]:
+    """For each number, the knot at or below it and how far it is toward the next. Flat past the ends."""
+    places = np.interp(numbers / 2, knots / 2, np.arange(len(knots)))  # halved, so no difference overflows
+    lower = places.astype(np.int64)
+    return lower, places - lower
+
+
+def with_states(term: Term, kept: Ints) -> Term:
+    """The term at only some of its knots. `kept` ends with the gap."""
+    if term.knots is None:
+        return term
+    knots = term.knots[kept[:-1]]
+    lower, share = between(knots, term.knots)
+    shares = np.bincount(lower, term.shares[:-1] * (1 - share), len(kept))
+    shares += np.bincount(lower + 1, term.shares[:-1] * share, len(kept))
+    shares[-1] = term.shares[-1]
+    return replace(term, knots=knots, shares=shares, line=term.line[kept], basis=term.basis[kept])
+
+
+def _term(
+    variable: Variable,
+    knots: Floats | None,
+    shares: Floats,
+    line: Floats,
+    columns: dict[Shape, Floats],
+    steps: Ints,
+    plain: Ints,
+) -> Term:
+    real = np.hstack(list(columns.values()))
+    basis = np.vstack((real - shares[:-1] @ real / shares[:-1].sum(), np.zeros(real.shape[1])))
+    shapes = [shape for shape, block in columns.items() for _ in range(block.shape[1])]
+    if variable.has_gaps:
+        basis, shapes = np.column_stack((basis, np.eye(len(shares))[-1] - shares[-1])), [*shapes, Shape.GAP]
+    return Term(variable, knots, shares, np.append(line, 0), basis, np.array(shapes), steps, plain)
+
+
+def _shares(counts: Floats) -> Floats:
+    """Each state's share. No real state is empty."""
+    counts = np.append(np.maximum(counts[:-1], 0.1), counts[-1])
+    return counts / counts.sum()
+
+
+def _standard(values: Floats, shares: Floats) -> Floats:
+    centred = values - shares @ values / shares.sum()
+    return centred / max(np.sqrt(shares @ centred**2 / shares.sum()), 1e-12)
+
+
+def _plain_knots(levels: Floats, counts: Floats) -> Floats:
+    """Round numbers near the quantiles, or every value of a short scale."""
+    if len(levels) <= len(_QUANTILES) and all(round(level, 1) == level for level in levels.tolist()):
+        return levels
+    below = np.cumsum(counts) / counts.sum()
+    places = np.unique(np.searchsorted(below, _QUANTILES))
+    if len(places) < 4:  # most patients share a few values, so the rest are spread on their own
+        places = np.union1d(places, np.searchsorted(np.linspace(0, 1, len(levels)), _QUANTILES[1::3]))
+        places = np.union1d(places, [0, len(levels) - 1])
+    near = levels[places]
+    room = np.diff(near / 2)
+    room = np.minimum(np.append(room[0], room), np.append(room, room[-1]))
+    return np.unique([_rounded(*each) for each in zip(near.tolist(), room.tolist(), strict=True)])
+
+
+def _rounded(value: float, room: float) -> float:
+    """The value, moved by at most half of `room` to a round number."""
+    return round(value, -int(np.floor(np.log10(room)))) + 0.0 if room > 0 else value
+
+
+def _step_sides(column: Column, cohort: Cohort, levels: Floats, counts: Floats) -> Floats:
+    """(steps, 2): where a sharp step might start and end. They are around MDL's cuts."""
+    cuts = np.array(cut_points(column, cohort.y, cohort.n_classes))
+    above = np.unique(np.searchsorted(levels, cuts[(cuts > levels[0]) & (cuts <= levels[-1])]))
+    if len(above) > _MOST_STEPS:
+        above = above[np.linspace(0, len(above) - 1, _MOST_STEPS).round().astype(int)]
+    # A step's place is known only to within a few patients, and its ends must not be their own values.
+    below = np.cumsum(counts)
+    ends = (
+        np.searchsorted(below, below[above - 1] + shift).clip(0, len(levels) - 1) for shift in (-1.5, 2.5)
+    )
+    sides, last = [], -np.inf
+    for low, high in zip(*(levels[end].tolist() for end in ends), strict=True):
+        room = high / 4 - low / 4
+        if low < high and _rounded(low, room) >= last:
+            sides.append((_rounded(low, room), last := _rounded(high, room)))
+    return np.reshape(sides, (-1, 2))
+
+
+def _scores(knots: Floats, levels: Floats, counts: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    """Two standard scores at each knot: by rank, and by value with the outliers drawn in."""
+    below = (np.cumsum(counts) - counts / 2) / counts.sum()
+    normal = NormalDist()
+    ranks = np.array([normal.inv_cdf(share) for share in np.interp(knots / 2, levels / 2, below)])
+    low, high = np.interp([0.01, 0.99], below, levels / 2)
+    values = np.clip(knots / 2, low, high) / max(abs(low), abs(high), 1e-300)
+    return _standard(ranks, shares), _standard(values, shares)
+
+
+def _bends(line: Floats) -> Floats:
+    """The main smooth departures from a line: the leading eigenvectors of a Matérn kernel."""
+    distance = np.sqrt(3) * np.abs(line[:, None] - line) / _BEND_LENGTH
+    kernel = (1 + distance) * np.exp(-distance)
+    centring = np.eye(len(line)) - 1 / len(line)
+    variances, vectors = np.linalg.eigh(centring @ kernel @ centring)
+    bends = min(_BENDS, len(line) - 1)
+    return vectors[:, -bends:] * np.sqrt(np.maximum(variances[-bends:], 0))
