@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 MAX_PATIENTS = 2_000_000_000  # counters have 32 bits
+MOST_PARCELS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +41,19 @@ class Weights:
         totals, squares = np.bincount(y, self.mass), np.bincount(y, self.mass**2 / self.counts)
         return self.mass * totals[y] / squares[y]
 
-    def take(self, rows: NDArray[np.intp], counts: NDArray[np.int64] | None = None) -> "Weights":
+    def take(self, rows: NDArray[np.integer], counts: NDArray[np.int64] | None = None) -> "Weights":
         """The weights of these rows, with other `counts` if given."""
         sampling = None if self.sampling is None else self.sampling[rows]
         return Weights(self.counts[rows] if counts is None else counts, sampling)
+
+    def split(self) -> tuple[NDArray[np.intp], "Weights | None"]:
+        """Each patient's row, and weights for a table of those. Very many go in equal parcels instead."""
+        size = -(-self.patients // MOST_PARCELS)
+        parcels = -(-self.counts // size)
+        rows = np.repeat(np.arange(len(parcels)), parcels)
+        counts = np.full(len(rows), size)
+        counts[np.cumsum(parcels) - 1] = self.counts - (parcels - 1) * size
+        return rows, None if size == 1 and self.sampling is None else self.take(rows, counts)
 
     def rows_of(self, patients: NDArray[np.intp]) -> NDArray[np.intp]:
         """The row of each patient, where patients are numbered as the expanded table's rows would be."""

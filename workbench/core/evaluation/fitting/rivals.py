@@ -30,6 +30,7 @@ from workbench.core.progress import Progress
 
 Features = NDArray[np.float32]
 Mask = NDArray[np.bool_]
+Rows = Mask | slice
 
 FLOOR = 0.001  # else one pure leaf or one neighbour that is wrong would decide a rival's log loss
 PENALTIES = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0)  # logistic regression's C
@@ -71,6 +72,7 @@ def features(train: Column, test: Column) -> tuple[Features, Features]:
 class Rivals:
     def __init__(self, train: Cohort, test: Cohort, progress: Progress) -> None:
         self.progress, self.y, self.groups, self.n_classes = progress, train.y, train.groups, train.n_classes
+        self.weights = np.ones(len(train)) if train.weights is None else train.weights.mass
         coded = []
         for pair in zip(train.findings, test.findings, strict=True):
             progress()
@@ -80,42 +82,44 @@ class Rivals:
     def predict(self, name: str) -> Floats:
         """Probabilities for the test rows, with a column for every outcome, also one that training lacked."""
         if np.ptp(self.y) == 0 or not self.x.size:
-            raw = np.tile(np.bincount(self.y, minlength=self.n_classes) / len(self.y), (len(self.new), 1))
+            raw = np.tile(self._prevalence(slice(None)), (len(self.new), 1))
         else:
             raw = getattr(self, f"_{name}")()
         floored = np.maximum(raw, FLOOR / max(1, self.n_classes / 10))
         return floored / floored.sum(axis=1, keepdims=True)
 
     def _logistic(self) -> Floats:
-        def path(x: Features, y: Integers, new: Features, penalties: Sequence[float]) -> Iterator[Floats]:
+        def path(fit: Rows, new: Features, penalties: Sequence[float]) -> Iterator[Floats]:
+            x, y, weights = self._training(fit)
             fitted = LogisticRegression(warm_start=True, max_iter=int(np.clip(3e7 // x.size, 20, 300)))
             for penalty in penalties:
                 for _ in range(300 // fitted.max_iter):
                     self.progress()
-                    if fitted.set_params(C=penalty).fit(x, y).n_iter_[0] < fitted.max_iter:
+                    if fitted.set_params(C=penalty).fit(x, y, weights).n_iter_[0] < fitted.max_iter:
                         break
                 yield self._widen(fitted, fitted.predict_proba(new))
 
         return self._tuned(path, PENALTIES, 1.0)
 
     def _tree(self) -> Floats:
-        def path(x: Features, y: Integers, new: Features, sizes: Sequence[float]) -> Iterator[Floats]:
+        def path(fit: Rows, new: Features, sizes: Sequence[float]) -> Iterator[Floats]:
             for size in sizes:
                 self.progress()
                 tree = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=size, random_state=0)
-                rows = tree.fit(x, y).tree_.n_node_samples[tree.apply(new)][:, None]
+                rows = tree.fit(*self._training(fit)).tree_.n_node_samples[tree.apply(new)][:, None]
                 # One row's worth of the prevalence in every leaf, as a pure leaf is not certain.
-                prior = np.bincount(y, minlength=self.n_classes) / len(y)
+                prior = self._prevalence(fit)
                 yield (self._widen(tree, tree.predict_proba(new)) * rows + prior) / (rows + 1)
 
         return self._tuned(path, LEAF_SIZES, 2)
 
     def _forest(self) -> Floats:
         forest = RandomForestClassifier(min_samples_leaf=3, warm_start=True, random_state=0)
+        weights = self.weights if np.ptp(self.weights) else None  # weights change how it draws its rows
         step = int(np.clip(40_000 // len(self.y), 1, 25))
         for trees in [*range(step, TREES, step), TREES]:
             self.progress()
-            forest.set_params(n_estimators=trees).fit(self.x, self.y)
+            forest.set_params(n_estimators=trees).fit(self.x, self.y, weights)
         return self._in_steps(lambda new: self._widen(forest, forest.predict_proba(new)), 2000)
 
     def _nearest(self) -> Floats:
@@ -128,7 +132,7 @@ class Rivals:
             nearest = distances <= distances.min(axis=1, keepdims=True) + 1e-9
             case, neighbour = np.nonzero(nearest)
             votes = np.zeros((len(new), self.n_classes))
-            np.add.at(votes, (case, self.y[neighbour]), 1)
+            np.add.at(votes, (case, self.y[neighbour]), self.weights[neighbour])
             return votes / votes.sum(axis=1, keepdims=True)
 
         return self._in_steps(vote, max(1, 3_000_000 // len(x)))
@@ -137,7 +141,7 @@ class Rivals:
         def margins(penalty: float, fit: Mask, new: Features) -> Floats:
             self.progress()
             # The dual solver draws from one random generator that all threads share.
-            svm = LinearSVC(C=penalty, dual=False, tol=1e-3).fit(self.x[fit], self.y[fit])
+            svm = LinearSVC(C=penalty, dual=False, tol=1e-3).fit(*self._training(fit))
             found = svm.decision_function(new)
             return self._widen(svm, np.column_stack([-found, found]) if found.ndim == 1 else found, -1.0)
 
@@ -145,14 +149,14 @@ class Rivals:
         splits = self._inner
         if len({outcome for _, test in splits for outcome in np.unique(self.y[test])}) < 2:
             splits = [(every, every)]  # too few rows to hold any out
-        y = np.concatenate([self.y[test] for _, test in splits])
+        y, weights = (np.concatenate([each[test] for _, test in splits]) for each in (self.y, self.weights))
 
         def platt(penalty: float) -> tuple[float, float, Any]:
             """A logistic regression on the margins of held-out rows, and its log loss."""
             held_out = np.concatenate([margins(penalty, fit, self.x[test]) for fit, test in splits])
-            scaling = LogisticRegression(C=10).fit(held_out, y)
+            scaling = LogisticRegression(C=10).fit(held_out, y, weights)
             found = self._widen(scaling, scaling.predict_proba(held_out))
-            return float(surprise(found[np.arange(len(y)), y], FLOOR).sum()), penalty, scaling
+            return float(surprise(found[np.arange(len(y)), y], FLOOR) @ weights), penalty, scaling
 
         _, penalty, scaling = min(map(platt, SVM_PENALTIES))
         return self._widen(scaling, scaling.predict_proba(margins(penalty, every, self.new)))
@@ -162,9 +166,9 @@ class Rivals:
         losses = np.zeros(len(values))
         for fit, test in self._inner:
             y = self.y[test]
-            tried = path(self.x[fit], self.y[fit], self.x[test], values)
-            losses += [surprise(found[np.arange(len(y)), y], FLOOR).sum() for found in tried]
-        return next(path(self.x, self.y, self.new, [values[int(losses.argmin())] if self._inner else usual]))
+            tried = path(fit, self.x[test], values)
+            losses += [surprise(found[np.arange(len(y)), y], FLOOR) @ self.weights[test] for found in tried]
+        return next(path(slice(None), self.new, [values[int(losses.argmin())] if self._inner else usual]))
 
     @cached_property
     def _inner(self) -> list[tuple[Mask, Mask]]:
@@ -175,6 +179,12 @@ class Rivals:
         drawn = np.random.default_rng(0).permutation(len(self.y)) < TUNING_ROWS
         splits = [(drawn & (folds != fold), drawn & (folds == fold)) for fold in range(count)]
         return [(fit, test) for fit, test in splits if test.any() and len(np.unique(self.y[fit])) > 1]
+
+    def _training(self, rows: Rows) -> tuple[Features, Integers, Floats]:
+        return self.x[rows], self.y[rows], self.weights[rows]
+
+    def _prevalence(self, rows: Rows) -> Floats:
+        return np.bincount(self.y[rows], self.weights[rows], self.n_classes) / self.weights[rows].sum()
 
     def _widen(self, fitted: Any, columns: Floats, absent: float = 0.0) -> Floats:
         wide = np.full((len(columns), self.n_classes), absent)

@@ -11,6 +11,7 @@ from types import ModuleType
 import numpy as np
 
 from workbench.core.data.cohort import Cohort
+from workbench.core.data.counted import merge_counts, split_counts
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.fitting.candidates import Candidate
 from workbench.core.evaluation.fitting.cluster import cluster_map
@@ -95,8 +96,10 @@ def run_folds(
 ) -> dict[str, Predictions]:
     """Out-of-fold predictions by candidate's key, the same on any number of threads or on a cluster.
 
-    `on_fold` gets each fold as it ends, one call at a time, perhaps on a worker's thread.
+    `on_fold` gets each fold as it ends, one call at a time, perhaps on a worker's thread. Rows are those of
+    `split_counts`, so that a counted row's patients fall in several folds.
     """
+    cohort = split_counts(cohort)
     _check_size(cohort, candidates, plan)
     folds = plan.assign(cohort)
     tasks = [
@@ -155,7 +158,9 @@ def _blank(cohort: Cohort, folds: Integers, plan: Plan) -> Predictions:
     probabilities = np.empty((*folds.shape, cohort.n_classes))
     positive = cohort.outcome.labels.index(cohort.positive)
     arcs, deltas = np.empty((2, tasks))
-    return Predictions(cohort.y, probabilities, folds, positive, cohort.groups, arcs, deltas, probe)
+    return Predictions(
+        cohort.y, probabilities, folds, positive, cohort.groups, arcs, deltas, probe, cohort.weights
+    )
 
 
 def _fit_fold(
@@ -170,7 +175,7 @@ def _fit_fold(
     held_out = np.zeros(len(cohort), bool)
     held_out[rows] = True
     train, test = cohort.take(~held_out), cohort.take(np.r_[rows, _probe(cohort)])
-    training, rivals, fits = Training(train), None, {}
+    training, rivals, fits = Training(merge_counts(train)), None, {}
     for entry in candidates:
         progress()
         if entry.settings is not None:

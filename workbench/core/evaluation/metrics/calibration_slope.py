@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from workbench.core.evaluation.metrics.predictions import Floats, Integers
+from workbench.core.evaluation.metrics.predictions import Floats
 from workbench.core.evaluation.metrics.scoring import FLOOR
 
 FLAT = 0.05  # log odds that vary by less than this give everyone the same answer, and have no slope
@@ -25,43 +25,49 @@ def log_odds(probabilities: Floats) -> Floats:
     return np.log(np.maximum(probabilities, FLOOR) / np.maximum(1 - probabilities, FLOOR))
 
 
-def calibration_slope(odds: Floats, is_case: NDArray[np.bool_]) -> Coefficient | None:
+def calibration_slope(
+    odds: Floats, is_case: NDArray[np.bool_], mass: Floats | float = 1.0
+) -> Coefficient | None:
     """The calibration slope. None where cases and the rest do not overlap, so that it is not finite."""
     if is_case.all() or not is_case.any():
         return None
     cases, others = odds[is_case], odds[~is_case]
     if cases.min() >= others.max() or cases.max() <= others.min():
         return None
-    return _regress(odds - odds.mean(), is_case, with_slope=True)
+    return _regress(odds - odds.mean(), is_case, mass, with_slope=True)
 
 
-def calibration_intercept(odds: Floats, is_case: NDArray[np.bool_]) -> Coefficient | None:
+def calibration_intercept(
+    odds: Floats, is_case: NDArray[np.bool_], mass: Floats | float = 1.0
+) -> Coefficient | None:
     """Calibration in the large: the intercept with the slope held at 1."""
     if is_case.all() or not is_case.any():
         return None
-    return _regress(odds, is_case, with_slope=False)
+    return _regress(odds, is_case, mass, with_slope=False)
 
 
-def _regress(odds: Floats, is_case: NDArray[np.bool_], with_slope: bool) -> Coefficient | None:
+def _regress(
+    odds: Floats, is_case: NDArray[np.bool_], mass: Floats | float, with_slope: bool
+) -> Coefficient | None:
     """Fit on narrow bins of the log odds, whatever the number of rows, then take one exact Newton step."""
 
     def layout(x: Floats) -> tuple[Floats, Floats]:
         return (np.stack([np.ones(len(x)), x]), np.zeros(len(x))) if with_slope else (np.ones((1, len(x))), x)
 
     bins = ((odds - odds.min()) * (_BINS / max(np.ptp(odds), 1e-9))).astype(np.intp)
-    rows = np.bincount(bins)
+    rows = np.bincount(bins, np.broadcast_to(mass, len(bins)))
     used = rows > 0
-    centres = np.bincount(bins, odds)[used] / rows[used]
-    near = _newton(*layout(centres), np.bincount(bins[is_case], minlength=len(rows))[used], rows[used])
+    centres = np.bincount(bins, odds * mass)[used] / rows[used]
+    near = _newton(*layout(centres), np.bincount(bins, is_case * mass)[used], rows[used])
     if near is None:
         return None
     terms, offset = layout(odds)
     fitted = expit(near @ terms + offset)
-    inverse = np.linalg.pinv((terms * (fitted * (1 - fitted))) @ terms.T)
+    inverse = np.linalg.pinv((terms * (mass * fitted * (1 - fitted))) @ terms.T)
     return Coefficient(float(near[-1]), (inverse[-1] @ terms) * (is_case - fitted))
 
 
-def _newton(terms: Floats, offset: Floats, cases: Integers, rows: Integers) -> Floats | None:
+def _newton(terms: Floats, offset: Floats, cases: Floats, rows: Floats) -> Floats | None:
     def loss(beta: Floats) -> float:
         linear = beta @ terms + offset
         return float((rows * np.logaddexp(0, linear) - cases * linear).sum())

@@ -37,22 +37,25 @@ class Curves:
 
     def __init__(self, predictions: Predictions, outcome: int) -> None:
         p, is_case = predictions.stacked(outcome)
-        self.cases, self.others = np.sort(p[is_case]), np.sort(p[~is_case])
-        self.everyone = np.sort(p)
-        self.prevalence = float(is_case.mean())
+        order = np.argsort(p)
+        self.everyone, is_case, mass = p[order], is_case[order], predictions.stacked_mass[order]
+        self.cases, self.others = self.everyone[is_case], self.everyone[~is_case]
+        # The mass of the cases, and of the others, from each place in `everyone` up.
+        self._above = [np.r_[np.cumsum((mass * side)[::-1])[::-1], 0] for side in (is_case, ~is_case)]
+        self.prevalence = float(np.average(is_case, weights=mass))
         self._rows = len(predictions.y)
         self._predictions, self._outcome = predictions, outcome
 
     def at(self, thresholds: Floats | float) -> OperatingPoints:
         thresholds = np.asarray(thresholds, dtype=np.float64)
-        hits = len(self.cases) - np.searchsorted(self.cases, thresholds)
-        alarms = len(self.others) - np.searchsorted(self.others, thresholds)
+        hits, alarms = (side[np.searchsorted(self.everyone, thresholds)] for side in self._above)
+        cases, others = (side[0] for side in self._above)
         return OperatingPoints(
             thresholds,
-            ratio(hits, np.asarray(len(self.cases))),
-            ratio(alarms, np.asarray(len(self.others))),
+            ratio(hits, cases),
+            ratio(alarms, others),
             ratio(hits, hits + alarms),
-            (hits - alarms * ratio(thresholds, 1 - thresholds)) / len(self.everyone),
+            (hits - alarms * ratio(thresholds, 1 - thresholds)) / (cases + others),
         )
 
     def path(self) -> OperatingPoints:
@@ -68,11 +71,13 @@ class Curves:
         """
         p, is_case = self._predictions.stacked(self._outcome)
         folds = ranked_together(self._predictions, self._outcome)
-        order = np.lexsort((-p, folds))
+        order, mass = np.lexsort((-p, folds)), self._predictions.stacked_mass
         total, pairs = np.zeros(len(_FALSE_ALARMS)), 0
         for rows in np.split(order, np.flatnonzero(np.diff(folds[order])) + 1):
             ends = np.r_[np.diff(p[rows]) != 0, True]
-            hits, alarms = (np.r_[0, np.cumsum(side)[ends]] for side in (is_case[rows], ~is_case[rows]))
+            hits, alarms = (
+                np.r_[0, np.cumsum(side * mass[rows])[ends]] for side in (is_case[rows], ~is_case[rows])
+            )
             if alarms[-1]:
                 total += alarms[-1] * np.interp(_FALSE_ALARMS, alarms / alarms[-1], hits)
                 pairs += alarms[-1] * hits[-1]
@@ -98,12 +103,13 @@ class Curves:
                 edges = np.insert(edges, place, extra)
         p, is_case = self._predictions.stacked(self._outcome)
         bins, resampler = np.searchsorted(edges, p, side="right"), Resampler(self._predictions)
-        found = []
+        found, mass = [], self._predictions.stacked_mass
         for inside in (bins == each for each in np.flatnonzero(np.bincount(bins))):
             cases, rows = resampler.totals(
                 np.array([resampler.tally(t) for t in (inside & is_case, inside)])
             ).T
             observed = resampler.estimate(ratio(cases, rows), "share", inside.mean())
             assert observed is not None
-            found.append((p[inside].mean(), observed.value, observed.low, observed.high))
+            predicted = np.average(p[inside], weights=mass[inside])
+            found.append((predicted, observed.value, observed.low, observed.high))
         return CalibrationBins(*np.array(found).T)

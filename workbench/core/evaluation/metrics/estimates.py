@@ -95,7 +95,8 @@ def measure(
             joined = weighted(values.by_class, cases) if values.overall is None else values.overall
             overall[name], resampled[name] = estimate(name, joined), joined
     size = predictions.n_classes
-    confusion = np.bincount(y.astype(np.intp) * size + chosen, minlength=size * size).reshape(size, size)
+    cells = y.astype(np.intp) * size + chosen
+    confusion = np.bincount(cells, predictions.stacked_mass, size * size).reshape(size, size)
     return Performance(overall, by_class, confusion / predictions.repeats, resampled, resampler.units)
 
 
@@ -148,8 +149,8 @@ def _tally_outcome(
 ) -> tuple[Floats, list[float]]:
     """Each unit's sums for one outcome against the rest, and where the two calibration fits stopped."""
     p, is_case = predictions.stacked(outcome)
-    folds = ranked_together(predictions, outcome)
-    wins, pairs = pair_wins(p, is_case, folds)
+    folds, mass = ranked_together(predictions, outcome), predictions.stacked_mass
+    wins, pairs = pair_wins(p, is_case, folds, mass)
     loss = surprise(np.where(is_case, p, 1 - p))
     terms = [(p - is_case) ** 2, loss * is_case, loss * ~is_case]
     terms += [wins * is_case, pairs * is_case, wins * ~is_case, pairs * ~is_case]
@@ -157,6 +158,9 @@ def _tally_outcome(
     odds = log_odds(p)
     # A model that gives everyone the prevalence has no slope, though the prevalence differs between folds.
     flat = (odds - ratio(np.bincount(folds, odds), np.bincount(folds))[folds]).std() < FLAT
-    fits = [None if flat else calibration_slope(odds, is_case), calibration_intercept(odds, is_case)]
+    fits = [
+        None if flat else calibration_slope(odds, is_case, mass),
+        calibration_intercept(odds, is_case, mass),
+    ]
     terms += [fit.influence if fit else np.zeros(len(p)) for fit in fits]
     return np.array([resampler.tally(term) for term in terms]), [fit.near if fit else np.nan for fit in fits]

@@ -34,9 +34,15 @@ class Resampler:
         spare = max(self.units - 1, 1)
         self._z = float(stdtrit(spare, 0.975)) * math.sqrt(self.units / spare)
         self._inflation = 1 + instability(predictions.probe)
+        self._mass = None if predictions.weights is None else predictions.stacked_mass
+        if predictions.weights is not None and predictions.groups is None:
+            # A counted row is resampled whole here, where its patients would vary one by one.
+            counts = predictions.weights.counts.astype(np.float64)
+            self._inflation *= counts.sum() / (counts**2).sum()
 
     def tally(self, terms: np.ndarray) -> Floats:
-        """The sum for each unit of a term given for each row, repeat after repeat."""
+        """The weighted sum for each unit of a term given for each row, repeat after repeat."""
+        terms = terms if self._mass is None else terms * self._mass
         return np.bincount(self._unit, terms, self.units).astype(np.float64)
 
     def totals(self, tallies: Floats) -> Floats:

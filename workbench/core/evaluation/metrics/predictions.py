@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.data.weights import Weights
+
 Floats = NDArray[np.float64]
 Integers = NDArray[np.integer]
 
@@ -32,6 +34,7 @@ class Predictions:
     arcs: Floats = field(default_factory=lambda: np.empty(0))
     deltas: Floats = field(default_factory=lambda: np.empty(0))
     probe: Probe | None = None  # None where nothing was refitted
+    weights: Weights | None = None
 
     @property
     def repeats(self) -> int:
@@ -41,6 +44,15 @@ class Predictions:
     def n_classes(self) -> int:
         return self.probabilities.shape[2]
 
+    @property
+    def mass(self) -> Floats:
+        """What each row counts for in every metric."""
+        return np.ones(len(self.y)) if self.weights is None else self.weights.mass
+
+    @property
+    def stacked_mass(self) -> Floats:
+        return np.tile(self.mass, self.repeats)
+
     def take(self, rows: Integers) -> "Predictions":
         return replace(
             self,
@@ -48,6 +60,7 @@ class Predictions:
             probabilities=self.probabilities[:, rows],
             folds=self.folds[:, rows],
             groups=None if self.groups is None else self.groups[rows],
+            weights=self.weights and self.weights.take(rows),
         )
 
     def stacked(self, outcome: int) -> tuple[Floats, NDArray[np.bool_]]:

@@ -54,11 +54,14 @@ def surprise(probabilities: Floats, floor: float = FLOOR) -> Floats:
     return -np.log(np.maximum(probabilities, floor))
 
 
-def pair_wins(scores: Floats, is_case: NDArray[np.bool_], folds: Integers) -> tuple[Floats, Floats]:
+def pair_wins(
+    scores: Floats, is_case: NDArray[np.bool_], folds: Integers, mass: Floats | None = None
+) -> tuple[Floats, Floats]:
     """For each row, how many of its case and non-case pairs are ranked rightly, and how many it is in.
 
     Ties count half. Pairs stay within a fold: a fold that holds more cases leaves fewer to train on, so its
-    model scores everyone lower, and pairs across folds would put pure noise below 0.5.
+    model scores everyone lower, and pairs across folds would put pure noise below 0.5. A pair counts as
+    the other row's `mass`.
     """
     order = np.argsort(scores)
     order = order[np.argsort(folds[order].astype(np.min_scalar_type(folds.max())), kind="stable")]
@@ -69,7 +72,7 @@ def pair_wins(scores: Floats, is_case: NDArray[np.bool_], folds: Integers) -> tu
 
     def below(side: NDArray[np.bool_]) -> tuple[Floats, Floats]:
         """For each run of ties, that side's rows ranked below it in its fold, and in all of its fold."""
-        tied = np.bincount(tie, side)
+        tied = np.bincount(tie, side if mass is None else side * mass[order])
         totals = np.asarray(np.bincount(tie_fold, tied), np.float64)
         return np.cumsum(tied) - tied / 2 - (np.cumsum(totals) - totals)[tie_fold], totals[tie_fold]
 
@@ -94,45 +97,49 @@ def ranked_together(predictions: Predictions, outcome: int) -> Integers:
     return (folds + (int(folds.max()) + 1) * np.arange(predictions.repeats)[:, None]).ravel()
 
 
-def score(y: Integers, probabilities: Floats, floor: float = FLOOR) -> dict[str, float]:
+def score(
+    y: Integers, probabilities: Floats, floor: float = FLOOR, mass: Floats | None = None
+) -> dict[str, float]:
     """The scores of one fold. With several outcomes, AUC is one against the rest, weighted by their rows."""
     rows, n_classes = probabilities.shape
-    cases = np.bincount(y, minlength=n_classes)
+    cases = np.bincount(y, mass, n_classes)
     areas = np.full(n_classes, np.nan)
     for outcome in [1] if n_classes == 2 else np.flatnonzero(cases):
-        wins, pairs = pair_wins(probabilities[:, outcome], y == outcome, np.zeros(rows, np.intp))
-        areas[outcome] = ratio(wins.sum(), pairs.sum())
+        wins, pairs = pair_wins(probabilities[:, outcome], y == outcome, np.zeros(rows, np.intp), mass)
+        areas[outcome] = ratio(np.average(wins, weights=mass), np.average(pairs, weights=mass))
     true = probabilities[np.arange(rows), y]
-    squares = float(((probabilities**2).sum(axis=1) - 2 * true + 1).mean())
+    squares = float(np.average((probabilities**2).sum(axis=1) - 2 * true + 1, weights=mass))
     return {
-        "error": float((probabilities.argmax(axis=1) != y).mean()),
+        "error": float(np.average(probabilities.argmax(axis=1) != y, weights=mass)),
         "auc": float(weighted(areas, cases)),
-        "log_loss": float(surprise(true, floor).mean()),
+        "log_loss": float(np.average(surprise(true, floor), weights=mass)),
         "brier": squares / 2 if n_classes == 2 else squares,
     }
 
 
-def sizes(y: Integers) -> dict[str, float]:
+def sizes(y: Integers, mass: Floats | None = None) -> dict[str, float]:
     """What each score of one fold rests on: its rows, or for the AUC its pairs of unlike outcomes."""
-    pairs = (len(y) ** 2 - float((np.bincount(y).astype(float) ** 2).sum())) / 2
-    return dict.fromkeys(FOLD_METRICS, float(len(y))) | {"auc": pairs}
+    cases = np.bincount(y, mass).astype(np.float64)
+    pairs = float(cases.sum() ** 2 - (cases**2).sum()) / 2
+    return dict.fromkeys(FOLD_METRICS, float(cases.sum())) | {"auc": pairs}
 
 
 def fold_scores(predictions: Predictions, floor: float = FLOOR) -> dict[str, Floats]:
     """Each score for each fold of each repeat."""
-    return _by_fold(predictions, lambda y, probabilities: score(y, probabilities, floor))
+    return _by_fold(predictions, lambda y, probabilities, mass: score(y, probabilities, floor, mass))
 
 
 def fold_sizes(predictions: Predictions) -> dict[str, Floats]:
     """The weights with which the folds' scores average to the score of all rows."""
-    return _by_fold(predictions, lambda y, _: sizes(y))
+    return _by_fold(predictions, lambda y, _, mass: sizes(y, mass))
 
 
 def _by_fold(
-    predictions: Predictions, measure: Callable[[Integers, Floats], dict[str, float]]
+    predictions: Predictions, measure: Callable[[Integers, Floats, Floats], dict[str, float]]
 ) -> dict[str, Floats]:
+    mass = predictions.mass
     found = [
-        measure(predictions.y[folds == fold], probabilities[folds == fold])
+        measure(predictions.y[folds == fold], probabilities[folds == fold], mass[folds == fold])
         for folds, probabilities in zip(predictions.folds, predictions.probabilities, strict=True)
         for fold in range(int(folds.max()) + 1)
     ]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.core.data.cohort import Cohort
+from workbench.core.data.counted import split_counts
 from workbench.core.evaluation.fitting.candidates import Candidate
 from workbench.core.evaluation.fitting.runner import FoldResult, Plan, run_folds
 from workbench.core.evaluation.metrics.predictions import Floats
@@ -74,7 +75,7 @@ def run_sweep(
     on_update: Callable[[Sweep], object] | None = None,
 ) -> Sweep:
     """Cross-validate each setting. `on_update` gets the sweep after each fold, on any thread."""
-    every, plan = swept.settings, plan.fitted(cohort)
+    every, plan, cohort = swept.settings, plan.fitted(cohort), split_counts(cohort)
     behind = {measure: np.ones(plan.folds * plan.repeats) for measure in MEASURES}
     folds: dict[int, Floats] = {}  # (settings, measures)
 
@@ -88,10 +89,10 @@ def run_sweep(
         return Sweep(swept, plan, scores, len(folds), behind)
 
     def keep(result: FoldResult) -> None:
-        y = cohort.y[result.rows]
-        scored = [score(y, fit.probabilities) | {"arcs": fit.arcs} for fit in result.fits.values()]
+        y, mass = cohort.y[result.rows], cohort.weights and cohort.weights.mass[result.rows]
+        scored = [score(y, fit.probabilities, mass=mass) | {"arcs": fit.arcs} for fit in result.fits.values()]
         place = result.repeat * plan.folds + result.fold
-        for measure, size in sizes(y).items():
+        for measure, size in sizes(y, mass).items():
             if measure in behind:
                 behind[measure][place] = size
         folds[place] = np.array([[s[m] for m in MEASURES] for s in scored])

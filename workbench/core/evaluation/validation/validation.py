@@ -8,6 +8,7 @@ import pandas as pd
 from msgspec import structs
 
 from workbench.core.data.cohort import Cohort
+from workbench.core.data.counted import merge_counts, split_counts
 from workbench.core.data.notice import Notice
 from workbench.core.data.schema import Schema
 from workbench.core.data.variable import Variable
@@ -40,6 +41,10 @@ class Sample:
     outcome: Variable  # with the counts of these rows
     findings: tuple[str, ...]
     group: str | None  # the column that intervals are resampled by
+
+    @property
+    def patients(self) -> int:
+        return sum(self.outcome.counts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +125,7 @@ class Validation:
         overall = self.performance[self.subject.key].overall
         return ValidationSummary(
             method=self.method,
-            rows=len(self.sample.rows),
+            rows=self.sample.patients,
             metrics={name: estimate for name, estimate in overall.items() if estimate is not None},
             optimistic=self.optimistic,
         )
@@ -134,7 +139,7 @@ class Validation:
         """The model that the figures stand for: the frozen one, or the subject learned from all rows."""
         if self.cohort is None or self.subject.settings is None:
             return self.frozen
-        return learn(Training(self.cohort), self.subject.settings, progress).model
+        return learn(Training(merge_counts(self.cohort)), self.subject.settings, progress).model
 
     def certify(self, model: Model) -> Model:
         """The subject's model with this summary, and the threshold that it holds for, on its card."""
@@ -164,7 +169,7 @@ def cross_validate(
 ) -> Validation:
     """Cross-validate the candidates on `cohort`, which is the frame as prepared under the schema."""
     check_threshold(threshold)
-    asked, plan = plan, plan.fitted(cohort)
+    asked, plan, cohort = plan, plan.fitted(cohort), split_counts(cohort)
     predictions = run_folds(cohort, candidates, plan, progress.part(0, 0.95, "Validating"), cluster=cluster)
     names = tuple(column.name for column in cohort.findings)
     sample = Sample(frame, schema, cohort.table_hash, cohort.rows, cohort.outcome, names, cohort.group_name)
@@ -237,5 +242,7 @@ def _fold_notices(cohort: Cohort, predictions: Predictions, plan: Plan) -> list[
 
 def _fold_errors(predictions: Predictions, threshold: float | None) -> Floats:
     wrong = choose_classes(predictions.probabilities, predictions.positive, threshold) != predictions.y
-    pairs = zip(predictions.folds, wrong, strict=True)
-    return np.concatenate([np.bincount(folds, missed) / np.bincount(folds) for folds, missed in pairs])
+    pairs, mass = zip(predictions.folds, wrong, strict=True), predictions.mass
+    return np.concatenate(
+        [np.bincount(folds, missed * mass) / np.bincount(folds, mass) for folds, missed in pairs]
+    )
