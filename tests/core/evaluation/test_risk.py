@@ -30,8 +30,8 @@ def test_the_true_factors_are_kept_with_their_directions(risks):
     assert found == {"smokes": "yes raises", "exercises": "yes lowers", "dose": "rises and falls"}
     for factor in risks.factors:
         assert risks.kept_share[factor.finding.name] == pytest.approx(1)
-        assert factor.stability.same_direction == 1
-        assert factor.stability.low * factor.stability.high > 0
+        assert factor.same_direction == 1
+        assert factor.low * factor.high > 0
 
 
 def test_the_odds_ratio_is_that_of_the_table(risks):
@@ -47,9 +47,9 @@ def test_dropped_findings_are_told_apart(risks):
         each.finding.name: (each.verdict, each.covered_by and each.covered_by.name) for each in risks.dropped
     }
     assert verdicts == {
-        "stained": ("redundant", "smokes"),
-        "shoe": ("irrelevant", None),
-        "eyes": ("irrelevant", None),
+        "stained": ("overlaps", "smokes"),
+        "shoe": ("not detected", None),
+        "eyes": ("not detected", None),
     }
 
 
@@ -58,7 +58,7 @@ def test_a_cause_that_the_model_may_not_use_is_not_called_redundant():
         (a, b) for other in risky_table(5) for a, b in [("exercises", other), (other, "exercises")] if a != b
     )
     risks = risk_factors(cohort_of(risky_table()), EVERY_PAIR.change(forbidden_arcs=apart), resamples=0)
-    assert (risks.dropped[0].finding.name, risks.dropped[0].verdict) == ("exercises", "weak")
+    assert (risks.dropped[0].finding.name, risks.dropped[0].verdict) == ("exercises", "adds")
 
 
 def test_an_interaction_has_no_direction():
@@ -77,7 +77,7 @@ def test_the_tests_agree_with_scipy():
     np.testing.assert_allclose(adjusted(p), stats.false_discovery_control(p))
 
 
-@pytest.mark.parametrize("learner", ["fbc", "aode", "committee"])
+@pytest.mark.parametrize("learner", ["fbc", "aode", "committee", "score"])
 def test_any_learner_gives_the_same_on_any_threads(learner, monkeypatch):
     cohort, found = cohort_of(risky_table(500)), []
     settings = make_settings(learner, {"members": 8} if learner == "committee" else {})
@@ -107,4 +107,29 @@ def test_where_the_others_settle_every_patient_a_finding_is_weighed_alone():
     for factor in risks.factors:
         observed = ill[frame[factor.finding.name]].mean()
         assert factor.alone and factor.exposed.risk == pytest.approx(observed, abs=0.01)
-        assert factor.stability.low > 0 and risk_report.contrast(factor) == "True vs False, alone"
+        assert factor.low > 0 and risk_report.contrast(factor) == "True vs False, alone"
+
+
+def test_an_unadjusted_odds_ratio_has_woolfs_interval():
+    frame = risky_table(800)[["smokes", "ill"]]
+    (factor,) = risk_factors(cohort_of(frame), make_settings("naive_bayes", {}), resamples=0).factors
+    table = pd.crosstab(frame["smokes"], frame["ill"]).to_numpy()
+    value, error = (
+        np.log(stats.contingency.odds_ratio(table, kind="sample").statistic),
+        (1 / table).sum() ** 0.5,
+    )
+    expected = value + 1.96 * error * np.array([0, -1, 1])
+    assert (factor.effect, factor.low, factor.high) == pytest.approx(expected, abs=0.01)
+
+
+def test_a_finding_that_halves_seldom_keep_still_has_an_interval_around_it():
+    risks = risk_factors(cohort_of(risky_table(300)), CCBNSettings(), resamples=4)
+    assert min(risks.kept_share[factor.finding.name] for factor in risks.factors) < 0.6
+    assert all(factor.low + 0.2 < factor.effect < factor.high - 0.2 for factor in risks.factors)
+
+
+def test_copies_of_a_patient_add_no_evidence():
+    rng = np.random.default_rng(0)
+    states, y, nobody = rng.integers(2, size=100), rng.integers(2, size=100), np.zeros(100, int)
+    copied = (np.tile(each, 6) for each in (states, y, nobody, np.arange(100)))
+    assert association(*copied) == pytest.approx(association(states, y, nobody))

@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import log_loss
 
 from tests.support.tables import learned_of, linked_table, training_of
-from workbench import CCBN, FBC, Committee, NaiveBayes
+from workbench import CCBN, FBC, Committee, NaiveBayes, Study
 from workbench.core.learning.calibration import Trial, fit_calibration
 from workbench.core.learning.folds import inner_folds, make_folds
 from workbench.core.learning.learn import calibrate, learn, learn_structure
@@ -86,3 +86,20 @@ def test_inner_folds_hold_out_whole_patients():
     cohort = training_of(frame, Schema(target="y").edit("patient", role="group")).cohort
     for rest, held in inner_folds(cohort, 0):
         assert not set(cohort.groups[rest]) & set(cohort.groups[held])
+
+
+@pytest.mark.parametrize("learner", ["ccbn", "committee"])
+def test_a_few_unlike_sites_do_not_flatten_the_answers(learner):
+    rng, site = np.random.default_rng(0), np.arange(480) % 4
+    ill = rng.random(480) < np.array([0.1, 0.3, 0.7, 0.9])[site]
+    level = np.array([50, 75, 30, 95])[site] + 5 * ill + rng.normal(0, 5, 480)
+    frame = pd.DataFrame({"site": site, "level": level.round(1), "ill": ill})
+    model = Study.open(frame, target="ill", group="site").learn(learner)
+    assert np.ptp(model.predict_proba(frame)[:, 1]) > 0.5
+
+
+def test_a_few_patients_with_many_rows_are_still_held_out_whole():
+    patient = np.arange(400) % 8
+    frame = pd.DataFrame({"patient": patient, "x": np.arange(400) % 7, "ill": patient % 2})
+    cohort = Study.open(frame, target="ill", group="patient").cohort
+    assert all(not set(patient[rest]) & set(patient[held]) for rest, held in inner_folds(cohort, 0))

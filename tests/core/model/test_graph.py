@@ -3,8 +3,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import mutual_info_score
 
+from tests.support.risky import risky_table
+from workbench import Study
 from workbench.core.data.variable import Variable
-from workbench.core.model.graph import Graph, Link, consensus, legible_share
+from workbench.core.model.graph import Graph, Link, consensus, legible_share, without_cycles
 from workbench.core.model.model import Card, Member, Model
 from workbench.core.model.network import Network, Table
 from workbench.core.model.strength import member_strengths, part_strengths
@@ -68,3 +70,22 @@ def test_a_consensus_counts_a_pair_in_either_direction(rows):
     assert [(*link.pair, link.share) for link in graph.links] == [("y", "a", 0.75), ("a", "b", 0.25)]
     assert graph.shared_by(0.5).unlinked == ["b"]
     assert graph.shared_by(legible_share(graph)).links == graph.links
+
+
+@pytest.mark.filterwarnings("ignore::workbench.WorkbenchWarning")
+def test_a_committees_consensus_leaves_noise_out_and_has_no_cycle():
+    graph = consensus(Study.open(risky_table(600), target="ill").learn("committee", members=16).core)
+    assert {"shoe", "eyes"} <= set(graph.shared_by(0.2).unlinked)
+    assert {"smokes", "exercises", "dose"} <= set(graph.shared_by(0.5).neighbours["ill"])
+    assert nx.is_directed_acyclic_graph(nx.DiGraph(link.pair for link in graph.links))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_only_an_arc_that_would_close_a_cycle_is_turned(seed):
+    arcs = list(nx.tournament.random_tournament(9, seed).edges)
+    np.random.default_rng(seed).shuffle(arcs)
+    dag = nx.empty_graph(9, nx.DiGraph)
+    for arc, kept in zip(arcs, without_cycles(arcs), strict=True):
+        assert kept == (arc[::-1] if nx.has_path(dag, arc[1], arc[0]) else arc)
+        dag.add_edge(*kept)
+    assert nx.is_directed_acyclic_graph(dag)

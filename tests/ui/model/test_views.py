@@ -15,6 +15,7 @@ from tests.ui.driver import click, pick, settle, type_into
 from tests.ui.graph.pointer import CORNER, LEFT, PLAIN, click_badge, click_on, drag, spot
 from workbench.core.formats.networks.exchange import read_network
 from workbench.core.learning.settings import CCBNSettings, FBCSettings
+from workbench.core.model.strength import supported_strengths
 from workbench.ui.state.case import Case
 
 
@@ -180,7 +181,9 @@ def test_a_consensus_hides_weak_arcs_and_shows_any_member(window):
     model = random_model(2, "committee", findings=7, members=6)
     page = open_model(window, model)
     pane = page.views.network
-    votes = Counter(pair for member in model.members for pair in set(map(frozenset, member.arcs)))
+    votes = Counter(
+        pair for member in model.members for pair in set(map(frozenset, supported_strengths(model, member)))
+    )
     QTest.keyClick(pane.share, Qt.Key.Key_Home)
     for least in (1, 2, 3):
         settle(window)

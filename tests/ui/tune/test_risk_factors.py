@@ -18,7 +18,7 @@ def test_it_follows_the_table_and_the_chosen_outcome(window, state, qtbot, tmp_p
         settle(window)
         row = next(row for row in view.kept.rows if row[0] == "<b>$5 or $10</b>")
         assert (row[1], row[-1]) == (direction, "100%")
-    assert view.dropped.rows[0][:2] == ("shoe", "irrelevant") and view.plot.figure is not None
+    assert view.dropped.rows[0][:2] == ("shoe", "not detected") and view.plot.figure is not None
 
     view.run()
     state.jobs.cancel(view)

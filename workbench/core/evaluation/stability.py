@@ -15,7 +15,7 @@ from workbench.core.learning.settings import CCBNSettings, Settings
 from workbench.core.learning.trace import SearchTrace
 from workbench.core.learning.training import Training
 from workbench.core.model.equivalence import reversible_arcs
-from workbench.core.model.graph import Graph, Link, model_graph
+from workbench.core.model.graph import Graph, Link, model_graph, without_cycles
 from workbench.core.model.model import Member, Model
 from workbench.core.parallel import parallel_map
 from workbench.core.progress import SILENT, Progress
@@ -51,13 +51,12 @@ class Stability:
     def averaged(self, threshold: float = THRESHOLD) -> list[ArcStrength]:
         """The arcs of at least this strength. The least sure arc of a cycle is turned."""
         check_strength(threshold)
-        children: dict[str, list[str]] = defaultdict(list)
-        kept = []
-        for arc in sorted(self.arcs, key=lambda arc: -arc.direction):
-            if arc.strength >= threshold - 1e-9:
-                turned = ArcStrength(arc.child, arc.parent, arc.strength, 1 - arc.direction)
-                kept.append(turned if _reaches(children, arc.child, arc.parent) else arc)
-                children[kept[-1].parent].append(kept[-1].child)
+        strong = [arc for arc in self.arcs if arc.strength >= threshold - 1e-9]
+        strong.sort(key=lambda arc: -arc.direction)
+        kept = [
+            arc if pair == arc.pair else ArcStrength(*pair, arc.strength, 1 - arc.direction)
+            for arc, pair in zip(strong, without_cycles(arc.pair for arc in strong), strict=True)
+        ]
         return sorted(kept, key=lambda arc: -arc.strength)
 
     def graph(self, threshold: float = THRESHOLD) -> Graph:
@@ -156,12 +155,3 @@ def _strengths(votes: list[dict[Pair, float]], model: Model) -> tuple[ArcStrengt
         if (forward, (a, b) in own, b) > (back, (b, a) in own, a):  # a tie goes the model's way
             arcs.append(ArcStrength(a, b, (forward + back) / len(votes), forward / (forward + back)))
     return tuple(sorted(arcs, key=lambda arc: (-arc.strength, arc.pair)))
-
-
-def _reaches(children: dict[str, list[str]], start: str, goal: str) -> bool:
-    seen, waiting = {start}, [start]
-    while waiting and goal not in seen:
-        fresh = set(children.get(waiting.pop(), ())) - seen
-        seen |= fresh
-        waiting += fresh
-    return goal in seen

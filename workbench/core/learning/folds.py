@@ -10,6 +10,8 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.kernels import kernel
 
 INNER_FOLDS = 5
+FEW_GROUPS = 20
+SITE_PATIENTS = 30  # the least mean size of groups that are taken for sites
 _MOST_NUMBERED = 1_000_000  # patients of a counted table, which may stand for far more than memory holds
 
 
@@ -22,19 +24,33 @@ def patient_numbers(cohort: Cohort) -> NDArray[np.intp]:
 def inner_folds(cohort: Cohort, seed: int) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
     """Each fold's patients to learn from and, shuffled, those held out, for `take_patients`.
 
-    Groups stay whole if they can. A counted row's patients fall in folds as the expanded table's would.
+    Groups stay whole if they can, unless they are a few sites. A counted row's patients fall in folds as the
+    expanded table's would.
     """
     patients = patient_numbers(cohort)
     rows = patients if cohort.weights is None else cohort.weights.rows_of(patients)
     groups = None if cohort.groups is None else cohort.groups[rows]
     units = len(rows) if groups is None else len(np.unique(groups))
-    if units < 2:
+    if groups is not None and (units < 2 or _are_few_sites(groups, cohort.y[rows])):
         groups, units = None, len(rows)
     if units < 2:
         return []
     k = min(INNER_FOLDS, units)
     folds, rng = make_folds(cohort.y[rows], k, seed, groups), np.random.default_rng(seed)
     return [(patients[folds != fold], rng.permutation(patients[folds == fold])) for fold in range(k)]
+
+
+def _are_few_sites(groups: NDArray[Any], y: NDArray[Any]) -> bool:
+    """Whether the groups are few and large, and mostly hold several outcomes, as patients' visits do not.
+
+    Holding such a site out tests its prevalence and its instruments more than the findings. A calibration
+    fitted on that would flatten every answer, also at the sites that the model is learned from.
+    """
+    _, members, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    if len(sizes) >= FEW_GROUPS or sizes.mean() < SITE_PATIENTS:
+        return False
+    mixed = np.bincount(np.unique(members * 256 + y) // 256) > 1
+    return bool(2 * sizes[mixed].sum() > len(y))
 
 
 def make_folds(y: NDArray[Any], k: int, seed: int, groups: NDArray[Any] | None = None) -> NDArray[np.int64]:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from workbench.core.data.variable import Variable
 from workbench.core.model.model import Member, Model
-from workbench.core.model.strength import member_strengths
+from workbench.core.model.strength import member_strengths, supported_strengths
 from workbench.core.progress import SILENT, Progress
 
 WHOLE_UP_TO = 40  # linked nodes that can be read all at once
@@ -102,13 +102,12 @@ def member_graph(model: Model, member: Member) -> Graph:
 
 
 def consensus(model: Model, progress: Progress = SILENT) -> Graph:
-    """One link for each pair that any member joins, pointing the way that most of them do."""
+    """One link for each pair that a member joins on evidence, pointing as most do, and with no cycle."""
     voters: dict[tuple[str, str], set[int]] = defaultdict(set)
     bits: dict[frozenset[str], float] = defaultdict(float)
     for number, member in enumerate(model.members):
         progress()
-        for (a, b), strength in member_strengths(member).items():
-            pair = member.variables[a].name, member.variables[b].name
+        for pair, strength in supported_strengths(model, member).items():
             voters[pair].add(number)
             bits[frozenset(pair)] += strength
     count, links = len(model.members), {}
@@ -117,8 +116,26 @@ def consensus(model: Model, progress: Progress = SILENT) -> Graph:
         if key not in links:
             either = forward | voters.get((child, parent), set())
             links[key] = Link(parent, child, bits[key] / count, len(either) / count)
-    ordered = sorted(links.values(), key=lambda link: (-(link.share or 0), -link.strength))
+    pairs = without_cycles(link.pair for link in links.values())  # those with most votes are set first
+    turned = (replace(link, parent=a, child=b) for link, (a, b) in zip(links.values(), pairs, strict=True))
+    ordered = sorted(turned, key=lambda link: (-(link.share or 0), -link.strength))
     return Graph(_variables(model), model.outcome.name, tuple(ordered), is_consensus=True)
+
+
+def without_cycles(arcs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """The arcs, each turned round if it would close a cycle with those before it."""
+    below: dict[str, set[str]] = {}  # each node, and all that descend from it
+    kept = []
+    for arc in arcs:
+        for name in arc:
+            below.setdefault(name, {name})
+        parent, child = arc[::-1] if arc[0] in below[arc[1]] else arc
+        if child not in below[parent]:
+            for descendants in below.values():
+                if parent in descendants:
+                    descendants |= below[child]
+        kept.append((parent, child))
+    return kept
 
 
 def legible_share(graph: Graph) -> float:

@@ -1,15 +1,18 @@
 """How much each arc matters, in bits. It is read from the model alone, so it needs no table."""
 
+import math
+from statistics import NormalDist
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.core.model.model import Member
+from workbench.core.model.model import Member, Model
 from workbench.core.model.network import LEAF, Network, Table, Tree
 
 Floats = NDArray[np.float64]
 
+_MOST_STATES = 4  # finer intervals are smoothed, and so vary by chance no more than a few do
 _known: WeakKeyDictionary[Network, dict[tuple[int, int], float]] = WeakKeyDictionary()
 
 
@@ -53,6 +56,24 @@ def member_strengths(member: Member) -> dict[tuple[int, int], float]:
         gain = _conditional_entropy(joint.sum(axis=0)) - _conditional_entropy(joint)
         strengths[outcome, finding] = max(gain, 0.0)
     return strengths
+
+
+def supported_strengths(model: Model, member: Member) -> dict[tuple[str, str], float]:
+    """The bits of a member's arcs, by name, without those that chance alone would give.
+
+    Some kinds of member link every finding, whatever the table says. So each arc must pass a G-test, at 5%
+    shared among the findings.
+    """
+    z = NormalDist().inv_cdf(1 - 0.05 / max(len(model.findings), 1))
+    supported = {}
+    for arc, bits in member_strengths(member).items():
+        parent, child = (member.variables[node] for node in arc)
+        freedom = math.prod(max(min(each.size, _MOST_STATES) - 1, 1) for each in (parent, child))
+        # Wilson and Hilferty's quantile of χ².
+        least = freedom * (1 - 2 / (9 * freedom) + z * math.sqrt(2 / (9 * freedom))) ** 3
+        if not model.card.rows or 2 * math.log(2) * model.card.rows * bits > least:
+            supported[parent.name, child.name] = bits
+    return supported
 
 
 def _joint(cpt: Table | Tree) -> Floats:

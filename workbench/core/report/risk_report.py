@@ -15,14 +15,18 @@ from workbench.core.phrases import shortened
 from workbench.core.progress import SILENT, Progress
 from workbench.core.report.colors import LIGHT, Colors
 from workbench.core.report.document.blocks import Block, Heading, Paragraph, Picture, TextTable
-from workbench.core.report.validation.tables import DASH
+from workbench.core.report.validation.tables import DASH, p_value
 from workbench.core.report.wording import percent
 
 MOST_DRAWN = 15
 MOST_REPORTED = 100
 WIDEST = math.log(1000)  # odds ratios beyond this say only "very large"
 CAUTION = "These are associations in this table, not causes."
-_SHAPES = {"flat": "hardly any effect", "uneven": "rises and falls", "depends": "depends on other findings"}
+_SHAPES = {
+    "unclear": "no clear direction",
+    "uneven": "rises and falls",
+    "depends": "depends on other findings",
+}
 
 
 def odds_ratio(log_odds: float) -> str:
@@ -51,38 +55,37 @@ def level_risks(factor: Factor) -> str:
 
 
 def reason(dropped: Dropped) -> str:
-    if dropped.verdict == "weak":
-        return "adds a little to the kept findings, but too little for the model"
-    if dropped.verdict == "irrelevant":
-        return "no association with the outcome was found"
-    if dropped.covered_by:
-        return f"says little beyond {dropped.covered_by.display_name}"
-    return "says little beyond the kept findings"
+    if dropped.verdict == "adds":
+        return "associated even beyond the kept findings"
+    if dropped.verdict == "not detected":
+        return "this table shows no clear association"
+    mostly = f", chiefly {dropped.covered_by.display_name}" if dropped.covered_by else ""
+    return f"associated alone, but not clearly beyond the kept findings{mostly}"
 
 
 def kept_table(risks: RiskFactors, most: int | None = None) -> TextTable:
     rows = []
     for factor in risks.factors[:most]:
-        steady, ratio = factor.stability, odds_ratio(factor.effect)
         rows.append(
             (
                 factor.finding.display_name,
                 direction(factor),
                 contrast(factor),
                 f"{percent(factor.exposed.risk)} vs {percent(factor.baseline.risk)}",
-                f"{ratio} ({odds_ratio(steady.low)} to {odds_ratio(steady.high)})" if steady else ratio,
+                f"{odds_ratio(factor.effect)} ({odds_ratio(factor.low)} to {odds_ratio(factor.high)})",
                 _share(risks, factor.finding.name),
-                f"{steady.same_direction:.0%}" if steady and steady.same_direction is not None else DASH,
+                DASH if factor.same_direction is None else f"{factor.same_direction:.0%}",
             )
         )
     note = (
-        f"Risks and odds ratios are for '{risks.outcome}' in the uncalibrated model, with the finding set "
-        "to each value and the others left as recorded."
+        f"Risks and odds ratios are for '{risks.outcome}' in this table, standardised by logistic regression "
+        "over the strongest other kept findings. The 95% intervals are widened for picking the findings, "
+        "cuts and levels on the same rows."
     )
     if any(factor.alone for factor in risks.factors[:most]):
-        note += " “Alone” is with nothing else known, for a finding that the others leave nothing to add."
+        note += " “Alone” is not adjusted, for a finding that the others leave nothing to add."
     if risks.resamples:
-        note += f" The 95% range and the last two columns come from {risks.resamples} random halves."
+        note += f" The last two columns come from models of {risks.resamples} random halves."
     header = ("Finding", "Direction", "Compared", "Risk", "Odds ratio", "Kept", "Same way")
     return TextTable(
         f"Kept findings ({len(risks.factors):,})", header, rows, note + _rest(len(risks.factors), most), 3
@@ -95,32 +98,30 @@ def dropped_table(risks: RiskFactors, most: int | None = None) -> TextTable:
             each.finding.display_name,
             each.verdict,
             reason(each),
-            _p(each.p_alone),
-            _p(each.p_given_kept),
+            p_value(each.p_alone),
+            p_value(each.p_given_kept),
             _share(risks, each.finding.name),
         )
         for each in risks.dropped[:most]
     ]
     note = (
         "χ² tests of each finding against the outcome, alone and among patients to whom the model gives "
-        "a like risk, adjusted for a false discovery rate of 5%."
+        "a like risk, adjusted for a false discovery rate of 5%. An association that was not detected "
+        "may still be there, and a treatment can work without showing one."
     )
-    header = ("Finding", "Verdict", "Why", "p alone", "p given the kept", "Kept")
+    header = ("Finding", "Association", "What was measured", "p alone", "p given the kept", "Kept")
     title = f"Dropped findings ({len(risks.dropped):,})"
     return TextTable(title, header, rows, note + _rest(len(risks.dropped), most), 3)
 
 
 def draw_forest(figure: Figure, risks: RiskFactors, colors: Colors) -> None:
-    """The strongest factors' odds ratios, with their ranges over the halves."""
+    """The strongest factors' odds ratios, with their intervals."""
     factors, axes = risks.factors[:MOST_DRAWN], figure.add_subplot()
     for place, factor in enumerate(factors):
         color = colors.towards if factor.effect > 0 else colors.against
-        if factor.shape in ("flat", "depends"):
+        if factor.shape in ("unclear", "depends"):
             color = colors.muted
-        if steady := factor.stability:
-            axes.hlines(
-                place, *np.clip([steady.low, steady.high], -WIDEST, WIDEST), color=color, linewidth=1.6
-            )
+        axes.hlines(place, *np.clip([factor.low, factor.high], -WIDEST, WIDEST), color=color, linewidth=1.6)
         axes.plot(np.clip(factor.effect, -WIDEST, WIDEST), place, "o", color=color, markersize=6)
     names = [f"{shortened(f.finding.display_name, 28)}: {shortened(contrast(f), 38)}" for f in factors]
     axes.set_yticks(range(len(factors)), names)
@@ -147,7 +148,7 @@ def blocks(cohort: Cohort, settings: Settings, progress: Progress = SILENT) -> l
     found: list[Block] = [Heading("Risk factors"), Paragraph(summary(risks))]
     if risks.factors:
         size = (7.0, 0.9 + 0.25 * min(len(risks.factors), MOST_DRAWN))
-        caption = "The strongest kept findings, with their 95% ranges over random halves of the rows."
+        caption = "Adjusted odds ratios of the strongest kept findings, with 95% intervals."
         found += [Picture(caption, partial(draw_forest, risks=risks, colors=LIGHT), size)]
         found += [kept_table(risks, MOST_REPORTED)]
     return [*found, dropped_table(risks, MOST_REPORTED)] if risks.dropped else found
@@ -155,15 +156,11 @@ def blocks(cohort: Cohort, settings: Settings, progress: Progress = SILENT) -> l
 
 def summary(risks: RiskFactors) -> str:
     kept, every = len(risks.factors), len(risks.factors) + len(risks.dropped)
-    return f"{risks.learner} keeps {kept:,} of {every:,} findings in the outcome's Markov blanket. {CAUTION}"
+    return f"{risks.learner} keeps {kept:,} of {every:,} findings. {CAUTION}"
 
 
 def _share(risks: RiskFactors, name: str) -> str:
     return DASH if risks.kept_share is None else f"{risks.kept_share[name]:.0%}"
-
-
-def _p(p: float) -> str:
-    return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def _rest(count: int, most: int | None) -> str:

@@ -1,25 +1,31 @@
 """Risk factors: the findings that a model keeps, how each moves the outcome, and how stable that is."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
+from workbench.core.data.coding import fit_variable
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
+from workbench.core.data.cuts import quantile_cuts
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.variable import UNKNOWN, Variable
 from workbench.core.diagnosis.adjusted import member_shares
-from workbench.core.evaluation.metrics.predictions import Floats
-from workbench.core.evaluation.risk.dropped import Dropped, explain_dropped
-from workbench.core.learning.folds import make_folds
+from workbench.core.evaluation.metrics.predictions import Floats, Integers
+from workbench.core.evaluation.metrics.significance import LEVEL
+from workbench.core.evaluation.risk.dropped import MOST_BANDS, Dropped, explain_dropped, row_states
+from workbench.core.evaluation.risk.odds import flags, standardise
+from workbench.core.learning.folds import make_folds, patient_numbers
 from workbench.core.learning.learn import learn_structure
 from workbench.core.learning.settings import Settings
 from workbench.core.learning.training import Training
 from workbench.core.model.graph import Graph, Link
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Model
+from workbench.core.model.strength import supported_strengths
 from workbench.core.parallel import parallel_map
 from workbench.core.progress import SILENT, Progress
 
@@ -28,40 +34,54 @@ FEW_RESAMPLES = 20  # where one fit is slow
 PATIENTS = 2000  # whose other findings an effect is averaged over
 PATIENT_BUDGET = 4e6  # patients times findings times nodes
 NEGLIGIBLE = 0.01  # about that change in log odds
+MOST_PATIENTS = 50_000  # that are measured and tested; beyond this, every trifle is significant
+MOST_TERMS = 60  # that an odds ratio is adjusted for, and no more than one for
+CASES_PER_TERM = 5
+CUT_CHOICES = 10  # about how many independent places a cut was picked from
 
-# "uneven": a number's risk rises and falls. "depends": the sign differs between patients.
-Shape = Literal["steady", "flat", "uneven", "depends"]
+# "unclear": the interval holds no effect. "uneven": a number's risk rises and falls.
+# "depends": in the model, the sign differs between patients.
+Shape = Literal["steady", "unclear", "uneven", "depends"]
 
 
 @dataclass(frozen=True)
 class Level:
     label: str
     value: float | str  # a raw value in it, by which a model with other cut points finds its own state
-    risk: float  # the mean probability of the outcome, were every patient at this level
+    risk: float  # the share with the outcome, were every patient at this level
 
 
-@dataclass(frozen=True)
-class Stability:
-    """An effect's spread over models of half the rows. A half that dropped it counts as no effect."""
+@dataclass(frozen=True, eq=False)
+class _Use:
+    """How the model uses a finding, and the bands in which the table's patients are measured."""
 
-    same_direction: float | None  # among the halves that kept it
-    low: float
-    high: float
+    column: Column
+    finding: Variable
+    bands: Variable
+    states: Integers  # each measured patient's band
+    levels: list[int]  # the bands that hold enough patients to compare
+    strength: float
+    depends: bool
+    alone: bool
 
 
 @dataclass(frozen=True)
 class Factor:
-    """A kept finding's effect. `exposed` and `baseline` are the two levels that are furthest apart."""
+    """A kept finding's effect. `exposed` and `baseline` are the two levels that differ most clearly."""
 
     finding: Variable
+    bands: Variable  # the finding as it is measured
+    adjusted_for: tuple[str, ...]
     levels: tuple[Level, ...]
     baseline: Level
     exposed: Level
     effect: float  # the log odds ratio of their risks
-    strength: float  # the mean change in a patient's risk between them, whatever its sign
+    low: float  # its 95% interval
+    high: float
+    strength: float  # the most that the finding moves the model's answer, as a mean over patients
     shape: Shape
-    alone: bool  # the risks are with no other finding known, since the others leave it nothing to add
-    stability: Stability | None = None
+    alone: bool  # the risks are not adjusted, since the other findings leave it nothing to add
+    same_direction: float | None = None  # the share of the halves that keep it whose model agrees
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,11 +103,11 @@ def risk_factors(
     resamples: int | None = None,
     on_draft: Callable[[RiskFactors], object] | None = None,
 ) -> RiskFactors:
-    """The uncalibrated model's risk factors. `on_draft` gets them before the slow resampling."""
+    """The findings that the model keeps, measured in the table. `on_draft` gets them before resampling."""
     outcome = cohort.positive if outcome is None else outcome
     target = cohort.outcome.labels.index(outcome)
     if resamples is None:
-        slow = settings.learner == "committee" or len(cohort) * len(cohort.findings) > 2_000_000
+        slow = settings.learner in ("committee", "score") or len(cohort) * len(cohort.findings) > 2_000_000
         resamples = FEW_RESAMPLES if slow else RESAMPLES
     settings = settings.change(calibrate=False)
     learned = learn_structure(Training(cohort), settings, progress.part(0, 0.05, "Learning"))
@@ -95,15 +115,18 @@ def risk_factors(
     if getattr(settings, "delta", None) == "auto":  # the halves test this model's δ, not the choosing
         settings = settings.change(delta=getattr(learned.trace, "delta", 0))
 
-    patients = _patients(cohort, model, len(kept), settings.random_state)
-    evidence, columns = patients.evidence(model.findings), {column.name: column for column in cohort.findings}
-    weighing = progress.part(0.05, 0.1, "Weighing the findings")
-    factors = parallel_map(
-        lambda name: _factor(model, evidence, columns[name], target, weighing.mute()), kept, weighing
+    sample = _sample(cohort, MOST_PATIENTS, settings.random_state)
+    nodes = sum(len(member.variables) * len(member.parts) for member in model.members)
+    patients = _sample(cohort, int(np.clip(PATIENT_BUDGET / (max(len(kept), 1) * nodes), 25, PATIENTS)), 0)
+    evidence, columns = patients.evidence(model.findings), {column.name: column for column in sample.findings}
+    weighing = progress.part(0.05, 0.08, "Weighing the findings")
+    found = parallel_map(
+        lambda name: _use(model, evidence, columns[name], target, weighing.mute()), kept, weighing
     )
-    factors.sort(key=lambda factor: (factor.alone, -factor.strength))
+    uses = sorted(filter(None, found), key=lambda use: (use.alone, -use.strength))
+    factors = parallel_map(lambda use: _factor(sample, target, use, uses), uses, progress.part(0.08, 0.1))
     strongest = [factor.finding.name for factor in factors]
-    dropped = explain_dropped(cohort, model, strongest, progress.part(0.1, 0.15, "Testing the rest"))
+    dropped = explain_dropped(sample, model, strongest, progress.part(0.1, 0.15, "Testing the rest"))
     draft = RiskFactors(settings.title, outcome, tuple(factors), dropped)
     if on_draft:
         on_draft(draft)
@@ -111,72 +134,113 @@ def risk_factors(
 
 
 def kept_findings(model: Model) -> list[str]:
-    """The findings in the outcome's Markov blanket, in members with half of the weight or more."""
+    """The findings in the outcome's Markov blanket, in members with half of the weight or more.
+
+    Some of a committee's members link everything, so there only the arcs with evidence count.
+    """
     votes = dict.fromkeys(model.index, 0.0)
     for member, share in zip(model.members, member_shares(model), strict=True):
-        links = tuple(Link(parent, child, 0.0) for parent, child in member.arcs)
+        arcs = supported_strengths(model, member) if len(model.members) > 1 else member.arcs
+        links = tuple(Link(parent, child, 0.0) for parent, child in arcs)
         for name in Graph({each.name: each for each in member.variables}, model.outcome.name, links).blanket:
             votes[name] += share
-    return [name for name, vote in votes.items() if vote >= 0.5 - 1e-9]
+    return [each.name for each in model.findings if votes[each.name] >= 0.5 - 1e-9 and not each.auxiliary]
 
 
-def _patients(cohort: Cohort, model: Model, findings: int, seed: int) -> Cohort:
-    nodes = sum(len(member.variables) * len(member.parts) for member in model.members)
-    count = int(np.clip(PATIENT_BUDGET / (max(findings, 1) * nodes), 25, PATIENTS))
-    return cohort.take(np.sort(np.random.default_rng(seed).permutation(len(cohort))[:count]))
+def _sample(cohort: Cohort, most: int, seed: int) -> Cohort:
+    """At most so many patients, with a row each."""
+    return cohort.take_patients(
+        np.sort(np.random.default_rng(seed).permutation(patient_numbers(cohort))[:most])
+    )
 
 
 def _risks(
-    model: Model, evidence: Evidence, column: int, states: Sequence[int], target: int, progress: Progress
-) -> Floats:
-    """(states, patients): the outcome's probability, with one finding set to each state in turn."""
+    model: Model,
+    evidence: Evidence,
+    name: str,
+    values: Sequence[float | str],
+    target: int,
+    progress: Progress,
+) -> Floats | None:
+    """(values, patients): the outcome's probability with a finding set to each. None if one is unknown."""
+    column, finding = model.index[name], model.findings[model.index[name]]
+    states = [
+        finding.state_of(v) if isinstance(v, str) else finding.intervals(np.array([v]))[0] for v in values
+    ]
+    if None in states:
+        return None
     cases = evidence.tile(len(states))
-    cases.states[:, column], cases.numbers[:, column] = np.repeat(states, len(evidence)), np.nan
+    cases.states[:, column], cases.numbers[:, column] = np.repeat(np.array(states), len(evidence)), np.nan
     joint = engine.log_joint(model, cases, progress, effort=engine.ROUGH)
     return engine.pool(model, joint.values)[:, target].reshape(len(states), -1)
-
-
-def _log_odds_ratio(exposed: float, baseline: float) -> float:
-    risks = np.clip([exposed, baseline], 1e-12, 1 - 1e-12)
-    return float(np.subtract(*np.log(risks / (1 - risks))))
 
 
 def _nothing_known(model: Model) -> Evidence:
     return Evidence.of(np.full((1, len(model.findings)), UNKNOWN, np.int16))
 
 
-def _factor(
-    model: Model, evidence: Evidence, column: Column, target: int, progress: Progress, alone: bool = False
-) -> Factor:
-    finding = model.findings[model.index[column.name]]
+def _use(model: Model, evidence: Evidence, column: Column, target: int, progress: Progress) -> _Use | None:
+    """None for a finding with under two levels to compare."""
+    finding = bands = model.findings[model.index[column.name]]
+    if finding.is_number and len(finding.labels) > MOST_BANDS:
+        bands = fit_variable(column, quantile_cuts(column, np.arange(1, MOST_BANDS) / MOST_BANDS))
+    states = row_states(column, bands)
+    rows = np.bincount(states[states >= 0], minlength=len(bands.labels))
+    if np.count_nonzero(rows) < 2:
+        return None
     # A level with a handful of patients would be the extreme one by chance.
-    rows = np.array(finding.counts[: len(finding.labels)])
-    states = np.flatnonzero(rows >= min(np.sort(rows)[-2], max(5, rows.sum() / 100))).tolist()
-    risks = _risks(model, evidence, model.index[column.name], states, target, progress)
-    means = risks.mean(axis=1)
-    levels = tuple(
-        Level(finding.labels[state], _typical(column, finding, state), float(mean))
-        for state, mean in zip(states, means, strict=True)
+    levels = np.flatnonzero(rows >= min(np.sort(rows)[-2], max(5, rows.sum() / 100))).tolist()
+    values = [_typical(column, bands, level) for level in levels]
+    for alone in (False, True):
+        risks = _risks(
+            model, _nothing_known(model) if alone else evidence, column.name, values, target, progress
+        )
+        assert risks is not None
+        apart, means = np.abs(risks[:, None] - risks).mean(axis=2), risks.mean(axis=1)
+        low, high = divmod(int(apart.argmax()), len(apart))
+        if moves := apart.max() > NEGLIGIBLE * means[low] * (1 - means[low]):
+            break
+    depends = moves and abs(means[high] - means[low]) < apart.max() / 2
+    return _Use(
+        column, finding, bands, states, levels, float(apart.max()), bool(depends), alone and bool(moves)
     )
 
-    apart = np.abs(risks[:, None] - risks).mean(axis=2)
-    low, high = sorted(divmod(int(apart.argmax()), len(apart))) if apart.any() else (0, 1)
-    # "yes" is set against "no", and among several labels the riskier against the safer.
-    by_name = levels[1].label.casefold() < levels[0].label.casefold()
-    if not finding.is_number and (by_name if len(levels) == 2 else means[high] < means[low]):
-        low, high = high, low
-    strength = float(apart[low, high])
+
+def _factor(sample: Cohort, target: int, use: _Use, uses: Sequence[_Use]) -> Factor:
+    """A finding's risks in the table, adjusted for the strongest of the other `uses`."""
+    cases = int((sample.y == target).sum())
+    room = 0 if use.alone else min(MOST_TERMS, min(cases, len(sample) - cases) // CASES_PER_TERM)
+    others = {}
+    for other in uses:
+        if other is not use and other.bands.size - 1 <= room:
+            others[other.column.name] = flags(other.states)
+            room -= other.bands.size - 1
+    measured = standardise(sample, target, use.states, use.levels, list(others.values()))
+    risks, is_number = measured.risks, use.finding.is_number
+    levels = tuple(
+        Level(use.bands.labels[level], _typical(use.column, use.bands, level), float(risk))
+        for level, risk in zip(use.levels, risks, strict=True)
+    )
+
+    # "yes" is set against "no", a higher number against a lower, and else the riskier against the safer.
+    low, high = measured.clearest_pair()
+    if is_number or len(levels) == 2:
+        low, high = sorted(
+            (low, high), key=lambda place: place if is_number else levels[place].label.casefold()
+        )
+    # The finding, its cuts and these two levels were picked for standing out, so the interval is widened as
+    # for so many comparisons (Benjamini and Yekutieli's false coverage rate).
+    picked = max(math.comb(len(levels), 2), CUT_CHOICES * (is_number and use.bands is use.finding))
+    effect, *ends = measured.log_odds_ratio(high, low, LEVEL * len(uses) / len(sample.findings) / picked)
     shape: Shape = "steady"
-    if strength <= NEGLIGIBLE * means[low] * (1 - means[low]):
-        if not alone:
-            return _factor(model, _nothing_known(model), column, target, progress, alone=True)
-        shape = "flat"
-    elif abs(means[high] - means[low]) < strength / 2:
+    if use.depends:
         shape = "depends"
-    elif finding.is_number and np.abs(np.diff(means)).sum() > 1.5 * abs(means[-1] - means[0]):
+    elif ends[0] <= 0 <= ends[1]:
+        shape = "unclear"
+    elif is_number and np.abs(np.diff(risks)).sum() > 1.5 * abs(risks[-1] - risks[0]):
         shape = "uneven"
-    effect = _log_odds_ratio(means[high], means[low])
-    return Factor(finding, levels, levels[low], levels[high], effect, strength, shape, alone)
+    compared = levels, levels[low], levels[high], effect, ends[0], ends[1]
+    return Factor(use.finding, use.bands, tuple(others), *compared, use.strength, shape, use.alone)
 
 
 def _typical(column: Column, finding: Variable, state: int) -> float | str:
@@ -195,16 +259,19 @@ def _resampled(
     resamples: int,
     progress: Progress,
 ) -> RiskFactors:
-    """The draft with each factor's stability over random halves of the rows.
+    """The draft with how often random halves of the patients keep each finding, and agree on its sign.
 
     Halves vary as much as bootstrap samples, but repeat no row, which would pass for dependence.
     """
     target = cohort.outcome.labels.index(draft.outcome)
-    groups = cohort.groups if cohort.groups is not None and np.ptp(cohort.groups) > 0 else None
+    everyone = cohort.take_patients(patient_numbers(cohort)) if cohort.weights else cohort
+    groups = everyone.groups if everyone.groups is not None and np.ptp(everyone.groups) > 0 else None
 
     def refit(number: int) -> tuple[list[str], list[float]]:
         quiet = progress.mute()
-        half = cohort.take(make_folds(cohort.y, 2, settings.random_state + number // 2, groups) == number % 2)
+        half = everyone.take(
+            make_folds(everyone.y, 2, settings.random_state + number // 2, groups) == number % 2
+        )
         model = learn_structure(Training(half), settings, quiet).model
         kept, evidence = kept_findings(model), patients.evidence(model.findings)
         return kept, [
@@ -223,21 +290,13 @@ def _resampled(
     for factor, effects in zip(draft.factors, np.array([effects for _, effects in fits]).T, strict=True):
         found = effects[~np.isnan(effects)]
         same = float((found * np.sign(factor.effect) > 0).mean()) if len(found) else None
-        low, high = np.quantile(np.nan_to_num(effects), [0.025, 0.975]).tolist()
-        factors.append(replace(factor, stability=Stability(same, low, high)))
+        factors.append(replace(factor, same_direction=same))
     return replace(draft, factors=tuple(factors), resamples=resamples, kept_share=kept_share)
 
 
 def _effect(model: Model, evidence: Evidence, factor: Factor, target: int, progress: Progress) -> float:
-    """The same contrast in another model; NaN if that model has not seen one of the labels."""
-    column = model.index[factor.finding.name]
-    finding, states = model.findings[column], []
-    for value in (factor.baseline.value, factor.exposed.value):
-        state = finding.state_of(value) if isinstance(value, str) else finding.intervals(np.array([value]))[0]
-        if state is None:
-            return np.nan
-        states.append(state)
-    if factor.alone:
-        evidence = _nothing_known(model)
-    before, after = _risks(model, evidence, column, states, target, progress).mean(axis=1)
-    return _log_odds_ratio(after, before)
+    """The change in a model's mean risk between the two levels; NaN if it has not seen one of them."""
+    values = factor.baseline.value, factor.exposed.value
+    cases = _nothing_known(model) if factor.alone else evidence
+    risks = _risks(model, cases, factor.finding.name, values, target, progress)
+    return np.nan if risks is None else float(risks[1].mean() - risks[0].mean())
