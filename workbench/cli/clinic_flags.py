@@ -37,10 +37,11 @@ def read_costs(model: Model, texts: Sequence[str]) -> dict[str, float]:
 
 def read_prevalence(model: Model, texts: Sequence[str]) -> Prevalence | None:
     if len(texts) == 1 and "=" not in texts[0]:
-        return _share(texts[0])
+        return read_share(texts[0])
     pairs = (split_pair(text, model.classes, "LABEL=SHARE") for text in texts)
-    return {label: _share(share) for label, share in pairs} or None
+    return {label: read_share(share) for label, share in pairs} or None
 
 
-def _share(text: str) -> float:
-    return read_number(text.removesuffix("%"), "--prevalence") / (100 if text.endswith("%") else 1)
+def read_share(text: str, name: str = "--prevalence") -> float:
+    """A probability, as 0.1 or 10%."""
+    return read_number(text.removesuffix("%"), name) / (100 if text.endswith("%") else 1)

@@ -1,27 +1,45 @@
 """`workbench diagnose`: one patient."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
 from workbench.cli.clinic_flags import model_options, read_costs, read_prevalence, split_pair
 from workbench.cli.flags import FILE
+from workbench.cli.network_flags import node_names, role_options, with_roles
 from workbench.cli.output import json_option, print_json, print_line, print_notices, print_table, progress_bar
+from workbench.core.data.notice import Remedy
 from workbench.core.diagnosis.diagnose import diagnose
+from workbench.core.diagnosis.differential import differential, has_differential
+from workbench.core.diagnosis.sensitivity import sensitivity
 from workbench.core.errors import WorkbenchError
-from workbench.core.formats.opening import open_model
+from workbench.core.files import check_output
+from workbench.core.formats.opening import as_model, as_network, open_either
+from workbench.core.model.editing import set_roles
+from workbench.core.report.diagnosis import expert
 from workbench.core.report.diagnosis.account import account
 from workbench.core.report.diagnosis.cautions import WordedDiagnosis
-from workbench.core.report.document.blocks import Paragraph, TextTable
+from workbench.core.report.document.blocks import Block, Paragraph, TextTable
 
 
 @click.command("diagnose")
 @click.argument("model_path", metavar="MODEL", type=FILE)
 @click.argument("findings", metavar="[FINDING=VALUE]...", nargs=-1)
-@click.option("--outcome", metavar="LABEL", help="The outcome to explain. By default, the likeliest.")
+@click.option(
+    "--outcome", metavar="LABEL", help="The outcome or target to explain. By default, the likeliest."
+)
 @model_options
 @click.option("--cost", "costs", metavar="FINDING=COST", multiple=True, help="Rank next tests per cost.")
 @click.option("--tests", type=click.IntRange(0), default=5, show_default=True, help="Next tests to list.")
+@role_options
+@click.option(
+    "--between", metavar="A,B", multiple=True, help="Rank next tests by how they tell two targets apart."
+)
+@click.option(
+    "--sensitivity", "sensitive", is_flag=True, help="List the probabilities that the answer leans on."
+)
+@click.option("--tornado", type=FILE, metavar="OUT", help="Also draw them, as .svg, .pdf or .png.")
 @json_option
 def command(
     model_path: Path,
@@ -31,33 +49,72 @@ def command(
     prevalence: tuple[str, ...],
     costs: tuple[str, ...],
     tests: int,
+    between: tuple[str, ...],
+    sensitive: bool,
+    tornado: Path | None,
     as_json: bool,
+    **roles: tuple[str, ...],
 ) -> None:
     """Diagnose one patient, with the reasons and what to ask next.
 
-    Findings that are left out are unknown.
+    Findings that are left out are unknown. An uncertain one is "xray=shadow or clear", or with likelihoods
+    "xray=shadow:4 or clear:1". Several targets give a differential, unless --target picks one.
     """
-    model = open_model(model_path, target, tell=print_notices)
+    opened, name = open_either(model_path, print_notices), model_path.name
+    if any(roles.values()):
+        opened = with_roles(as_network(opened, name), **roles)
+    ranks = bool(between) or (target is None and has_differential(opened))
+    model = as_network(opened, name).as_findings if ranks else as_model(opened, name, target)
     values: dict[str, str] = {}
-    for name, value in (split_pair(text, model.index, "FINDING=VALUE") for text in findings):
-        if name in values:
-            raise WorkbenchError(f"The finding {name} is given twice.")
-        values[name] = value
+    for finding, value in (split_pair(text, model.index, "FINDING=VALUE") for text in findings):
+        if finding in values:
+            raise WorkbenchError(f"The finding {finding} is given twice.")
+        values[finding] = value
+    cost_of = read_costs(model, costs)
+    answer: WordedDiagnosis | expert.WordedDifferential
     with progress_bar("Diagnosing") as progress:
-        diagnosis = diagnose(
-            model,
-            values,
-            outcome=outcome,
-            prevalence=read_prevalence(model, prevalence),
-            costs=read_costs(model, costs),
-            progress=progress,
-        )
+        if ranks:
+            if prevalence:
+                raise WorkbenchError("A prevalence is for one outcome.", Remedy("Choose it", ask="target"))
+            network = as_network(opened, name)
+            rivals = list(node_names(network, between))
+            answer = expert.WordedDifferential.of(
+                differential(network, values, between=rivals, costs=cost_of, progress=progress)
+            )
+            diagnosis = answer.explain(outcome or target)
+            blocks = [
+                expert.differential_table(answer),
+                expert.tests_table(answer, tests),
+                *account(diagnosis, tests=0),
+            ]
+        else:
+            local = read_prevalence(model, prevalence)
+            answer = diagnosis = WordedDiagnosis.of(
+                diagnose(model, values, outcome=outcome, prevalence=local, costs=cost_of, progress=progress)
+            )
+            blocks = list(account(diagnosis, tests, results=True))
+    data: dict[str, object] = {}
+    if sensitive or tornado:
+        network = as_network(opened if ranks else model, name)
+        if not ranks:
+            network = set_roles(network, [model.outcome.name])
+        asked = f"{diagnosis.model.outcome.name}={diagnosis.outcome}"
+        result = expert.WordedSensitivity.of(sensitivity(network, values, asked))
+        print_notices([expert.UNADJUSTED] * (model.pooling.calibrated or bool(prevalence)))
+        blocks[-2:-2] = expert.sensitivity_blocks(result)
+        data["sensitivity"] = result.to_dict()
+        if tornado:
+            check_output(tornado, model_path)
+            result.save_figure(tornado)
     if as_json:
-        worded = WordedDiagnosis.of(diagnosis)
-        print_notices(worded.cautions)
-        print_json(worded.to_dict())
-        return
-    for block in account(diagnosis, tests, results=True):
+        print_notices(answer.cautions)
+        print_json(answer.to_dict() | ({"explained": diagnosis.to_dict()} if ranks else {}) | data)
+    else:
+        _print(blocks)
+
+
+def _print(blocks: Iterable[Block]) -> None:
+    for block in blocks:
         if isinstance(block, TextTable):
             print_table(
                 block.header, block.rows, title=block.title, right=range(block.labels, len(block.header))

@@ -137,7 +137,8 @@ def encode(frame: pd.DataFrame, findings: Sequence[Variable]) -> Encoded:
             if flags.any():
                 out[place] = np.append(flags, False)[codes]
 
-    present = [place for place, finding in enumerate(findings) if finding.usable and finding.name in series]
+    wanted = [place for place, finding in enumerate(findings) if finding.usable and not finding.auxiliary]
+    present = [place for place in wanted if findings[place].name in series]
     parallel_map(read, present, spread=len(frame) > 50_000)
     absent = tuple(finding.name for finding in findings if finding.usable and finding.name not in series)
     return Encoded(Evidence(np.ascontiguousarray(states.T), numbers.T), unusable.T, outside.T, absent)
@@ -148,11 +149,18 @@ def _read_cells(
 ) -> tuple[States, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_]]:
     """For each distinct cell: its state and number, and whether it is unusable or out of range."""
     if finding.is_number:
+        own = {}  # cells that name an interval, as those of a table that another program has cut
+        if cells.dtype.kind == "O" and not finding.counts:
+            names = enumerate(finding.interval_named(cell_text(cell)) for cell in cells)
+            own = {place: state for place, state in names if state is not None}
         if finding.unit and cells.dtype.kind == "O":  # in a short table, "70 kg" arrives as a label
             cells = np.array([cell_text(cell).removesuffix(finding.unit) for cell in cells], object)
         numbers, stray = read_numbers(cells, finding.gap_codes)
         low, high = finding.span or (-np.inf, np.inf)
-        return finding.intervals(numbers), numbers, stray, (numbers < low) | (numbers > high)
+        numbers[list(own)], stray[list(own)] = np.nan, False
+        states = finding.intervals(numbers)
+        states[list(own)] = list(own.values())
+        return states, numbers, stray, (numbers < low) | (numbers > high)
     texts = read_labels(cells, finding.gap_codes)
     found = [finding.state_of(text) if text else UNKNOWN for text in texts]
     bad = [state is None and text.lower() not in GAP_WORDS for state, text in zip(found, texts, strict=True)]

@@ -36,7 +36,8 @@ def diagnose(
     """The diagnosis of one case. Findings that are left out, None, NaN or "" are unknown.
 
     An uncertain finding is a list of its possible values, or a mapping of values to their likelihoods.
-    `outcome` is the one to explain, by default the likeliest. With `costs`, next tests are ranked by
+    `outcome` is the one to explain, by default the likeliest, or a target's likeliest fault.
+    With `costs`, next tests are ranked by
     information for each unit of cost, and a finding that has none costs 1.
     """
     entries = read_findings(model, findings)
@@ -53,7 +54,8 @@ def diagnose(
     logs = after_tests(model, adjusted.log_probabilities(joint.values), variants.evidence)
     probabilities = np.exp(logs[0])
     leading = int(probabilities.argmax())
-    chosen = leading if asked is None else asked
+    diseases = [model.classes.index(fault) for fault in model.outcome.faults] or [leading]
+    chosen = max(diseases, key=probabilities.__getitem__) if asked is None else asked
     influences = weights_of_evidence(entries, variants, logs, chosen)
     preposterior = preposterior_analysis(adjusted, case, progress.part(0.8, 1))
     tally, intervals = None, None

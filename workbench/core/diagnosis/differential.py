@@ -17,6 +17,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.model.bayesian_network import BayesianNetwork
 from workbench.core.model.editing import find_target
 from workbench.core.model.inference import engine
+from workbench.core.model.model import Model
 from workbench.core.model.pooling import Floats
 from workbench.core.model.roles import role_of, with_role
 from workbench.core.progress import SILENT, Progress
@@ -68,6 +69,12 @@ class Differential:
             if disease.node == self.network.variables[node].name and states in ([], [disease.state]):
                 return disease
         raise WorkbenchError(f"'{name}' is not among the diagnoses of {self.network.name}.")
+
+
+def has_differential(opened: Model | BayesianNetwork) -> bool:
+    """Whether there are several targets to rank."""
+    variables = (*opened.findings, opened.outcome) if isinstance(opened, Model) else opened.variables
+    return sum(bool(variable.faults) for variable in variables) > 1
 
 
 def differential(

@@ -186,7 +186,7 @@ def is_one_network(model: Model) -> bool:
     """Whether plain tables hold all that the model knows, but for its calibration."""
     member, *others = model.members
     return (
-        not (others or member.is_multinet or model.card.learner == "score")
+        not (others or member.is_multinet or model.score is not None)
         and all(isinstance(cpt, Table) for cpt in member.parts[0].cpts)
         and all(cuts.points is None for cuts in member.soft_cuts.values())
     )

@@ -5,15 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from numbers import Real
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from msgspec import structs
 from numpy.typing import ArrayLike
 
 from workbench.core.data.cells import cell_text, spelling_key
+from workbench.core.data.notice import Remedy
 from workbench.core.data.variable import UNKNOWN, Variable
 from workbench.core.errors import WorkbenchError
+from workbench.core.model.added_tests import result_table, with_test
 from workbench.core.model.bayesian_network import BayesianNetwork, Place
 from workbench.core.model.model import Card
 from workbench.core.model.network import Table
@@ -42,6 +44,8 @@ def add_node(
 ) -> BayesianNetwork:
     """With a node that has no arcs, and whose states are equally likely."""
     name = _new_name(name, network.index, "node")
+    if role not in get_args(Role):
+        raise WorkbenchError(f"A node's role is one of {named(get_args(Role))}, not {role!r}.")
     labels: list[str] = []
     for state in [states] if isinstance(states, str) else states:
         labels.append(_new_name(state, labels, "state"))
@@ -84,6 +88,36 @@ def remove_node(network: BayesianNetwork, name: str) -> BayesianNetwork:
         tables=tuple(replace(t, parents=tuple(p - (p > node) for p in t.parents)) for t in tables),
         positions=_without(network.positions, name),
         soft_cuts=_without(network.soft_cuts, name),
+    )
+
+
+def add_test(
+    network: BayesianNetwork,
+    name: str,
+    sensitivity: float,
+    specificity: float,
+    outcome: str | None = None,
+    target: str | None = None,
+) -> BayesianNetwork:
+    """With a test from the literature as a child of one node.
+
+    `outcome` is that node or `node=state`; or a state of `target`, which is by default the only target.
+    """
+    target = target or (network.targets[0] if len(network.targets) == 1 else None)
+    if outcome is not None and (target is None or str(outcome).partition("=")[0] in network.index):
+        node, states = find_target(network, outcome)
+        target, outcome = network.variables[node].name, next(iter(states), None)
+    if target is None:
+        choices = named(network.targets or network.names, 12)
+        raise WorkbenchError(f"Say what the test is for, among {choices}.", Remedy("Name it", ask="outcome"))
+    model = with_test(network.to_model(target), name, sensitivity, specificity, outcome)
+    node, test = network.find(target), model.findings[-1]
+    rows = result_table(test)[[model.classes.index(state) for state in network.variables[node].states]]
+    return replace(
+        network,
+        card=structs.replace(network.card, edits=model.card.edits, validation=None),
+        variables=(*network.variables, replace(test, positive_rates=())),
+        tables=(*network.tables, Table((node,), rows)),
     )
 
 

@@ -4,16 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from workbench.core.data.cells import spelling_key
+from workbench.core.data.positive import positive_label, sounds_healthy
 from workbench.core.data.variable import Variable
 
 Role = Literal["target", "observable", "hidden"]
-
-_HEALTHY = frozenset(
-    {"absent", "no", "n", "false", "f", "0", "none", "normal", "negative", "healthy", "ok", "benign"}
-    | {"nein", "non", "não", "nao", "nee", "nej", "nie", "ne", "ei", "нет", "hayır", "否", "无", "無", "なし"}
-    | {"ausente", "assente", "abwesend", "afwezig", "negativ", "negativo", "négatif", "falso", "faux"}
-)
 
 
 def role_of(variable: Variable) -> Role:
@@ -27,9 +21,9 @@ def healthy_state(variable: Variable) -> int | None:
         state for state, label in enumerate(labels) if variable.faults and label not in variable.faults
     ]
     if len(healthy) != 1:
-        healthy = [state for state, label in enumerate(labels) if spelling_key(label) in _HEALTHY]
-    if len(healthy) != 1 and variable.affirmative:
-        healthy = [1 - labels.index(variable.affirmative)]
+        healthy = [state for state, label in enumerate(labels) if sounds_healthy(label)]
+    if len(healthy) != 1 and (positive := positive_label(labels)):
+        healthy = [1 - labels.index(positive)]
     return healthy[0] if len(healthy) == 1 else None
 
 
