@@ -21,6 +21,12 @@ from workbench.core.report.diagnosis.scores import score_notices
 @click.argument("model_path", metavar="MODEL", type=FILE)
 @click.argument("table", type=FILE)
 @click.option("-o", "--output", required=True, type=FILE, help="A .csv or .xlsx file.")
+@click.option(
+    "--same-unit",
+    metavar="A,B",
+    multiple=True,
+    help="These columns are in the model's unit, however far their numbers are from the training patients'.",
+)
 @model_options
 @reading_options
 @json_option
@@ -28,6 +34,7 @@ def command(
     model_path: Path,
     table: Path,
     output: Path,
+    same_unit: tuple[str, ...],
     target: str | None,
     prevalence: tuple[str, ...],
     as_json: bool,
@@ -35,16 +42,17 @@ def command(
 ) -> None:
     """Score every row of a table.
 
-    Columns are matched by name. The output has the table's own columns, then predicted, p_<label> for each
-    outcome, and flags.
+    Columns are matched by name, whatever its case and spacing. The output has the table's own columns, then
+    predicted, p_<label> for each outcome, and flags.
     """
     check_output(output, model_path, table)
     check_destination(output)
     model = open_model(model_path, target, tell=print_notices)
     local = read_prevalence(model, prevalence)
+    vouched = [name for text in same_unit for name in ([text] if text in model.index else text.split(","))]
     with progress_bar("Scoring") as progress:
         source = open_study(table, progress.part(0, 0.2, "Reading"), **flags).source
-        scores = score_table(model, source.frame, local, progress.part(0.2, 0.5, "Scoring"))
+        scores = score_table(model, source.frame, local, progress.part(0.2, 0.5, "Scoring"), vouched)
         renamed = save_scores(source, scores, output, progress.part(0.5, 1, "Saving"))
     print_notices([*source.notices, *score_notices(scores), *renamed])
     rows, flagged = len(source.frame), int(scores.flags.notna().sum())

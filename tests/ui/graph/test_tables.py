@@ -101,6 +101,9 @@ def test_a_cases_bars_update_without_a_new_layout(window, shown, kind):
     )
     assert [key for key, node in nodes.items() if node.spec.lit] == [name]
     assert nodes[name].spec.probabilities[1] == pytest.approx(1)
+    network.select("outcome")
+    assert network.cpt.bars.probabilities == pytest.approx(list(result.probabilities.values()))
+    assert not network.cpt.table.currentIndex().isValid()
     network.pane.view.fit()
     click_on(network.pane.view, name)
     assert network.title.text() == name and network.cpt.bars.variable.name == name

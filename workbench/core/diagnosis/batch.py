@@ -1,17 +1,23 @@
 """Score a whole table. Columns are matched by name, and a bad cell costs its row one finding, no more."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from workbench.core.data.coding import encode
-from workbench.core.data.notice import Notice
+from workbench.core.data.coding import Encoded, encode
+from workbench.core.data.matching import respelled_columns
+from workbench.core.data.notice import Notice, Remedy
+from workbench.core.data.plausible import limits, unit_shift
 from workbench.core.data.reading.source import Source
+from workbench.core.data.variable import UNKNOWN
 from workbench.core.diagnosis.adjusted import AdjustedModel, Prevalence
+from workbench.core.diagnosis.baseline import baseline_of
 from workbench.core.diagnosis.decision import predicted_classes
+from workbench.core.diagnosis.findings import column_of
+from workbench.core.errors import WorkbenchError
 from workbench.core.files import PathLike, check_output
 from workbench.core.formats.spreadsheet import write_spreadsheet
 from workbench.core.model.inference import engine
@@ -46,10 +52,20 @@ class Scores:
 
 
 def score_table(
-    model: Model, frame: pd.DataFrame, prevalence: Prevalence | None = None, progress: Progress = SILENT
+    model: Model,
+    frame: pd.DataFrame,
+    prevalence: Prevalence | None = None,
+    progress: Progress = SILENT,
+    same_unit: Collection[str] = (),
 ) -> Scores:
+    """Each row's answer. A column that looks to be in another unit stops it, unless it is in `same_unit`."""
     adjusted = AdjustedModel.of(model, prevalence)
-    encoded = encode(frame, model.findings)
+    encoded = encode(frame.rename(columns=respelled_columns(frame.columns, model.findings)), model.findings)
+    vouched = {column_of(model, name) for name in same_unit}
+    check_units(model, encoded, vouched)
+    far = _drop_far_out(model, encoded, vouched)
+    absent = [name for name in encoded.absent if not model.findings[model.index[name]].auxiliary]
+    lacking = [name for name in absent if model.index[name] in baseline_of(model).used]
     posterior = engine.posterior(model, encoded.evidence, progress)
     probabilities = posterior.probabilities
     if adjusted.shift is not None:
@@ -60,7 +76,10 @@ def score_table(
     names = [finding.name for finding in model.findings]
     masks = {
         "unusable": (names, encoded.unusable),
-        "out of range": (names, encoded.out_of_range),
+        "out of range": (names, encoded.out_of_range & ~far),
+        "far out of range": (names, far),
+        "no column": (lacking, np.broadcast_to(True, (len(frame), len(lacking)))),
+        "no findings": ([""], (encoded.evidence.states == UNKNOWN).all(axis=1, keepdims=True)),
         "impossible": ([""], posterior.impossible[:, None]),
         "approximate": ([""], posterior.approximate[:, None]),
     }
@@ -75,9 +94,37 @@ def score_table(
         pd.Categorical.from_codes(predicted, model.classes),
         _flags(faults, len(frame)),
         faults,
-        [name for name in encoded.absent if not model.findings[model.index[name]].auxiliary],
+        absent,
         prevalence is not None,
     )
+
+
+def check_units(model: Model, encoded: Encoded, vouched: Collection[int] = ()) -> None:
+    """Refuse a table in which a finding that the model uses looks to be in another unit."""
+    shifts = {
+        column: shift
+        for column, finding in enumerate(model.findings)
+        if finding.usable and finding.is_number and finding.name not in encoded.absent
+        if (shift := unit_shift(finding, encoded.evidence.numbers[:, column]))
+        if column not in vouched and column in baseline_of(model).used
+    }
+    if shifts:
+        names = [model.findings[column].name for column in (*vouched, *shifts)]
+        message = " ".join(shift.sentence for shift in list(shifts.values())[:5])
+        raise WorkbenchError(
+            f"{message} Convert or remove {'it' if len(shifts) == 1 else 'them'}.",
+            Remedy("If the unit is right, score as it is", options={"same_unit": names}),
+        )
+
+
+def _drop_far_out(model: Model, encoded: Encoded, vouched: Collection[int]) -> Mask:
+    """Make unknown the numbers that cannot be believed, and mark them."""
+    far = np.zeros_like(encoded.out_of_range)
+    for column in {*np.flatnonzero(encoded.out_of_range.any(axis=0)).tolist()} - {*vouched}:
+        (floor, ceiling), numbers = limits(model.findings[column]), encoded.evidence.numbers[:, column]
+        far[:, column] = (numbers < floor) | (numbers > ceiling)
+        encoded.evidence.states[far[:, column], column] = UNKNOWN
+    return far
 
 
 def save_scores(source: Source, scores: Scores, path: PathLike, progress: Progress = SILENT) -> list[Notice]:

@@ -12,6 +12,7 @@ from workbench.core.model.pooling import Floats
 
 DECISIVE = 1000.0  # stands for the infinite weight of a finding that rules an outcome in or out
 _NOTABLE = 0.05
+_STRONG = 0.69  # doubles the odds
 _ROUNDING = 1e-9
 
 
@@ -22,6 +23,7 @@ class Part:
     phrase: str
     weight: float
     without: float
+    alone: float | None = None  # a value's weight with no other finding entered
 
 
 @dataclass(frozen=True)
@@ -39,18 +41,24 @@ class Influence:
     without: float  # the outcome's probability with this finding unknown
     measured_weight: float | None = None
     if_measured: float | None = None  # the probability knowing only that it was measured
+    alone: float = 0.0  # the weight if it were the only finding entered
 
     @property
     def phrase(self) -> str:
         return f"{self.title} = {self.value}"
 
     @property
+    def repeated(self) -> bool:
+        """Whether it tells much alone, and under half of that here, as other findings say the same."""
+        return abs(self.alone) >= _STRONG and (self.weight + (self.measured_weight or 0)) / self.alone < 0.5
+
+    @property
     def parts(self) -> list[Part]:
         """The value; then having been measured, if that changes the odds by a twentieth or more."""
         if self.if_measured is None or self.measured_weight is None or abs(self.measured_weight) < _NOTABLE:
-            return [Part(self.phrase, self.weight, self.without)]
+            return [Part(self.phrase, self.weight, self.without, self.alone)]
         measured = Part(f"{self.title} was measured", self.measured_weight, self.without)
-        return [Part(self.phrase, self.weight, self.if_measured), measured]
+        return [Part(self.phrase, self.weight, self.if_measured, self.alone), measured]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +68,7 @@ class LeaveOneOut:
     evidence: Evidence
     without: dict[int, int]  # column -> the row where it is unknown
     measured: dict[int, int]  # column -> the row where it is only known to be measured
+    alone: dict[int, int]  # column -> the row where all others are unknown; the last row knows nothing
 
     @classmethod
     def of(cls, case: Evidence, entries: Mapping[int, Entry]) -> "LeaveOneOut":
@@ -67,10 +76,13 @@ class LeaveOneOut:
         gappy = [column for column in known if entries[column].variable.has_gaps]
         without = {column: row for row, column in enumerate(known, 1)}
         measured = {column: row for row, column in enumerate(gappy, 1 + len(known))}
-        evidence = case[None].tile(1 + len(known) + len(gappy))
+        alone = {column: row for row, column in enumerate(known, 1 + len(known) + len(gappy))}
+        evidence = case[None].tile(2 + 2 * len(known) + len(gappy))
+        evidence.states[-1 - len(known) :] = UNKNOWN
+        evidence.states[list(alone.values()), known] = case.states[known]
         evidence.states[list(without.values()), known] = UNKNOWN
         evidence.states[list(measured.values()), gappy] = MEASURED
-        return cls(evidence, without, measured)
+        return cls(evidence, without, measured, alone)
 
 
 def weights_of_evidence(
@@ -97,6 +109,7 @@ def weights_of_evidence(
                 without=probability[without],
                 measured_weight=None if measured is None else change(without, measured),
                 if_measured=None if measured is None else probability[measured],
+                alone=change(-1, variants.alone.get(column, -1)),
             )
         )
     return sorted(influences, key=lambda influence: -abs(influence.weight))

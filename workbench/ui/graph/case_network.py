@@ -1,10 +1,8 @@
 """A model's network with one case's probabilities on every node, and the selected node's table or tree."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QWidget
@@ -15,14 +13,12 @@ from workbench.core.model.graph import Graph, legible_share, model_graph
 from workbench.core.model.model import Model
 from workbench.core.progress import Progress
 from workbench.core.report.graph.drawing import Drawing, Entry
-from workbench.ui.graph.cpt_panel import CptPanel
+from workbench.ui.graph.cpt_panel import CptPanel, Marginals
 from workbench.ui.graph.network_pane import NetworkPane
 from workbench.ui.graph.painter import breakable
 from workbench.ui.runtime.jobs import Jobs
 from workbench.ui.widgets.layout import column, panel, row
 from workbench.ui.widgets.text import Label
-
-Marginals = Mapping[str, NDArray[np.float64]]  # by variable name, over its states
 
 
 class _BarsPane(NetworkPane):
@@ -122,7 +118,7 @@ class CaseNetwork(QWidget):
         variable = model.findings[model.index[self._name]] if self._name in model.index else model.outcome
         self.title.setText(breakable(variable.display_name))
         self.cpt.set_node(model, self._name)
-        self.cpt.set_case(self._case[0] if self._case else None)
+        self.cpt.set_case(*(self._case or (None, None)))
         self._fill_bars()
 
     def _show_graph(self, graph: Graph) -> None:

@@ -1,11 +1,14 @@
 """One node's table or CPT-tree, as bars with patient counts, and with a case's path lit."""
 
+from collections.abc import Mapping
+
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QHeaderView, QTableView, QTreeView, QWidget
 
-from workbench.core.data.variable import States, Variable
+from workbench.core.data.variable import UNKNOWN, States, Variable
 from workbench.core.formats.spreadsheet import delimited_text
 from workbench.core.model.model import Member, Model
 from workbench.core.model.network import Table
@@ -20,10 +23,15 @@ from workbench.ui.widgets.layout import column, panel, row, rule, scrolled
 from workbench.ui.widgets.text import Label, button
 
 OPEN_BRANCHES = 24
+Marginals = Mapping[str, NDArray[np.float64]]  # by variable name, over its states
+
+_ONE_ROW = "The marked row is theirs. It can differ, as it leaves out their other findings and calibration."
+_SOME_ROWS = "Any marked row could be theirs: not all that the rows depend on is known."
+_NO_ROW = "No one row is theirs: not all that the rows depend on is known."
 
 
 class CptPanel(QWidget):
-    """The selected row shows in full at the top."""
+    """The selected row shows in full at the top. Until one is selected, so does the patient's own answer."""
 
     part_chosen = Signal(int)
 
@@ -33,6 +41,7 @@ class CptPanel(QWidget):
         self._model: Model | None = None
         self._name = ""
         self._evidence: States | None = None
+        self._marginals: Marginals = {}
         self._member: Member | None = None  # the one on show
         self._wanted = 0  # the member to show if it has the node
         self.part = 0
@@ -41,7 +50,7 @@ class CptPanel(QWidget):
         self.member_picker.chosen.connect(self._choose_member)
         self.part_picker.chosen.connect(self._choose_part)
         self.caption, self.given = Label(role="hint", wrap=True), Label(role="hint", wrap=True)
-        self.bars = StateBars()
+        self.bars, self.note = StateBars(), Label(role="hint", wrap=True)
         self.detail = scrolled(column(self.bars, None))
         self.copy_button = button("Copy", self.copy, "link", "Copy all rows for a spreadsheet")
         self.empty_rows = QCheckBox()
@@ -64,7 +73,9 @@ class CptPanel(QWidget):
             copy = QShortcut(QKeySequence.StandardKey.Copy, view, self.copy)
             copy.setContext(Qt.ShortcutContext.WidgetShortcut)
         heading = row((self.given, 1), self.copy_button)
-        self.listing = panel(column(rule(), heading, (self.table, 1), (self.tree, 1), self.empty_rows, gap=3))
+        self.listing = panel(
+            column(self.note, rule(), heading, (self.table, 1), (self.tree, 1), self.empty_rows, gap=3)
+        )
         self._layout = column(self.member_picker, self.part_picker, self.caption, self.detail, gap=4)
         self._layout.addWidget(self.listing, 1000)
         self._layout.addStretch(1)
@@ -77,14 +88,16 @@ class CptPanel(QWidget):
             self._model, self._name, self._wanted, self.part = model, name, wanted, part
             self._show()
 
-    def set_case(self, evidence: States | None) -> None:
+    def set_case(self, evidence: States | None, marginals: Marginals | None = None) -> None:
         """Call it with None before `set_node` brings another model."""
         if evidence is not None or self._evidence is not None:
-            self._evidence = evidence
+            entered = evidence is not None and bool((evidence != UNKNOWN).any())
+            self._evidence, self._marginals = evidence, (marginals or {}) if entered else {}
             self._light()
 
     def clear(self) -> None:
         self._model = self._member = self._evidence = None
+        self._marginals = {}
         self._wanted = self.part = 0
         self._set_rows(None)
 
@@ -187,6 +200,7 @@ class CptPanel(QWidget):
             for position in rows.lit:
                 self.tree.expand(rows.index_of(position))
             current = rows.index_of(rows.lit[-1] if rows.lit else 0)
+            theirs = int(bool(rows.lit) and rows.rows.tested(rows.lit[-1]) is None)
         else:
             view, lit, counts = self.table, rows.rows.lit(case), rows.rows.table.patients
             every = counts is None or not counts.any() or self.empty_rows.isChecked()
@@ -196,10 +210,26 @@ class CptPanel(QWidget):
             rows.lit, rows.shown = lit, np.flatnonzero(shown)
             rows.endResetModel()
             current = rows.index(int(np.argmax(lit[shown] * (1 if counts is None else counts[shown] + 1))))
-        self._show_row(current)
-        view.setCurrentIndex(current)
+            theirs = int(lit.sum())
+        self.note.setVisible(self._name in self._marginals)
+        if self._name in self._marginals:
+            view.selectionModel().clear()
+            self._show_patient(model, rows.variable, theirs)
+        else:
+            self._show_row(current)
+            view.setCurrentIndex(current)
         view.scrollTo(current)
         view.viewport().update()
+
+    def _show_patient(self, model: Model, variable: Variable, rows: int) -> None:
+        """The patient's probabilities, as Diagnose gives them, and why no row of the table need match."""
+        shares = self._marginals[self._name]
+        if variable.name in model.index:
+            shares = np.bincount(model.state_map(variable), shares, variable.size)
+        self.caption.setText("The patient on Diagnose, from all their findings")
+        self.bars.set_distribution(variable, shares.tolist())
+        self.note.setText(_ONE_ROW if rows == 1 else _SOME_ROWS if rows else _NO_ROW)
+        self._fit()
 
     def _show_row(self, index: QModelIndex) -> None:
         if self.rows is None or not index.isValid():

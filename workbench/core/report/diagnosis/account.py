@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from workbench.core.diagnosis.influences import Part
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.phrases import counted, listed
 from workbench.core.report import model_card
@@ -11,7 +12,7 @@ from workbench.core.report.diagnosis.cautions import cautions
 from workbench.core.report.document.blocks import Block, Document, Heading, Paragraph, TextTable
 from workbench.core.report.wording import DISCLAIMER, bits, odds_factor, percent, time_text
 
-_KEY = "×2 doubles the odds and ÷2 halves them, given the other findings."
+_KEY = "×2 doubles the odds and ÷2 halves them, given the other findings. Alone is with no others."
 _MOST_LESSER = 200  # findings that are named beyond those in the table
 
 
@@ -75,12 +76,16 @@ def _reason_table(diagnosis: Diagnosis, most: int | None) -> TextTable:
     scale = weight_scale(diagnosis)
     return TextTable(
         f"Evidence for {sentences.outcome_phrase(diagnosis)}",
-        ("Finding", "Weight", "Odds", "Without it"),
-        [(p.phrase, f"{p.weight:+.2f}", odds_factor(p.weight), percent(p.without)) for p in parts],
+        ("Finding", "Weight", "Odds", "Without it", "Alone"),
+        [(p.phrase, f"{p.weight:+.2f}", odds_factor(p.weight), percent(p.without), alone(p)) for p in parts],
         note=_KEY,
         line="{0}: {2} ({3} without it)",
         bars=[max(-1, min(1, part.weight / scale)) for part in parts],
     )
+
+
+def alone(part: Part) -> str:
+    return "" if part.alone is None else odds_factor(part.alone)
 
 
 def weight_scale(diagnosis: Diagnosis) -> float:

@@ -5,7 +5,7 @@ from workbench.core.diagnosis.influences import Influence
 from workbench.core.diagnosis.next_tests import DEFAULT_COST, NextTest, Result
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.phrases import listed
-from workbench.core.report.wording import LOCAL_PREVALENCE, percent, percent_range
+from workbench.core.report.wording import LOCAL_PREVALENCE, odds_factor, percent, percent_range
 
 _SLIGHT = 0.02  # a weight that changes the odds by a fiftieth
 
@@ -19,7 +19,17 @@ def answer(diagnosis: Diagnosis) -> str:
 
 
 def why(diagnosis: Diagnosis) -> str:
-    """One sentence: the strongest finding on each side."""
+    """The strongest finding on each side, and any stronger one that the others repeat."""
+    strongest = max(diagnosis.influences, key=lambda influence: abs(influence.alone), default=None)
+    if strongest is None or not strongest.repeated:
+        return _strongest(diagnosis)
+    alone = (
+        f"Alone, {strongest.phrase} tells most ({odds_factor(strongest.alone)}); other findings repeat it."
+    )
+    return f"{_strongest(diagnosis)} {alone}"
+
+
+def _strongest(diagnosis: Diagnosis) -> str:
     if not diagnosis.influences:
         return "No findings are entered yet, so the answer is the prevalence."
     outcome = outcome_phrase(diagnosis)

@@ -40,7 +40,16 @@ def reason_rows(diagnosis: Diagnosis) -> list[Row]:
     for influence in diagnosis.influences:
         key, label, tip = influence.finding, influence.title, sentences.reason(diagnosis, influence)
         rows += [
-            ReasonRow(key=key, label=label, tip=tip, value=value, part=part, scale=scale, sides=sides)
+            ReasonRow(
+                key=key,
+                label=label,
+                tip=tip,
+                value=value,
+                part=part,
+                scale=scale,
+                sides=sides,
+                marked=influence.repeated,
+            )
             for value, part in zip((influence.value, ""), influence.parts, strict=False)
         ]
     return rows

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
 from workbench.core.diagnosis.influences import Part
+from workbench.core.report.diagnosis.account import alone
 from workbench.core.report.wording import bits, odds_factor, percent
 from workbench.ui.style.theme import Colors
 
@@ -13,6 +14,7 @@ Align = Qt.AlignmentFlag
 LEFT, RIGHT, CENTRE = Align.AlignLeft, Align.AlignRight, Align.AlignHCenter
 FIGURE = 62  # the width of a column of percentages
 CHEVRON = 20
+_ALONE = 48
 _APART = 16  # sets the prevalence off from the figures of the case
 
 
@@ -140,8 +142,8 @@ class OutcomeHeading(Row):
 
 def _reason_axis(ink: Ink) -> tuple[float, float]:
     """The axis, and the room on each side of it."""
-    half = max(60.0, ink.width * 0.18)
-    return ink.width - FIGURE - half, half
+    half = max(52.0, ink.width * 0.13)
+    return ink.width - FIGURE - _ALONE - half, half
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,7 +156,7 @@ class ReasonRow(Row):
     sides: tuple[int | None, int]  # the outcomes whose colours it takes: against (None for several), and for
 
     def cells(self) -> list[str]:
-        return [self.part.phrase, odds_factor(self.part.weight), percent(self.part.without)]
+        return [self.part.phrase, odds_factor(self.part.weight), percent(self.part.without), alone(self.part)]
 
     def paint(self, ink: Ink) -> None:
         axis, half = _reason_axis(ink)
@@ -175,25 +177,28 @@ class ReasonRow(Row):
         # The figure goes on the side that the bar leaves free.
         free = (axis - half - 4, axis - 5) if weight > 0 else (axis + 5, axis + half + 10)
         ink.text(*free, odds_factor(weight), RIGHT if weight > 0 else LEFT, "muted small")
+        end = ink.width - _ALONE
+        ink.text(end - FIGURE, end, percent(self.part.without), RIGHT, "" if self.value else "muted small")
         ink.text(
-            ink.width - FIGURE,
+            end - 8,
             ink.width,
-            percent(self.part.without),
+            alone(self.part).replace("no effect", "×1"),
             RIGHT,
-            "" if self.value else "muted small",
+            "bold" if self.marked else "muted small",
         )
 
 
 class ReasonHeading(Row):
     def cells(self) -> list[str]:
-        return ["Finding", "Effect on the odds", "Without it"]
+        return ["Finding", "Effect on the odds", "Without it", "Alone"]
 
     def paint(self, ink: Ink) -> None:
         axis, half = _reason_axis(ink)
         ink.text(0, axis - half, "Finding", style="muted small")
         ink.text(axis - half - 20, axis - 5, "← against", RIGHT, "muted small")
         ink.text(axis + 5, axis + half, "for →", style="muted small")
-        ink.text(ink.width - FIGURE - 20, ink.width, "Without it", RIGHT, "muted small")
+        ink.text(axis + half - 20, ink.width - _ALONE, "Without it", RIGHT, "muted small")
+        ink.text(ink.width - _ALONE, ink.width, "Alone", RIGHT, "muted small")
 
 
 _REACH, _WORTH = 106, 66  # the widths of a test's two columns of figures

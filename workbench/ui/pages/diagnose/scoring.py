@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.data.cells import cell_text
+from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import counted
 from workbench.core.report.wording import percent
 from workbench.ui.documents.other_table import OtherTable
@@ -36,6 +38,7 @@ class Scoring(QWidget):
         self.source: Source | None = None
         self.scores: Scores | None = None
         self._scored_with: object = None
+        self._same_unit: list[str] = []
         self.status = Label(role="muted", wrap=True)
         self.table = OtherTable(self.jobs)
         self.choose_button = button("Choose a file…", self.choose)
@@ -85,7 +88,11 @@ class Scoring(QWidget):
             self._score()
 
     def _set_source(self, source: Source | None = None) -> None:
-        self.source = source
+        self.source, self._same_unit = source, []
+        self._score()
+
+    def _vouch(self, names: list[str]) -> None:
+        self._same_unit = names
         self._score()
 
     def _score(self) -> None:
@@ -101,12 +108,14 @@ class Scoring(QWidget):
             return
         from workbench.core.diagnosis.batch import score_table
 
+        same_unit = [name for name in self._same_unit if name in model.index]
         self.jobs.start(
             self,
             "Scoring",
-            lambda progress: score_table(model, source.frame, prevalence or None, progress),
+            lambda progress: score_table(model, source.frame, prevalence or None, progress, same_unit),
             self._show,
             failed=self._fail,
+            refused=self._ask,
         )
 
     def _clear(self) -> None:
@@ -118,6 +127,11 @@ class Scoring(QWidget):
 
     def _fail(self, problem: str) -> None:
         self.notices.add(problem, "error")
+
+    def _ask(self, error: WorkbenchError) -> None:
+        offers = [each for each in error.remedies if "same_unit" in each.options]
+        actions = [(each.label, partial(self._vouch, each.options["same_unit"])) for each in offers]
+        self.notices.add(error.message, "error", *actions)
 
     def _show(self, scores: Scores) -> None:
         from workbench.core.report.diagnosis.scores import score_notices

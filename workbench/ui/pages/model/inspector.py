@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from workbench.core.data.variable import States
 from workbench.core.report.graph.network import describe, link_strength, link_title
 from workbench.ui.graph.cpt_panel import CptPanel
 from workbench.ui.graph.painter import breakable
@@ -10,6 +9,7 @@ from workbench.ui.pages.model import knowledge, reasons
 from workbench.ui.pages.model.expert import Expert
 from workbench.ui.pages.model.knowledge import Pair
 from workbench.ui.pages.model.shown import Shown
+from workbench.ui.state.case import Case
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import column, panel, row, rule
 from workbench.ui.widgets.text import Label, button, tooltip
@@ -41,9 +41,7 @@ class Inspector(QWidget):
             column(top, self.arc_edits, (self.cpt, 1), self.hint, self.why, self.node_edits, gap=6, margin=10)
         )
 
-    def show_subject(
-        self, shown: Shown, subject: str | Pair | None, part: int, evidence: States | None
-    ) -> None:
+    def show_subject(self, shown: Shown, subject: str | Pair | None, part: int, case: Case | None) -> None:
         graph, is_arc = shown.graph, isinstance(subject, tuple)
         self.hint.setVisible(subject is None)
         subject = subject or graph.outcome
@@ -67,7 +65,8 @@ class Inspector(QWidget):
         self.cpt.show()
         self.cpt.set_case(None)
         self.cpt.set_node(shown.model, self.name, shown.number, part)
-        self.cpt.set_case(evidence)
+        if case is not None:
+            self.cpt.set_case(case.evidence, case.marginals)
         self.refresh_edits()
 
     def clear(self) -> None:

@@ -129,9 +129,9 @@ class ModelPage(Page):
     def _show_selection(self) -> None:
         shown, case = self.shown, self.state.case.current
         if shown is not None:
-            evidence = case.evidence if case and case.model.members is shown.model.members else None
-            self.views.select(self.subject, self.part, evidence)
-            self.inspector.show_subject(shown, self.subject, self.part, evidence)
+            case = case if case and case.model.members is shown.model.members else None
+            self.views.select(self.subject, self.part, case.evidence if case else None)
+            self.inspector.show_subject(shown, self.subject, self.part, case)
 
     def _show_knowledge(self) -> None:
         self.knowledge.refresh()

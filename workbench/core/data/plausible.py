@@ -1,0 +1,75 @@
+"""Whether new numbers can be what a model was trained on: one far-out value, or a column in another unit."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.core.data.cells import cell_text
+from workbench.core.data.variable import Variable
+
+_WIDTHS, _WIDTHS_OF_A_LONG_TAIL = 2, 100  # how far past the training range a value may lie
+_FEWEST = 5  # numbers, to judge a column by
+_LEAST_FACTOR = 1.5  # between two units
+
+
+def limits(variable: Variable) -> tuple[float, float]:
+    """The lowest and highest number that can be believed, well outside the training range.
+
+    What was never negative cannot be. A laboratory value with a long tail can be many times the highest seen.
+    """
+    if variable.span is None or not variable.counts:
+        return -math.inf, math.inf
+    low, high = variable.span
+    middle = variable.quartiles[1] if variable.quartiles else _median_cut(variable)
+    above = _WIDTHS_OF_A_LONG_TAIL if high - middle > 3 * (middle - low) else _WIDTHS
+    floor = low - _WIDTHS * (high - low)
+    return max(floor, 0.0) if low >= 0 else floor, high + above * (high - low)
+
+
+def _median_cut(variable: Variable) -> float:
+    """The middle of the interval that holds the median, for a model that did not keep its quartiles."""
+    assert variable.span is not None
+    edges = np.clip([-math.inf, *(variable.cuts or ()), math.inf], *variable.span)
+    below = np.cumsum(variable.counts[: len(variable.labels)])
+    state = int(np.searchsorted(below, below[-1] / 2))
+    return float(edges[state : state + 2].mean())
+
+
+@dataclass(frozen=True)
+class UnitShift:
+    """A column whose numbers look like the training patients' in another unit."""
+
+    variable: Variable
+    median: float
+    trained: float
+
+    @property
+    def sentence(self) -> str:
+        here, then = (cell_text(float(f"{median:.3g}")) for median in (self.median, self.trained))
+        ratio = self.median / self.trained if self.trained else 0
+        factor = f", {cell_text(float(f'{ratio:.2g}'))} times as much" if ratio > 0 else ""
+        return (
+            f"'{self.variable.name}' looks to be in another unit: its median is {here}, "
+            f"against {f'{then} {self.variable.unit}'.strip()} in training{factor}."
+        )
+
+
+def unit_shift(variable: Variable, numbers: NDArray[np.float64]) -> UnitShift | None:
+    """Tell another unit from other patients: a unit stretches the spread as it moves the median."""
+    numbers = numbers[:: len(numbers) // 100_000 + 1]
+    numbers = numbers[~np.isnan(numbers)]
+    if len(numbers) < _FEWEST or variable.span is None or not variable.counts:
+        return None
+    lower, median, upper = np.quantile(numbers, [0.25, 0.5, 0.75]).tolist()
+    first, trained, third = variable.quartiles or (0.0, _median_cut(variable), 0.0)
+    shift, (floor, ceiling) = UnitShift(variable, median, trained), limits(variable)
+    if not floor <= median <= ceiling:
+        return shift
+    if min(first, lower) <= 0 or first == third or lower == upper:
+        return None
+    moved, stretched = math.log(median / trained), math.log((upper - lower) / (third - first))
+    # Past what the training patients' own spread explains. From °C to °F the stretch is 0.6 of the move.
+    far = abs(moved) > max(math.log(_LEAST_FACTOR), 1.2 * math.log(third / first))
+    return shift if far and stretched / moved > 0.55 else None
