@@ -89,3 +89,19 @@ def test_a_full_disk_is_reported_and_the_old_files_stay(window, clinic, answers,
         settle(window)
         assert window.banner.message == f"Cannot save {path}: {os.strerror(errno.ENOSPC)}."
         assert path.read_text() == "old" and not list(tmp_path.glob(".*"))
+
+
+def test_good_news_covers_nothing_and_moves_nothing(window, state):
+    before = window.page.geometry()
+    state.tell("Saved.")
+    settle(window)
+    assert window.status.news.isVisible() and "Saved." in window.status.news.text()
+    assert not window.banner.isVisible() and window.page.geometry() == before
+
+
+def test_a_text_field_lets_the_windows_shortcuts_through(window, data_page, answers, tmp_path):
+    data_page.find_text()
+    answers.paths.append(tmp_path / "clinic.bif")
+    QTest.keyClick(window.focusWidget(), Qt.Key.Key_E, Qt.KeyboardModifier.ControlModifier)
+    settle(window)
+    assert (tmp_path / "clinic.bif").exists()

@@ -35,11 +35,11 @@ def command(table: Path, output: Path, as_json: bool, **flags: Any) -> None:
         raise WorkbenchError(
             f"learn writes a {MODEL.suffix} file. `workbench export` makes {output.name} from it."
         )
-    check_same_kind(output, MODEL)
     given = take_settings(flags)
     with progress_bar("Reading") as progress:
         study = open_study(table, progress.part(0, 0.6), **flags, **given)
         check_output(output, *filter(None, [study.source.path]))  # a study's table is known only now
+        check_same_kind(output, MODEL)
         training, settings = study.prepare(progress.part(0.6, 0.8)), study.settings
         notices = study.review(progress.part(0.8, 1, "Checking"))
     print_notices(notices)

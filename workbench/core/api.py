@@ -1,6 +1,6 @@
 """`DiagnosticModel`, the model as Python programs use it, and the functions that load one."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -61,22 +61,29 @@ class DiagnosticModel:
         """The learner, its settings, the training table's size and hash, and any validation."""
         return self.core.card
 
-    def predict_proba(self, X: Cases, *, prevalence: Prevalence | None = None) -> NDArray[np.float64]:
+    def predict_proba(
+        self, X: Cases, *, prevalence: Prevalence | None = None, same_unit: Collection[str] = ()
+    ) -> NDArray[np.float64]:
         """Probabilities, shaped (cases, classes). Columns are matched by name, and gaps are summed out.
 
         Values that cannot be used, absent columns and approximate answers each give a `WorkbenchWarning`.
         A row that the network holds impossible raises `WorkbenchError`; `score_table` flags it instead.
+        So does a column that looks to be in another unit, unless it is listed in `same_unit`.
         """
-        return self._answer(X, prevalence).probabilities
+        return self._answer(X, prevalence, same_unit).probabilities
 
-    def predict(self, X: Cases, *, prevalence: Prevalence | None = None) -> NDArray[Any]:
+    def predict(
+        self, X: Cases, *, prevalence: Prevalence | None = None, same_unit: Collection[str] = ()
+    ) -> NDArray[Any]:
         """Each case's label: the likeliest, unless the model was saved with a threshold."""
-        return np.array(self.classes, object)[self._answer(X, prevalence).predicted.codes]
+        return np.array(self.classes, object)[self._answer(X, prevalence, same_unit).predicted.codes]
 
-    def score_table(self, X: Cases, *, prevalence: Prevalence | None = None) -> pd.DataFrame:
+    def score_table(
+        self, X: Cases, *, prevalence: Prevalence | None = None, same_unit: Collection[str] = ()
+    ) -> pd.DataFrame:
         """The columns `predicted`, `p_<label>` and `flags`, which says what was wrong with a row."""
         frame = self._frame(X)
-        scores = score_table(self.core, frame, prevalence)
+        scores = score_table(self.core, frame, prevalence, same_unit=same_unit)
         warn(notice for notice in score_notices(scores) if notice.kind == "absent")
         return scores.columns().set_axis(frame.index)
 
@@ -123,8 +130,8 @@ class DiagnosticModel:
         """A new graph of `arcs`, whose nodes have `label`, `states` and `outcome`."""
         return to_networkx(self.core)
 
-    def _answer(self, X: Cases, prevalence: Prevalence | None) -> Scores:
-        scores = score_table(self.core, self._frame(X), prevalence)
+    def _answer(self, X: Cases, prevalence: Prevalence | None, same_unit: Collection[str]) -> Scores:
+        scores = score_table(self.core, self._frame(X), prevalence, same_unit=same_unit)
         if len(impossible := np.flatnonzero(scores.predicted.codes < 0)):
             others = f" and {len(impossible) - 1:,} more" if len(impossible) > 1 else ""
             raise WorkbenchError(

@@ -24,6 +24,7 @@ from workbench.ui.widgets import dialogs
 from workbench.ui.widgets.field import commit_typing
 
 if TYPE_CHECKING:
+    from workbench.core.data.notice import Notice
     from workbench.core.model.model import Card, Model
     from workbench.core.study.study import Study
 
@@ -166,14 +167,16 @@ class Saver(QObject):
         if (path := self._ask(title, kinds)) is None:
             return
 
-        def export(model: Model, progress: Progress) -> list[str]:
+        def export(model: Model, progress: Progress) -> list[Notice]:
             from workbench.core.report import exporting
 
-            return [notice.message for notice in exporting.export(model, path, progress)]
+            return exporting.export(model, path, progress)
 
-        def exported(remarks: list[str]) -> None:
-            said = " ".join([f"Exported {path.name}.{advice}", *remarks])
-            self._state.tell(said, "info" if remarks else "success")
+        def exported(notices: list[Notice]) -> None:
+            said = [notice.message for notice in notices]
+            if not any(notice.kind == "members" for notice in notices):  # which names the files itself
+                said.insert(0, f"Exported {path.name}.{advice}")
+            self._state.tell(" ".join(said), "info" if notices else "success")
 
         self._with_current_model(
             path,

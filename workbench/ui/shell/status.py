@@ -24,7 +24,10 @@ class StatusBar(QStatusBar):
         self.bar.setAccessibleName("Progress")
         self.cancel = button("Cancel", state.jobs.cancel_shown, "link", "Stop the work in progress (Esc)")
         self._work = panel(row(self.stage, self.bar, self.cancel))
-        self.addWidget(self.summary, 1)
+        self.news = ElidedLabel(role="success")
+        self.news.setContentsMargins(8, 0, 0, 0)
+        self.addWidget(panel(row((self.summary, 1), (self.news, 1))), 1)
+        self.news.hide()
         self.warnings = button(
             "", lambda: state.navigation.go_to("data"), "link", "Until then, the model may mislead"
         )
@@ -40,6 +43,12 @@ class StatusBar(QStatusBar):
         state.jobs.changed.connect(self._follow_jobs)
         for signal in (state.study.source_changed, state.fit.cohort_changed, state.fit.model_changed):
             signal.connect(self._summarise)
+
+    def show_news(self, text: str) -> None:
+        """Show good news in place of the summary, where it covers nothing."""
+        self.news.setText(f"✓  {text}")
+        self.news.setVisible(bool(text))
+        self.summary.setVisible(not text)
 
     def show_warnings(self, count: int) -> None:
         """Show the number of serious notices on every page, since a leak makes a model look better."""

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QUndoGroup
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
@@ -19,10 +19,10 @@ from workbench.ui.pages.base import Page
 from workbench.ui.pages.start.outcome import OutcomePage
 from workbench.ui.runtime import compiler, work
 from workbench.ui.shell.banner import Banner
+from workbench.ui.shell.field_keys import FieldKeys
 from workbench.ui.shell.menus import Menus
 from workbench.ui.shell.rail import PAGES, Rail
 from workbench.ui.shell.status import StatusBar
-from workbench.ui.shell.undo_keys import UndoKeys
 from workbench.ui.state.state import State
 from workbench.ui.style.theme import icon, theme
 from workbench.ui.widgets import dialogs
@@ -54,7 +54,7 @@ class MainWindow(QMainWindow):
         self.opener = Opener(self, state, self.banner, self.saver, recent)
         self.recovery = Recovery(state, self.saver)
         self.menus = Menus(self, state, self.opener, self.saver, self.undo_group, self.rail)
-        UndoKeys(self)
+        FieldKeys(self)
         self._stack = QStackedWidget()
         frame.setLayout(row(self.rail, (column(self.banner.slot, (self._stack, 1), gap=0), 1), gap=0))
         self.setCentralWidget(frame)
@@ -72,6 +72,7 @@ class MainWindow(QMainWindow):
         self.opener.cases_chosen.connect(lambda path: self.show_page("diagnose").open_cases(path))
         self.opener.unread_changed.connect(self._offer_pages)
         state.navigation.page_requested.connect(self.go_to)
+        self.banner.news.connect(self.status.show_news)
         state.told.connect(self.banner.say)
         state.study.source_changed.connect(self._offer_pages)
         self._show_title()
@@ -186,9 +187,6 @@ class MainWindow(QMainWindow):
         name = self.saver.name.replace("[*]", "[*][*]")
         self.setWindowTitle(f"{name}[*] – {TITLE}" if name else f"{TITLE}[*]")
         self.setWindowModified(self.saver.study_unsaved())
-
-    def resizeEvent(self, event: QEvent) -> None:
-        self.banner.place()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -1,12 +1,17 @@
-"""Let Undo reach the window from a text field that has no typing of its own to undo."""
+"""Let the window's shortcuts through from a text field, which would swallow some of them."""
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QWidget
 
+_EDITING = (Qt.Key.Key_A, Qt.Key.Key_C, Qt.Key.Key_V, Qt.Key.Key_X)
 
-class UndoKeys(QObject):
-    """Passes Undo and Redo on from a field with nothing to undo, which Qt's fields would swallow."""
+
+class FieldKeys(QObject):
+    """Passes on Undo and Redo from a field with nothing to undo, and Ctrl with any letter but A, C, V and X.
+
+    On Linux a field takes Ctrl+E for "end of line" and Ctrl+D for "delete".
+    """
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
@@ -28,4 +33,7 @@ class UndoKeys(QObject):
             return False
         if event.matches(QKeySequence.StandardKey.Undo):
             return not field.isUndoAvailable()
-        return event.matches(QKeySequence.StandardKey.Redo) and not field.isRedoAvailable()
+        if event.matches(QKeySequence.StandardKey.Redo):
+            return not field.isRedoAvailable()
+        is_letter = Qt.Key.Key_A <= event.key() <= Qt.Key.Key_Z and event.key() not in _EDITING
+        return is_letter and event.modifiers() == Qt.KeyboardModifier.ControlModifier
