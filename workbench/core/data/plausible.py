@@ -19,7 +19,7 @@ def limits(variable: Variable) -> tuple[float, float]:
 
     What was never negative cannot be. A laboratory value with a long tail can be many times the highest seen.
     """
-    if variable.span is None or not variable.counts:
+    if variable.span is None or not (variable.quartiles or variable.counts):
         return -math.inf, math.inf
     low, high = variable.span
     middle = variable.quartiles[1] if variable.quartiles else _median_cut(variable)
@@ -60,7 +60,7 @@ def unit_shift(variable: Variable, numbers: NDArray[np.float64]) -> UnitShift | 
     """Tell another unit from other patients: a unit stretches the spread as it moves the median."""
     numbers = numbers[:: len(numbers) // 100_000 + 1]
     numbers = numbers[~np.isnan(numbers)]
-    if len(numbers) < _FEWEST or variable.span is None or not variable.counts:
+    if len(numbers) < _FEWEST or math.isinf(limits(variable)[1]):
         return None
     lower, median, upper = np.quantile(numbers, [0.25, 0.5, 0.75]).tolist()
     first, trained, third = variable.quartiles or (0.0, _median_cut(variable), 0.0)
