@@ -16,6 +16,7 @@ import click
 from workbench.cli.flags import as_flag
 from workbench.core import memory
 from workbench.core.errors import Cancelled, WorkbenchError
+from workbench.core.termination import on_termination
 
 # Each is the module `workbench.cli.<name>`, which exposes `command`.
 COMMANDS = {
@@ -130,6 +131,7 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="spell_out")
+    on_termination(lambda number: sys.exit(128 + number))  # an unfinished save then removes its draft
     sys.exit(run())
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 import numpy as np
 
 from workbench.core.data.variable import Variable
-from workbench.core.diagnosis.adjusted import member_shares
+from workbench.core.diagnosis.adjusted import member_shares, positive_class
 from workbench.core.diagnosis.caveats import Caveat
 from workbench.core.diagnosis.findings import Entry
 from workbench.core.diagnosis.influences import Influence
@@ -17,7 +17,7 @@ FEW_ALIKE = 10  # patients with a value, or behind a row of a table
 FEW_WITH_OUTCOME = 20
 FEW_IN_ALL = 100
 SWAYING = 0.4  # a thin table matters if its finding changes the odds by about half
-_MOST_CHECKED = 8
+_MOST_CHECKED = 16
 
 
 # A count of training patients, and the findings or outcome whose values they share with the case.
@@ -38,8 +38,10 @@ def few_patients(
         count, names = group
         alike = tuple(known[name] for name in names if name in known)
         return Caveat("few_patients", alike, count, outcome if len(alike) < len(names) else None)
-    if model.outcome.counts and (count := model.outcome.counts[leading]) < FEW_WITH_OUTCOME:
-        return Caveat("few_patients", patients=count, outcome=outcome)
+    # "Unlikely" rests on the patients who had the outcome as much as "likely" does.
+    for state in (leading, positive_class(model)) if model.outcome.counts else ():
+        if state is not None and (count := model.outcome.counts[state]) < FEW_WITH_OUTCOME:
+            return Caveat("few_patients", patients=count, outcome=model.classes[state])
     if 0 < model.card.rows < FEW_IN_ALL:
         return Caveat("few_patients", patients=model.card.rows)
     return None
@@ -48,9 +50,11 @@ def few_patients(
 def _thin_in_most_members(
     model: Model, known: Known, influences: Sequence[Influence], leading: int
 ) -> Group | None:
-    swaying = {each.finding for each in influences[:_MOST_CHECKED] if abs(each.weight) >= SWAYING}
-    # A value that few patients had may look harmless only because little is known of it.
-    rare = {each.finding for each in influences if each.weight and _is_rare(known[each.finding])}
+    # A finding may look harmless only because little is known of it here, so its effect alone counts too.
+    sway = {each.finding: max(abs(each.weight), abs(each.alone)) for each in influences}
+    strongest = sorted(sway, key=sway.__getitem__, reverse=True)[:_MOST_CHECKED]
+    swaying = {name for name in strongest if sway[name] >= SWAYING}
+    rare = {name for name in sway if sway[name] and _is_rare(known[name])}
     shares = member_shares(model)
     thin: list[Group] = []
     weights = {True: 0.0, False: 0.0}
@@ -76,20 +80,32 @@ def _groups(
     variables, outcome = member.variables, len(member.variables) - 1
     for node, variable in enumerate(variables):
         if variable.name in rare and variable.counts:
-            yield variable.counts[_state(variable, known[variable.name])], [variable.name]
-        if variable.name in swaying or node == outcome:
-            cpt = member.part(leading).cpts[node]
-            states = {
-                parent: _state(variables[parent], known[variables[parent].name])
-                for parent in cpt.parents
-                if variables[parent].name in known
-            }
-            if states:
-                count, tested = (
-                    _along_tree(cpt, states) if isinstance(cpt, Tree) else _in_table(cpt, variables, states)
-                )
-                if tested:
-                    yield count, [variables[each].name for each in tested + [outcome] * member.is_multinet]
+            state, soft = _state(variable, known[variable.name]), member.soft_cuts.get(node)
+            counts = variable.counts[: len(variable.labels)]
+            on_curve = (
+                soft is not None and soft.points is not None
+            )  # it leans on its neighbours, if it has any
+            yield (
+                min(sum(counts[: state + 1]), sum(counts[state:])) if on_curve else counts[state],
+                [variable.name],
+            )
+        if variable.name not in known and node != outcome:
+            continue
+        cpt = member.part(leading).cpts[node]
+        states = {
+            parent: _state(variables[parent], known[variables[parent].name])
+            for parent in cpt.parents
+            if variables[parent].name in known
+        }
+        by_outcome = member.is_multinet or outcome in cpt.parents
+        through = by_outcome and any(variables[parent].name in swaying for parent in states)
+        if states and (variable.name in swaying or node == outcome or through):
+            states[outcome] = leading
+            count, tested = (
+                _along_tree(cpt, states) if isinstance(cpt, Tree) else _in_table(cpt, variables, states)
+            )
+            if tested:
+                yield count, [variables[each].name for each in tested + [outcome] * member.is_multinet]
 
 
 def _state(variable: Variable, entry: Entry) -> int:
@@ -114,6 +130,5 @@ def _in_table(
     if table.patients is None:
         return 0, []
     patients = table.patients.reshape([variables[parent].size for parent in table.parents])
-    return int(patients[tuple(states.get(parent, slice(None)) for parent in table.parents)].sum()), list(
-        states
-    )
+    row = tuple(states.get(parent, slice(None)) for parent in table.parents)
+    return int(patients[row].sum()), [parent for parent in table.parents if parent in states]

@@ -12,13 +12,14 @@ from workbench.core.files import PathLike, check_output, read_bytes, replacing, 
 from workbench.core.formats.networks import bif, hugin, structure, xdsl, xmlbif
 from workbench.core.formats.networks.flatten import flatten_member
 from workbench.core.formats.networks.imported import ImportedNetwork, assemble
+from workbench.core.formats.networks.members import member_paths, remove_earlier_export
 from workbench.core.formats.networks.mixture import flatten_mixture
 from workbench.core.formats.networks.node import FileFault, Node
 from workbench.core.formats.networks.outgoing import make_nodes, place_nodes
 from workbench.core.formats.suffixes import EXPORT_FORMATS, IMPORT_FORMATS
 from workbench.core.model.added_tests import with_test_nodes
 from workbench.core.model.model import Model
-from workbench.core.phrases import named
+from workbench.core.phrases import listed, named
 from workbench.core.progress import SILENT, Progress
 
 MOST_BYTES = 1_000_000_000
@@ -54,7 +55,7 @@ def export_model(model: Model, path: PathLike, progress: Progress = SILENT) -> l
     module, count = _MODULES[kind], len(model.members)
     title = xdsl.NAMES.rename([f"{model.outcome.name or path.stem}_diagnosis"], "network")[0]
     mixture = flatten_mixture(model) if count > 1 else None
-    paths = [path] if mixture or count == 1 else _member_paths(path, count)
+    paths = [path] if mixture or count == 1 else member_paths(path, count)
     written: list[Node] = []
     with ExitStack() as drafts:  # no file is replaced until all are written
         for number, target in enumerate(paths):
@@ -72,11 +73,10 @@ def export_model(model: Model, path: PathLike, progress: Progress = SILENT) -> l
                     step()
                     file.write(piece)
             written += nodes
-    return list(_export_notices(model, written, paths, kind))
-
-
-def _member_paths(path: Path, count: int) -> list[Path]:
-    return [path.with_stem(f"{path.stem}.member-{number + 1:0{len(str(count))}}") for number in range(count)]
+    notices = list(_export_notices(model, written, paths, kind))
+    if stale := remove_earlier_export(path, paths, UNCALIBRATED):
+        notices.append(Notice("replaced", f"Removed what an earlier export left: {listed(stale, 3)}."))
+    return notices
 
 
 def _export_notices(model: Model, written: list[Node], paths: list[Path], kind: str) -> Iterator[Notice]:
