@@ -79,7 +79,7 @@ def test_a_row_says_what_it_was_scored_without(model):
 
 @pytest.mark.parametrize("age", [-5, 680])
 def test_an_unbelievable_number_gets_no_answer(model, age):
-    with pytest.raises(WorkbenchError, match="Alter.*too far outside the training range"):
+    with pytest.raises(WorkbenchError, match=r"Alter.*too far outside the training range"):
         model.diagnose({"Alter": age})
     assert [each.kind for each in model.diagnose({"Alter": 104, "CRP": 3000}).cautions][:2] == [
         "out_of_range"

@@ -8,7 +8,7 @@ from workbench.core.model.pooling import Pooling
 def test_an_export_leaves_nothing_of_an_earlier_one_and_touches_no_other_file(tmp_path):
     def export(count):
         model = flu_model()
-        pooling = Pooling(weights=(1 / count,) * count, rule="log" if count > 1 else "mixture")
+        pooling = Pooling(weights=(1 / count,) * count, rule="evidence" if count > 1 else "mixture")
         export_model(replace(model, members=model.members * count, pooling=pooling), tmp_path / "m.bif")
         return {path.name for path in tmp_path.iterdir()} - {"m.member-7.bif"}
 
