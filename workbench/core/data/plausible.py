@@ -19,10 +19,10 @@ def limits(variable: Variable) -> tuple[float, float]:
 
     What was never negative cannot be. A laboratory value with a long tail can be many times the highest seen.
     """
-    if variable.span is None or not (variable.quartiles or variable.counts):
+    if variable.span is None or not variable.counts:
         return -math.inf, math.inf
     low, high = variable.span
-    middle = variable.quartiles[1] if variable.quartiles else _median_cut(variable)
+    middle = _median_cut(variable)
     above = _WIDTHS_OF_A_LONG_TAIL if high - middle > 3 * (middle - low) else _WIDTHS
     floor = low - _WIDTHS * (high - low)
     return max(floor, 0.0) if low >= 0 else floor, high + above * (high - low)
@@ -63,7 +63,7 @@ def unit_shift(variable: Variable, numbers: NDArray[np.float64]) -> UnitShift | 
     if len(numbers) < _FEWEST or math.isinf(limits(variable)[1]):
         return None
     lower, median, upper = np.quantile(numbers, [0.25, 0.5, 0.75]).tolist()
-    first, trained, third = variable.quartiles or (0.0, _median_cut(variable), 0.0)
+    first, trained, third = (0.0, _median_cut(variable), 0.0)
     shift, (floor, ceiling) = UnitShift(variable, median, trained), limits(variable)
     if not floor <= median <= ceiling:
         return shift
