@@ -74,7 +74,7 @@ def test_predict(model, tmp_path, capsys):
     table.write_text("cough;temp;bed\nwet;39,5;1\nbarking;36,5;2\n")
     assert run(["predict", model, str(table), "-o", str(out)]) == 0
     printed = capsys.readouterr()
-    assert "2 rows" in printed.out and "1 flagged" in printed.out and "sex and crp" in printed.err
+    assert "2 rows" in printed.out and "2 flagged" in printed.out and "sex and crp" in printed.err
     scored = pd.read_csv(out)
     assert list(scored) == ["cough", "temp", "bed", "predicted", "p_no", "p_yes", "flags"]
     assert scored["temp"].tolist() == ["39,5", "36,5"]

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
-from tests.ui.driver import load_table, settle
+from tests.ui.driver import load_table, press, settle
 from workbench.core.memory import OUT_OF_MEMORY
 from workbench.ui.graph.network_pane import NetworkPane
 from workbench.ui.runtime import compiler
@@ -102,6 +102,5 @@ def test_good_news_covers_nothing_and_moves_nothing(window, state):
 def test_a_text_field_lets_the_windows_shortcuts_through(window, data_page, answers, tmp_path):
     data_page.find_text()
     answers.paths.append(tmp_path / "clinic.bif")
-    QTest.keyClick(window.focusWidget(), Qt.Key.Key_E, Qt.KeyboardModifier.ControlModifier)
-    settle(window)
+    press(window, "Ctrl+E")
     assert (tmp_path / "clinic.bif").exists()

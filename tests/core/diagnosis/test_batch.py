@@ -37,14 +37,14 @@ def test_cells_are_carried_through_and_bad_rows_flagged(tmp_path):
     header, *rows = read_csv(tmp_path / "out.csv")
     assert header == ["id", "note", "temp", "cough", "predicted", "p_no", "p_yes", "flags"]
     assert [row[:4] for row in rows] == list(csv.reader(WARD.replace("=1", "'=1").splitlines()))[1:]
-    assert [float(row[6]) for row in rows] == pytest.approx([6 / 7, 1 / 19, 1 / 19, 3 / 7, 1 / 5])
+    assert [float(row[6]) for row in rows] == pytest.approx([6 / 7, 1 / 19, 1 / 5, 3 / 7, 1 / 5])
     assert [row[4] for row in rows] == ["yes", "no", "no", "no", "no"]
     assert [row[7] for row in rows] == [
-        "",
-        "unusable: cough",
-        "out of range: temp",
-        "",
-        "unusable: cough and temp",
+        "no column: crp",
+        "unusable: cough; no column: crp",
+        "far out of range: temp; no column: crp; no findings",
+        "no column: crp",
+        "unusable: cough and temp; no column: crp; no findings",
     ]
     notices = {notice.kind: notice.message for notice in score_notices(scores)}
     assert "sex and crp" in notices["absent"] and "2 rows" in notices["unusable"]
@@ -87,7 +87,7 @@ def test_a_batch_agrees_with_single_cases():
 
 
 def test_an_unclear_comma_is_flagged():
-    assert score_table(FLU, pd.DataFrame({"crp": ["1,200", "12.5"]})).flags[0] == "unusable: crp"
+    assert score_table(FLU, pd.DataFrame({"crp": ["1,200", "12.5"]})).flags[0].startswith("unusable: crp")
 
 
 def test_an_impossible_row_has_no_answer(tmp_path):

@@ -117,7 +117,7 @@ def test_a_chart_copies_and_saves(user, answers, tmp_path):
     user.type("\nyes")
     page.reasons.why.setFocus()
     user.control("C")
-    assert QGuiApplication.clipboard().text().splitlines()[1] == "'=<b>x</b> = yes\t×9.0\t50%"
+    assert QGuiApplication.clipboard().text().splitlines()[1] == "'=<b>x</b> = yes\t×9.0\t50%\t×9.0"
     answers.paths.append(tmp_path / "why.svg")
     page.reasons.why.save()
     settle(user.window)

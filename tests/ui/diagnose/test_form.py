@@ -14,8 +14,8 @@ def test_a_case_by_keyboard_alone(user, page):
     user.type("cou\nwet\n")
     assert user.sees == "86%"
     assert [row.cells() for row in page.reasons.why.rows] == [
-        ["Temperature = 38.5 °C", "×8.0", "43%"],
-        ["cough = wet", "×3.0", "67%"],
+        ["Temperature = 38.5 °C", "×8.0", "43%", "×8.0"],
+        ["cough = wet", "×3.0", "67%", "×3.0"],
     ]
 
 

@@ -126,7 +126,7 @@ def test_scoring_a_file(user, page, answers, tmp_path):
     page.tabs.setCurrentWidget(page.scoring)
     click(page.scoring.choose_button)
     settle(user.window)
-    assert page.scoring.preview.rows[1] == ("2", "b", "no", "unusable: cough", "95%", "5%")
+    assert page.scoring.preview.rows[1] == ("2", "b", "no", "unusable: cough; no column: crp", "95%", "5%")
     click(page.scoring.save_button)
     settle(user.window)
     assert "replace the input" in user.window.banner.message

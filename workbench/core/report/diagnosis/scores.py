@@ -11,7 +11,6 @@ _FAULTS = {
     "unusable": "a value that the model cannot read, which counts as unknown",
     "out of range": "a number outside the training range",
     "far out of range": "a number too far outside the training range to believe, which counts as unknown",
-    "no findings": "no finding that the model can use, and so the prevalence for an answer",
     "impossible": "findings that the network holds impossible, and no answer",
     "approximate": "an approximate answer, as exact arithmetic would take too long",
 }
@@ -24,7 +23,7 @@ def score_notices(scores: Scores) -> list[Notice]:
         lacking = f"{counted(len(absent), 'finding')}, taken as unknown: {listed(absent, 100)}"
         notices.append(Notice("absent", f"The table lacks {lacking}."))
     for fault, marks in scores.faults.items():
-        if fault not in _FAULTS:  # the absent columns are named above
+        if fault not in _FAULTS:  # absent columns are named above, and an empty row speaks for itself
             continue
         rows = np.flatnonzero(np.any(list(marks.values()), axis=0))
         where = f", in {listed(list(marks), 8)}" if any(marks) else ""
