@@ -26,6 +26,7 @@ class OperatingPoints:
 
 @dataclass(frozen=True, eq=False)
 class CalibrationBins:
+    starts: Floats
     predicted: Floats
     observed: Floats
     low: Floats
@@ -69,7 +70,7 @@ class Curves:
 
         The AUC ranks rows within a fold. So this is the mean of the folds' curves, each by its pairs.
         """
-        p, is_case = self._predictions.stacked(self._outcome)
+        p, is_case = self._predictions.ranking(self._outcome), self._predictions.stacked(self._outcome)[1]
         folds = ranked_together(self._predictions, self._outcome)
         order, mass = np.lexsort((-p, folds)), self._predictions.stacked_mass
         total, pairs = np.zeros(len(_FALSE_ALARMS)), 0
@@ -111,5 +112,5 @@ class Curves:
             observed = resampler.estimate(ratio(cases, rows), "share", inside.mean())
             assert observed is not None
             predicted = np.average(p[inside], weights=mass[inside])
-            found.append((predicted, observed.value, observed.low, observed.high))
+            found.append((p[inside].min(), predicted, observed.value, observed.low, observed.high))
         return CalibrationBins(*np.array(found).T)

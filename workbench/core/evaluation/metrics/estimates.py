@@ -150,7 +150,7 @@ def _tally_outcome(
     """Each unit's sums for one outcome against the rest, and where the two calibration fits stopped."""
     p, is_case = predictions.stacked(outcome)
     folds, mass = ranked_together(predictions, outcome), predictions.stacked_mass
-    wins, pairs = pair_wins(p, is_case, folds, mass)
+    wins, pairs = pair_wins(predictions.ranking(outcome), is_case, folds, mass)
     loss = surprise(np.where(is_case, p, 1 - p))
     terms = [(p - is_case) ** 2, loss * is_case, loss * ~is_case]
     terms += [wins * is_case, pairs * is_case, wins * ~is_case, pairs * ~is_case]

@@ -35,6 +35,8 @@ class Predictions:
     deltas: Floats = field(default_factory=lambda: np.empty(0))
     probe: Probe | None = None  # None where nothing was refitted
     weights: Weights | None = None
+    # (rows,) a fixed score for the second of two outcomes, if the probabilities are only its calibration.
+    score: Floats | None = None
 
     @property
     def repeats(self) -> int:
@@ -61,8 +63,15 @@ class Predictions:
             folds=self.folds[:, rows],
             groups=None if self.groups is None else self.groups[rows],
             weights=self.weights and self.weights.take(rows),
+            score=None if self.score is None else self.score[rows],
         )
 
     def stacked(self, outcome: int) -> tuple[Floats, NDArray[np.bool_]]:
         """One outcome's probabilities, repeat after repeat, and whether each row has that outcome."""
         return self.probabilities[:, :, outcome].ravel(), np.tile(self.y == outcome, self.repeats)
+
+    def ranking(self, outcome: int) -> Floats:
+        """What the AUC orders the rows by, repeat after repeat."""
+        if self.score is None:
+            return self.stacked(outcome)[0]
+        return np.tile(self.score if outcome == 1 else -self.score, self.repeats)

@@ -17,7 +17,7 @@ from workbench.core.diagnosis.adjusted import member_shares
 from workbench.core.evaluation.metrics.predictions import Floats, Integers
 from workbench.core.evaluation.metrics.significance import LEVEL
 from workbench.core.evaluation.risk.dropped import MOST_BANDS, Dropped, explain_dropped, row_states
-from workbench.core.evaluation.risk.odds import flags, standardise
+from workbench.core.evaluation.risk.odds import Standardised, flags, standardise
 from workbench.core.learning.folds import make_folds, patient_numbers
 from workbench.core.learning.learn import learn_structure
 from workbench.core.learning.settings import Settings
@@ -237,10 +237,16 @@ def _factor(sample: Cohort, target: int, use: _Use, uses: Sequence[_Use]) -> Fac
         shape = "depends"
     elif ends[0] <= 0 <= ends[1]:
         shape = "unclear"
-    elif is_number and np.abs(np.diff(risks)).sum() > 1.5 * abs(risks[-1] - risks[0]):
+    elif is_number and any(_turns(measured, level) for level in range(1, len(levels) - 1)):
         shape = "uneven"
     compared = levels, levels[low], levels[high], effect, ends[0], ends[1]
     return Factor(use.finding, use.bands, tuple(others), *compared, use.strength, shape, use.alone)
+
+
+def _turns(measured: Standardised, level: int) -> bool:
+    """Whether a band's risk is clearly above both end bands', or clearly below."""
+    ends = np.array([measured.log_odds_ratio(level, end, LEVEL)[1:] for end in (0, -1)])
+    return bool((ends > 0).all() or (ends < 0).all())
 
 
 def _typical(column: Column, finding: Variable, state: int) -> float | str:
