@@ -14,7 +14,16 @@ from reportlab.lib.styles import ParagraphStyle
 
 from workbench.core.progress import Progress
 from workbench.core.report.colors import LIGHT
-from workbench.core.report.document.blocks import Block, Document, Heading, Paragraph, Picture, TextTable
+from workbench.core.report.document.blocks import (
+    UNBROKEN_ROWS,
+    Block,
+    Document,
+    Heading,
+    Paragraph,
+    Picture,
+    TextTable,
+    share_out,
+)
 from workbench.core.report.document.fonts import BOLD, FONT, markup, width
 from workbench.core.report.document.pictures import render
 
@@ -23,7 +32,6 @@ WIDTH = A4[0] - 2 * MARGIN - 12  # the page's frame has a padding of its own
 PADDING = 3
 TALLEST = 620
 BAR = 130
-UNBROKEN_ROWS = 22
 LONGEST_CELL = 600  # a row must fit on one page
 
 
@@ -113,7 +121,7 @@ def _table(table: TextTable, number: str) -> list[Any]:
         [[width(cell, font, size) for cell in row] for row, font in zip(rows, fonts, strict=True)]
     )
     natural += 2 * PADDING + 1
-    widths = _share_out(natural.max(axis=0), WIDTH - BAR * bool(table.bars))
+    widths = share_out(natural.max(axis=0), WIDTH - BAR * bool(table.bars))
     styles = {font: (_style(size, font), _style(size, font, alignment=TA_RIGHT)) for font in (FONT, BOLD)}
     cells = [
         [_text(cell, styles[font][column >= table.labels]) for column, cell in enumerate(row)]
@@ -144,12 +152,3 @@ def _bar(start: float, length: float, color: str) -> Drawing:
     return Drawing(
         BAR, 10, Rect(14 + room * start, 1, room * length, 7, fillColor=HexColor(color), strokeColor=None)
     )
-
-
-def _share_out(natural: np.ndarray, room: float) -> list[float]:
-    """Column widths that fill the room. Where it is too narrow, the widest columns wrap."""
-    if natural.sum() <= room:
-        return (natural + (room - natural.sum()) / len(natural)).tolist()
-    ordered = np.sort(natural)
-    caps = (room - np.r_[0, np.cumsum(ordered)[:-1]]) / np.arange(len(ordered), 0, -1)
-    return np.minimum(natural, caps[np.argmax(caps < ordered)]).tolist()

@@ -5,10 +5,14 @@ from dataclasses import dataclass
 from itertools import count
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from workbench.core.report.colors import LIGHT
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+UNBROKEN_ROWS = 22  # a shorter table stays on one page
 
 
 @dataclass(frozen=True)
@@ -73,3 +77,12 @@ class Document:
         }
         for block in self.blocks:
             yield block, next(counters[type(block)]) if type(block) in counters and not self.one_page else ""
+
+
+def share_out(natural: np.ndarray, room: float) -> list[float]:
+    """Column widths that fill the room. Where it is too narrow, the widest columns wrap."""
+    if natural.sum() <= room:
+        return (natural + (room - natural.sum()) / len(natural)).tolist()
+    ordered = np.sort(natural)
+    caps = (room - np.r_[0, np.cumsum(ordered)[:-1]]) / np.arange(len(ordered), 0, -1)
+    return np.minimum(natural, caps[np.argmax(caps < ordered)]).tolist()

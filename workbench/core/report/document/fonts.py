@@ -10,12 +10,14 @@ from pathlib import Path
 
 import matplotlib
 from arabic_reshaper import reshape
+from fontTools.ttLib import TTLibError
 from matplotlib.font_manager import fontManager
 from matplotlib.ft2font import FT2Font
 from reportlab.pdfbase import pdfmetrics, ttfonts
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import quoted
+from workbench.core.report.document.outlines import as_truetype, opened
 from workbench.core.report.figures import FALLBACK_FONTS
 
 FONT, BOLD = "DejaVuSans", "DejaVuSans-Bold"  # matplotlib ships them
@@ -35,7 +37,7 @@ def markup(text: str) -> str:
         run = "".join(letters)
         if font is None:
             raise WorkbenchError(
-                f"A PDF made on this computer cannot show {quoted(run)}. Save as HTML instead."
+                f"A PDF made on this computer cannot show {quoted(run)}. Save as HTML or Word instead."
             )
         runs.append(escape(run) if font == FONT else f'<font name="{font}">{escape(run)}</font>')
     return "".join(runs)
@@ -77,11 +79,14 @@ def _system_fonts() -> list[str]:
 
 
 def _embedded(path: str, letter: str) -> str | None:
-    """The name under which a font is registered, if it has the letter and reportlab can embed it."""
-    with suppress(OSError, RuntimeError, ttfonts.TTFError):  # it takes TrueType outlines only
+    """The name under which a font is registered, if it has the letter and may be embedded."""
+    with suppress(OSError, RuntimeError, KeyError, ttfonts.TTFError, TTLibError):
         if FT2Font(path).get_char_index(ord(letter)):
-            name = f"system{_system_fonts().index(path)}"
+            name, is_truetype = f"system{_system_fonts().index(path)}", "glyf" in opened(path)
+            name += "" if is_truetype else f"letter{ord(letter)}"
             if name not in pdfmetrics.getRegisteredFontNames():
-                pdfmetrics.registerFont(ttfonts.TTFont(name, path))
+                pdfmetrics.registerFont(
+                    ttfonts.TTFont(name, path if is_truetype else as_truetype(path, letter, name))
+                )
             return name
     return None

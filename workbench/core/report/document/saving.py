@@ -9,13 +9,13 @@ from workbench.core.progress import SILENT, Progress
 from workbench.core.report.document.blocks import Document
 
 # Each is a module here with a function `write`. They load slowly, so only when wanted.
-WRITERS = {".html": "as_html", ".htm": "as_html", ".pdf": "as_pdf"}
+WRITERS = {".html": "as_html", ".htm": "as_html", ".pdf": "as_pdf", ".docx": "as_docx"}
 
 
 def check_document_name(path: PathLike) -> None:
     if Path(path).suffix.lower() not in WRITERS:
         raise WorkbenchError(
-            f"Cannot tell which format {Path(path).name} should have. End it in .html or .pdf."
+            f"Cannot tell which format {Path(path).name} should have. End it in .html, .pdf or .docx."
         )
 
 
