@@ -11,6 +11,7 @@ from tests.support.networks import KINDS, random_model, softened
 from workbench import Study, load_network
 from workbench.core.data.variable import Variable
 from workbench.core.errors import WorkbenchError
+from workbench.core.model.added_tests import with_test
 from workbench.core.model.model import Card, Member, Model
 from workbench.core.model.network import Network, Table
 from workbench.core.report.exporting import export
@@ -43,17 +44,19 @@ def test_a_hidden_node_is_summed_out_and_has_no_field(calculator):
     for case in random_cases(model, 0, 5):
         assert_agrees(page, model, case)
     assert "f1" not in page.inner_text("#form")
-    assert "no finding 'f1'" in ask(page, {"f1": "s0"})["error"]
+    assert "hidden node" in ask(page, {"f1": "s0"})["error"]
 
 
-@pytest.mark.filterwarnings("ignore:MDL found no cut")
-@pytest.mark.parametrize("learner", ["ccbn", "fbc", "committee"])
+@pytest.mark.filterwarnings("ignore::workbench.core.errors.WorkbenchWarning")
+@pytest.mark.parametrize("learner", ["score", "ccbn", "fbc", "committee"])
 def test_learned_models_agree(calculator, samples, learner):
     study = Study.open(samples / "heart-disease.csv", target="coronary narrowing")
-    model = study.learn(learner, **{"members": 8} if learner == "committee" else {}).core
+    model = study.learn(learner, **{"members": 8} if learner == "committee" else {})
+    model = with_test(model.core, "troponin", sensitivity=0.95, specificity=0.8)
     page = calculator(model)
     for case in random_cases(model, 1, 6):
         assert_agrees(page, model, case)
+    assert_agrees(page, model, {"age": 70, "troponin": "positive"}, prevalence=0.1)
 
 
 def test_an_imported_network_gives_its_textbook_answer(calculator, shared_data):

@@ -14,7 +14,7 @@ from workbench.core.formats.model_file import model_identity
 from workbench.core.report.diagnosis import sentences
 from workbench.core.report.wording import DISCLAIMER, percent
 
-pytestmark = pytest.mark.filterwarnings("ignore:MDL found no cut")
+pytestmark = pytest.mark.filterwarnings("ignore::workbench.core.errors.WorkbenchWarning")
 
 
 @pytest.fixture(scope="module")

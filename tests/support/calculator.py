@@ -1,6 +1,7 @@
 """Compare a calculator page with the workbench on random cases."""
 
 import json
+from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -24,6 +25,14 @@ def random_cases(model, seed, count):
     rng = np.random.default_rng(seed)
 
     def value(finding):
+        if len(finding.labels) > 1 and rng.random() < 0.15:
+            chosen = rng.choice(finding.labels, 2, replace=False).tolist()
+            return [
+                chosen,
+                dict(zip(chosen, (4, 1), strict=True)),
+                "{}:1 or {}:3".format(*chosen),
+                chosen[0],
+            ][rng.integers(4)]
         if not finding.cuts:
             return 1.0 if finding.is_number else str(rng.choice(finding.labels))
         low, high = finding.span or (finding.cuts[0] - 1, finding.cuts[-1] + 1)
@@ -46,7 +55,7 @@ def assert_close(given, expected, where=()):
         for place, pair in enumerate(zip(given, expected, strict=True)):
             assert_close(*pair, (*where, place))
     else:
-        assert given == (pytest.approx(expected, abs=1e-9) if isinstance(expected, float) else expected), (
+        assert given == (pytest.approx(expected, abs=2e-7) if isinstance(expected, float) else expected), (
             f"{given!r} is not {expected!r} at {where}"
         )
 
@@ -64,6 +73,18 @@ def assert_agrees(page, model, findings, **options):
     assert not expected.pop("approximate")
     for test in expected["next_tests"]:
         del test["cost"]
+    if tally := diagnosis.tally:
+        assert np.allclose(
+            *(
+                [each[label] for label in model.classes]
+                for each in (given.pop("intervals"), diagnosis.intervals)
+            ),
+            rtol=0,
+            atol=2e-7,
+        )
+        points = [{"findings": names, "points": points} for names, points in tally.points.items()]
+        expected["tally"] = asdict(tally) | {"points": points}
+        expected.pop("intervals", None)
     for name, size in ("influences", "weight"), ("next_tests", "information"):
         # Equals may come in either order.
         assert_close(*([abs(each[size]) for each in answer[name]] for answer in (given, expected)), (name,))

@@ -1,11 +1,10 @@
 // The reasons to trust an answer less. `known` are the entries that the model can use.
 
 const descending = (items, key) => [...items].sort((first, second) => key(second) - key(first) || 0);
-const without = (joints, finding) => joints.within(finding.column, 0, finding.size);
 
 function refuseImpossible(known, joints) {
   if (isPossible(joints.all)) return;
-  const culprits = known.filter((entry) => isPossible(without(joints, entry.finding))).map((entry) => entry.phrase);
+  const culprits = known.filter((entry) => isPossible(joints.given(entry.finding, null))).map((entry) => entry.phrase);
   const advice = culprits.length ? `Check ${listed(culprits, 6)}.` : "More than one of them would have to change.";
   throw new WorkbenchError(`In this network these findings are impossible, so there is no answer. ${advice}`);
 }
@@ -20,8 +19,10 @@ function unusual(known, joints) {
   if (known.length < 2) return null;
   const logEvidence = (joint) => logSum(VOTING.map((m) => logSum(joint[m]) + Math.log(SHARES[m])));
   const together = logEvidence(joints.all);
-  const alone = known.map((entry) => Math.log(unpack(entry.finding.marginal)[entry.state]));
-  const misfit = known.map((entry, place) => alone[place] - together + logEvidence(without(joints, entry.finding)));
+  // To the members, an added test's results are equally likely.
+  const chances = (finding) => (finding.results ? [0.5, 0.5] : unpack(finding.marginal));
+  const alone = known.map((entry) => Math.log(dot(stateWeights(entry.finding, entry), chances(entry.finding))));
+  const misfit = known.map((entry, place) => alone[place] - together + logEvidence(joints.given(entry.finding, null)));
   const worst = largest(misfit);
   if (sum(alone) - together < Math.log(rules.rarer) && worst < Math.log(rules.rarer * known.length)) return null;
   const suspects = descending(range(known.length), (place) => misfit[place]).slice(0, 3);
@@ -90,7 +91,8 @@ function fewPatientsCause(known, influences, leading) {
 }
 
 function cautionsOf(entries, known, joints, influences, leading) {
-  const cause = fewPatientsCause(known, influences, leading);
+  const certain = known.filter((entry) => !entry.likelihoods);
+  const cause = fewPatientsCause(certain, influences.filter(({ entry }) => certain.includes(entry)), leading);
   return [
     ...entries.filter((entry) => entry.outOfRange).map(outOfRange),
     unusual(known, joints),

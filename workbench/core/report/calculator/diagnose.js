@@ -12,9 +12,9 @@ function influencesOf(entries, joints, answer, outcome) {
     return Math.abs(weight) >= 1e-9 ? Math.max(-rules.decisive, Math.min(rules.decisive, weight)) : 0;
   };
   const influences = entries.map((entry) => {
-    const { column, real, size, usable, name, title } = entry.finding;
-    const absent = usable ? answer(without(joints, entry.finding)) : now;
-    const measured = usable && real < size ? answer(joints.within(column, 0, real)) : null;
+    const { real, size, usable, name, title } = entry.finding;
+    const absent = usable ? answer(joints.given(entry.finding, null)) : now;
+    const measured = usable && real < size ? answer(joints.within(entry.finding, 0, real)) : null;
     const influence = {
       finding: name,
       title,
@@ -29,15 +29,20 @@ function influencesOf(entries, joints, answer, outcome) {
   return descending(influences, (influence) => Math.abs(influence.weight));
 }
 
+/** For a finding's first `count` states, each one's chance among them and the answer that would follow it. */
+function resultsOf(finding, count, joints, answer, before = joints.within(finding, 0, count)) {
+  const weights = answer(before).map((log, c) => responsibilities(before, c).map((share) => share * Math.exp(log)));
+  return range(count).map((state) => {
+    const joint = joints.within(finding, state, state + 1);
+    const change = (m, c) => joint[m][c] + joint.tested[c] - before[m][c] - before.tested[c];
+    const part = (m, c) => (weights[c][m] > 0 && joint[m][c] > -Infinity ? weights[c][m] * Math.exp(change(m, c)) : 0);
+    return { chance: sum(CLASSES.map((c) => sum(VOTING.map((m) => part(m, c))))), after: answer(joint).map(Math.exp) };
+  });
+}
+
 /** A test's possible results, and the mutual information of its result and the outcome. */
 function testOf(finding, joints, answer) {
-  const done = joints.within(finding.column, 0, finding.real);
-  const weights = answer(done).map((log, c) => responsibilities(done, c).map((share) => share * Math.exp(log)));
-  const states = range(finding.real).map((state) => {
-    const joint = joints.within(finding.column, state, state + 1);
-    const given = (m, c) => (joint[m][c] > -Infinity ? weights[c][m] * Math.exp(joint[m][c] - done[m][c]) : 0);
-    return { chance: sum(CLASSES.map((c) => sum(VOTING.map((m) => given(m, c))))), after: answer(joint).map(Math.exp) };
-  });
+  const states = resultsOf(finding, finding.real, joints, answer);
   const mass = (some) => sum(some.map((state) => state.chance));
   const mean = (some) => CLASSES.map((c) => sum(some.map(({ chance, after }) => chance * after[c])) / mass(some));
   const total = mass(states);
@@ -57,7 +62,7 @@ function disagreementOf(joint, answer, outcome, leading) {
   if (VOTING.length < 2) return null;
   const opinions = VOTING.map((m) => {
     const likelihood = minus(joint[m], PRIORS[m]);
-    const logs = answer(PRIORS.map((priors) => priors.map((prior, c) => prior + likelihood[c])));
+    const logs = answer(PRIORS.map((priors) => priors.map((prior, c) => prior + likelihood[c])), joint.tested);
     return { share: SHARES[m], probability: Math.exp(logs[outcome]), agrees: likeliest(logs) === leading };
   });
   const rising = descending(opinions, (opinion) => -opinion.probability);
@@ -95,7 +100,7 @@ function diagnose(findings = {}, { outcome = null, prevalence = null } = {}) {
   for (const entry of known) byColumn[entry.finding.column] = entry;
   const joints = logJoints(byColumn);
   refuseImpossible(known, joints);
-  const answer = (joint) => logProbabilities(joint, shares);
+  const answer = (joint, tested) => logProbabilities(joint, shares, tested);
   const probabilities = answer(joints.all).map(Math.exp);
   const leading = likeliest(probabilities);
   const chosen = outcome === null ? leading : classOf(outcome);
@@ -114,5 +119,7 @@ function diagnose(findings = {}, { outcome = null, prevalence = null } = {}) {
     next_tests: descending(tests, (test) => test.information),
     cautions: cautionsOf(entries, known, joints, forLeading, leading),
     disagreement: disagreementOf(joints.all, answer, chosen, leading),
+    intervals: null,
+    ...(model.score && accountFor(byColumn, joints, answer, shares, chosen)),
   };
 }

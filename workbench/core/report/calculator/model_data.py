@@ -1,22 +1,23 @@
 """A model as the plain data that the page's scripts read."""
 
-from base64 import b64encode
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from workbench.core.data.cells import parse_number, spelling_key
 from workbench.core.data.variable import Variable
 from workbench.core.diagnosis.adjusted import positive_class
 from workbench.core.diagnosis.baseline import Baseline, baseline_of
 from workbench.core.diagnosis.next_tests import result_labels
+from workbench.core.diagnosis.points import _tables as tables_of
 from workbench.core.errors import WorkbenchError
+from workbench.core.model.added_tests import result_table
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Member, Model
-from workbench.core.model.network import LEAF, Network, Table, Tree
+from workbench.core.model.network import Network
 from workbench.core.progress import Progress
 from workbench.core.report import model_card
+from workbench.core.report.calculator.packing import FINE, ROUGH, pack, pack_cpt
 from workbench.core.report.calculator.plan import compile_plan
 
 Data = dict[str, Any]
@@ -44,10 +45,11 @@ def model_data(model: Model, progress: Progress) -> Data:
         "rows": model.card.rows,
         "prevalence": engine.prevalence(model).tolist(),
         "findings": [_finding(finding, column, baseline) for column, finding in enumerate(model.findings)],
+        "score": model.score and _score(model),
         "used": baseline.used,
         "unused": baseline.unused,
         "members": members,
-        "priors": _packed(engine.log_priors(model)),
+        "priors": pack(engine.log_priors(model)),
         "pooling": {
             name: getattr(pooling, name) for name in ("rule", "weights", "calibrated", "slope", "knee")
         },
@@ -65,19 +67,40 @@ def _finding(finding: Variable, column: int, baseline: Baseline) -> Data:
     }
     if finding.auxiliary:
         return about
-    spellings = [*finding.labels, *finding.aliases]
     return about | {
         "usable": finding.usable,
-        "labels": () if finding.is_number else finding.labels,
-        "spellings": [] if finding.is_number else [(text, finding.state_of(text)) for text in spellings],
+        "labels": finding.labels,
+        "aliases": [(alias, finding.state_of(alias)) for alias in finding.aliases],
         "cuts": finding.cuts,
         "span": finding.span,
         "unit": finding.unit,
         "gapWords": [spelling_key(code) for code in finding.gap_codes],
         "gapNumbers": [number for number in map(parse_number, finding.gap_codes) if number is not None],
+        "results": result_table(finding).tolist() if finding.positive_rates else None,
         "population": model_card.population(finding),
-        "marginal": _packed(baseline.preposterior.marginal[baseline.preposterior.states(column)]),
+        "marginal": pack(baseline.preposterior.marginal[baseline.preposterior.states(column)], FINE),
         "bands": list(zip(baseline.bands(column).starts, result_labels(baseline, column), strict=True)),
+    }
+
+
+def _score(model: Model) -> Data:
+    tables = tables_of(model)
+    score = tables.score
+    return {
+        "curves": [
+            {"column": model.index[curve.finding], "knots": curve.knots, "start": start}
+            for curve, start in zip(score.curves, tables.starts, strict=False)
+        ],
+        "pairs": [
+            {"columns": [model.index[name] for name in pair.findings], "values": pair.values}
+            for pair in score.pairs
+        ],
+        "points": pack(tables.points.T),
+        "factors": pack(tables.factors.transpose(0, 2, 1), ROUGH),
+        "own": pack(tables.own, ROUGH),
+        "columns": tables.factors.shape[0],
+        "rank": tables.factors.shape[2],
+        "leftOut": score.uncertainty.left_out,
     }
 
 
@@ -88,36 +111,18 @@ def _member(model: Model, member: Member) -> Data:
         starts = np.searchsorted(model.state_map(variable), np.arange(variable.size))
         about = {"column": model.index[variable.name], "starts": starts.tolist(), "counts": variable.counts}
         if cuts := member.soft_cuts.get(node):
-            about["ramps"] = _packed(cuts.ramps)
-            about["points"] = None if cuts.points is None else _packed(cuts.points)
+            about["ramps"] = pack(cuts.ramps)
+            about["points"] = None if cuts.points is None else pack(cuts.points)
         nodes.append(about)
-    sizes = [variable.size for variable in member.variables[:-1]]
+    sizes = [variable.size for variable in member.variables]
     return {"nodes": nodes, "parts": [_part(model, part, sizes) for part in member.parts]}
 
 
 def _part(model: Model, network: Network, sizes: list[int]) -> Data:
-    plan = compile_plan(network, sizes, engine.FULL.cells)
+    plan = compile_plan(network, sizes[:-1], engine.FULL.cells)
     if plan is None:
         raise _needs_sampling(model)
-    return {"cpts": [_cpt(cpt) for cpt in network.cpts], "steps": plan.steps}
-
-
-def _cpt(cpt: Table | Tree) -> Data:
-    about = {"parents": cpt.parents, "patients": None if cpt.patients is None else cpt.patients.tolist()}
-    if isinstance(cpt, Table):
-        return about | {"probabilities": _packed(cpt.probabilities)}
-    # Only the leaves' rows are read, so a leaf's `first` is put to use as the number of its row.
-    leaves = cpt.split == LEAF
-    return about | {
-        "probabilities": _packed(cpt.probabilities[leaves]),
-        "split": cpt.split.tolist(),
-        "first": np.where(leaves, np.cumsum(leaves) - 1, cpt.first).tolist(),
-    }
-
-
-def _packed(numbers: ArrayLike) -> str:
-    """Doubles in base 64, which keeps every digit and infinity in half the room of decimals."""
-    return b64encode(np.asarray(numbers, "<f8").tobytes()).decode()
+    return {"cpts": [pack_cpt(cpt, sizes) for cpt in network.cpts], "steps": plan.steps}
 
 
 def _needs_sampling(model: Model) -> WorkbenchError:

@@ -4,11 +4,38 @@
 const range = (length) => Array.from({ length }, (_, index) => index);
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const largest = (numbers) => numbers.reduce((top, number) => Math.max(top, number), -Infinity);
-const unpack = (text) => new Float64Array(Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0)).buffer);
 const CLASSES = range(model.outcome.labels.length);
 const LEAF = -1;
 
 model.findings.forEach((finding, column) => (finding.column = column));
+
+/** The numbers that `packing.pack` wrote. */
+function unpack(text) {
+  const kept = Number(text[0]);
+  const bytes = atob(text.slice(1));
+  const double = new DataView(new ArrayBuffer(8));
+  return Float64Array.from({ length: bytes.length / kept }, (_, place) => {
+    for (let byte = 0; byte < kept; byte++) double.setUint8(byte, bytes.charCodeAt(place * kept + byte));
+    return double.getFloat64(0);
+  });
+}
+
+/** Packed numbers as so many rows of equal length. */
+const rowsOf = (flat, count, width = flat.length / count) => range(count).map((row) => flat.subarray(row * width, (row + 1) * width));
+
+/** A CPT's probabilities, row after row. */
+function probabilitiesOf(cpt, node, sizes) {
+  let cells = unpack(cpt.probabilities);
+  if (cpt.tilts) {
+    const tilts = rowsOf(unpack(cpt.tilts), sizes[cpt.parents[0]]);
+    cells = Float64Array.from(tilts.flatMap((tilt) => Array.from(cells, (cell, place) => cell * tilt[place % tilt.length])));
+  }
+  for (const row of rowsOf(cells, cells.length / sizes[node])) {
+    const total = sum(row);
+    row.forEach((cell, state) => (row[state] = cell / total));
+  }
+  return cells;
+}
 
 /** The row of a table, or the leaf of a tree, that the parents' states lead to. */
 function rowOf(cpt, states, sizes) {
@@ -23,7 +50,7 @@ const cellCount = (axes, sizes) => axes.reduce((cells, axis) => cells * sizes[ax
 /** A node's CPT for one outcome, as a table over the findings in its family. */
 function cptTable(cpt, node, outcome, sizes) {
   const axes = [...cpt.parents, node].filter((axis) => axis < sizes.length - 1);
-  const probabilities = unpack(cpt.probabilities);
+  const probabilities = (cpt.cells ??= probabilitiesOf(cpt, node, sizes));
   const states = sizes.map((_, each) => (each < sizes.length - 1 ? 0 : outcome));
   const values = new Float64Array(cellCount(axes, sizes));
   for (let cell = 0; cell < values.length; cell++) {
@@ -129,6 +156,10 @@ function rampShares(ramps, number) {
 function weigh({ size, group, share, ramps, points }, entry, outcome) {
   const weights = new Float64Array(size);
   if (!entry) return weights.fill(1);
+  if (entry.likelihoods) {
+    entry.likelihoods.forEach((likelihood, state) => (weights[group[state]] += likelihood * share[state]));
+    return weights;
+  }
   if (!ramps || entry.number === undefined) {
     weights[group[entry.state]] = share[entry.state];
     return weights;
@@ -140,32 +171,49 @@ function weigh({ size, group, share, ramps, points }, entry, outcome) {
   return weights;
 }
 
+/** An entry's weight for each of the model's own states. */
+const stateWeights = (finding, entry) =>
+  entry?.likelihoods ?? range(finding.size).map((state) => (!entry || state === entry.state ? 1 : 0));
+
+const dot = (first, second) => first.reduce((total, number, place) => total + number * second[place], 0);
+const ADDED_TESTS = model.findings.filter((finding) => finding.results);
+
 /**
  * Log joints for one case, each as [member][class]. `known` holds the entries by column.
  *
- * `all` is log P(class, evidence). `within(column, from, to)` is the same with that finding's entry replaced
- * by "its state is at least `from`, and below `to`".
+ * `all` is log P(class, evidence). `given(finding, entry)` is the same with another entry, or none, for one
+ * finding, and `within(finding, from, to)` with "its state is at least `from`, and below `to`".
+ * No member holds a test that was added to the model, so a joint has their log likelihoods apart, as `tested`.
  */
 function logJoints(known) {
   const runs = model.members.map((member) =>
     CLASSES.map((outcome) => {
       const weights = member.views.map((seen, column) => weigh(seen, known[column], outcome));
       const plan = member.plans[member.plans.length > 1 ? outcome : 0];
-      const run = runPlan(plan, outcome, member.nodes.map((node) => weights[node.column]));
-      run.logScale += sum(member.views.map((seen, column) => (seen.node === null ? Math.log(weights[column][0]) : 0)));
-      return { ...run, weights };
+      const { value, byWeight, logScale } = runPlan(plan, outcome, member.nodes.map((node) => weights[node.column]));
+      const slopes = member.views.map(({ node }, column) => (node === null ? [value / weights[column][0]] : byWeight[node]));
+      const lacking = member.views.map(({ node }, column) => (node === null ? Math.log(weights[column][0]) : 0));
+      return { value, slopes, logScale: logScale + sum(lacking) };
     }),
   );
-  const within = (column, from, to) =>
-    runs.map((byClass, member) => {
-      const { node, group, share } = model.members[member].views[column];
-      return byClass.map(({ value, byWeight, logScale, weights }) => {
-        let total = 0;
-        for (let state = from; state < to; state++) {
-          total += share[state] * (node === null ? value / weights[column][0] : byWeight[node][group[state]]);
-        }
-        return Math.log(total) + logScale;
-      });
-    });
-  return { all: runs.map((byClass) => byClass.map((run) => Math.log(run.value) + run.logScale)), within };
+  const joint = (value, finding, weights) => {
+    const logs = runs.map((byClass, m) => byClass.map((run, c) => Math.log(value(run, model.members[m], c)) + run.logScale));
+    const weightsOf = (test) => (test === finding ? weights() : stateWeights(test, known[test.column]));
+    logs.tested = CLASSES.map((c) => sum(ADDED_TESTS.map((test) => Math.log(dot(weightsOf(test), test.results[c])))));
+    return logs;
+  };
+  const given = (finding, entry) => {
+    const value = ({ slopes }, { views }, c) => dot(weigh(views[finding.column], entry, c), slopes[finding.column]);
+    return joint(value, finding, () => stateWeights(finding, entry));
+  };
+  const within = (finding, from, to) => {
+    const value = ({ slopes }, { views }) => {
+      const { group, share } = views[finding.column];
+      let total = 0;
+      for (let state = from; state < to; state++) total += share[state] * slopes[finding.column][group[state]];
+      return total;
+    };
+    return joint(value, finding, () => range(finding.size).map((state) => (state >= from && state < to ? 1 : 0)));
+  };
+  return { all: joint((run) => run.value), given, within };
 }

@@ -98,7 +98,8 @@ function update() {
   document.body.classList.toggle("unanswered", !diagnosis);
   if (!diagnosis) return showAnswer(model.outcome.title, "–", "No answer until this is corrected.", problems);
   const { outcome, probabilities, prevalence, cautions } = diagnosis;
-  const context = `${percent(prevalence[outcome])} before any findings`;
+  const interval = diagnosis.intervals && `95% interval ${percentRange(...diagnosis.intervals[outcome])}`;
+  const context = [interval, `${percent(prevalence[outcome])} before any findings`].filter(Boolean).join("\n");
   showAnswer(outcomePhrase(outcome), percent(probabilities[outcome]), context, cautions.map((each) => each.message));
   showTexts("remarks", remarks(diagnosis));
   showOutcomes(diagnosis);

@@ -1,5 +1,6 @@
 """Assemble the calculator: one HTML file that fetches nothing and stores nothing."""
 
+import re
 from base64 import b64encode
 from dataclasses import asdict
 from hashlib import sha256
@@ -19,7 +20,18 @@ from workbench.core.report.colors import DARK, LIGHT, Colors
 from workbench.core.report.wording import DISCLAIMER
 
 # They share one scope, and each uses only those before it.
-_SCRIPTS = ("wording", "values", "network", "pooling", "cautions", "diagnose", "account", "form", "page")
+_SCRIPTS = (
+    "wording",
+    "network",
+    "values",
+    "pooling",
+    "cautions",
+    "diagnose",
+    "points",
+    "account",
+    "form",
+    "page",
+)
 
 
 def calculator_page(model: Model, progress: Progress = SILENT) -> bytes:
@@ -38,7 +50,7 @@ def calculator_page(model: Model, progress: Progress = SILENT) -> bytes:
         card="\n".join(card),
         disclaimer=escape(DISCLAIMER),
         # With no "<" in the data, no name can end the element that holds it.
-        data=msgspec.json.encode(data).decode().replace("<", "\\u003c"),
+        data=msgspec.json.encode(data, enc_hook=float).decode().replace("<", "\\u003c"),
         script=script,
         script_hash=_hash(script),
         style=style,
@@ -48,7 +60,9 @@ def calculator_page(model: Model, progress: Progress = SILENT) -> bytes:
 
 
 def _source(name: str) -> str:
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+    """One of the page's files, without its indentation and its lines of comment."""
+    text = files(__package__).joinpath(name).read_text(encoding="utf-8")
+    return re.sub(r"(?m)^ *(?:(?://|/\*\*|\*/|\* [^{]|\*$).*\n?|\n)?", "", text)
 
 
 def _variables(colors: Colors) -> str:

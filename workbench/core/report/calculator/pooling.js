@@ -3,7 +3,7 @@
 const { rule, weights: memberWeights, calibrated, slope, knee } = model.pooling;
 const SHARES = memberWeights.map((weight) => weight / sum(memberWeights));
 const VOTING = range(SHARES.length).filter((member) => SHARES[member] > 0);
-const PRIORS = ((flat) => SHARES.map((_, m) => CLASSES.map((c) => flat[m * CLASSES.length + c])))(unpack(model.priors));
+const PRIORS = rowsOf(unpack(model.priors), SHARES.length).map((logs) => [...logs]);
 
 function logSum(logs) {
   const top = largest(logs);
@@ -43,9 +43,9 @@ function pooled(joint) {
 }
 
 /** The log probabilities that are shown, for patients among whom the outcomes have these shares. */
-function logProbabilities(joint, prevalence) {
+function logProbabilities(joint, prevalence, tested = joint.tested) {
   const shift = (c) => (model.prevalence[c] ? Math.log(prevalence[c] / model.prevalence[c]) : 0);
-  return normalised(pooled(joint).map((log, c) => log + shift(c)));
+  return normalised(pooled(joint).map((log, c) => log + shift(c) + tested[c]));
 }
 
 /** Each outcome's share, where one has `share` and the others divide the rest as in training. */

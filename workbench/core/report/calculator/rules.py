@@ -3,7 +3,7 @@
 from typing import Any
 
 from workbench.core.data import cells
-from workbench.core.diagnosis import conflict, findings, influences, support
+from workbench.core.diagnosis import conflict, findings, influences, points, support, uncertain
 from workbench.core.report.diagnosis import sentences, templates
 from workbench.core.report.wording import LOCAL_PREVALENCE
 
@@ -13,11 +13,14 @@ def rules() -> dict[str, Any]:
     return {
         "number": cells._NUMBER.pattern,
         "thousands": cells._THOUSANDS.pattern,
+        "or": uncertain._OR.pattern,
         "unknownNumber": sorted(findings._UNKNOWN_NUMBER),
         "unknownLabel": sorted(findings._UNKNOWN_LABEL),
         "decisive": influences.DECISIVE,
         "notable": influences._NOTABLE,
         "slight": sentences._SLIGHT,
+        "z95": points.Z95,
+        "unknownDoubt": points.UNKNOWN_DOUBT,
         "rarer": conflict.RARER,
         "fewAlike": support.FEW_ALIKE,
         "fewWithOutcome": support.FEW_WITH_OUTCOME,

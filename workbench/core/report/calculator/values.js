@@ -27,6 +27,7 @@ function findingNamed(name) {
   const open = model.findings.filter((finding) => !finding.auxiliary);
   const fits = match(name, open, (finding) => [finding.name, finding.title]);
   if (fits.length === 1) return fits[0];
+  if (model.findings.some((finding) => finding.name === name)) throw new WorkbenchError(`${name} is a hidden node, which takes no finding.`);
   const names = listed(open.map((finding) => finding.name), 80);
   throw new WorkbenchError(`The model has no finding '${name}'. Its findings are ${names}.`);
 }
@@ -39,14 +40,49 @@ function entryOf(finding, state, value, more = {}) {
 /** A value as an entry, or null if it means "unknown". */
 function readValue(finding, value) {
   if (value === null || value === undefined || Number.isNaN(value)) return null;
-  if (typeof value === "object") throw new WorkbenchError(`${finding.title} takes one value.`);
+  const options = optionsOf(finding, value);
+  if (options) return uncertainEntry(finding, options);
   const text = String(value).trim();
   if (!text || finding.gapWords.includes(spellingKey(text))) return null;
   return finding.cuts ? readNumber(finding, text) : readLabel(finding, text);
 }
 
+/** The values, each with its likelihood, in a list, an object, or a text such as `a or b` and `a:4 or b:1`. */
+function optionsOf(finding, value) {
+  if (typeof value === "object") return Array.isArray(value) ? value.map((each) => [String(each), 1]) : Object.entries(value);
+  const parts = String(value).split(new RegExp(rules.or)).map((part) => part.trim());
+  if (parts.length < 2 || !finding.usable || stateOf(finding, value.trim()) !== null) return null;
+  return parts.map((part) => {
+    const [, text, weight] = (stateOf(finding, part) === null && /^(.*):(.*?)%?$/.exec(part)) || [part, part, "1"];
+    return [text.trim(), parseNumber(weight)];
+  });
+}
+
+function uncertainEntry(finding, options) {
+  const { title } = finding;
+  const states = options.map(([text, weight]) => {
+    if (!(Number.isFinite(weight) && weight >= 0)) throw new WorkbenchError(`${title}: the likelihood of '${text}' must be a number from 0 up.`);
+    const entry = readValue(finding, text);
+    if (!entry || entry.likelihoods) throw new WorkbenchError(`${title}: '${text}' cannot be one of several values.`);
+    return entry.state;
+  });
+  const possible = options.filter(([, weight]) => weight);
+  if (!possible.length) throw new WorkbenchError(`${title} needs at least one value that is possible.`);
+  if (options.length === 1) return readValue(finding, options[0][0]);
+  const even = possible.every(([, weight]) => weight === possible[0][1]);
+  const text = possible.map(([each, weight]) => (even ? each : `${each}:${numberText(weight)}`)).join(" or ");
+  const likelihoods = range(finding.size).map((state) => {
+    const weights = options.filter((_, place) => states[place] === state).map(([, weight]) => weight);
+    return sum(weights) / (weights.length || 1);
+  });
+  const only = likelihoods.filter(Boolean).length === 1;
+  return only ? entryOf(finding, likelihoods.findIndex(Boolean), text) : entryOf(finding, null, text, { likelihoods });
+}
+
 function readNumber(finding, text) {
   if (rules.unknownNumber.includes(spellingKey(text))) return null;
+  const named = parseNumber(text) === null ? stateOf(finding, text) : null;
+  if (named !== null) return entryOf(finding, named, finding.labels[named]);
   const { title, unit } = finding;
   const digits = (unit && text.endsWith(unit) ? text.slice(0, -unit.length) : text).trim();
   const number = parseNumber(digits);
@@ -63,10 +99,16 @@ function readNumber(finding, text) {
   return entryOf(finding, state, numberText(number), { number, outOfRange });
 }
 
+/** The state that a label, or a label that was merged into it, stands for. */
+function stateOf(finding, text) {
+  const spellings = [...finding.labels.map((label, state) => [label, state]), ...finding.aliases];
+  const states = new Set(match(text, spellings, ([spelling]) => [spelling]).map(([, state]) => state));
+  return states.size === 1 ? [...states][0] : null;
+}
+
 function readLabel(finding, text) {
-  const fits = match(text, finding.spellings, ([spelling]) => [spelling]);
-  const states = [...new Set(fits.map(([, state]) => state))];
-  if (states.length === 1) return entryOf(finding, states[0], finding.labels[states[0]]);
+  const state = stateOf(finding, text);
+  if (state !== null) return entryOf(finding, state, finding.labels[state]);
   if (rules.unknownLabel.includes(spellingKey(text))) return null;
   if (!finding.usable) return entryOf(finding, 0, text);
   const allowed = listed(finding.labels.map((label) => `'${label}'`), 70);

@@ -1,0 +1,74 @@
+// A risk score's own account of a case: its points, and the 95% interval of its answer.
+
+// An entry is the constant, one state of a curve, or a pair. Two classes share one column of uncertainty.
+const SCORE = model.score && {
+  ...model.score,
+  points: rowsOf(unpack(model.score.points), CLASSES.length),
+  own: rowsOf(unpack(model.score.own), model.score.columns),
+  factors: rowsOf(unpack(model.score.factors), model.score.columns).map((flat) => rowsOf(flat, model.score.rank)),
+};
+
+/** How much a case counts in each state of a curve. An unknown finding counts by each state's probability. */
+function curveShares({ column, knots }, entry, joints, answer) {
+  const finding = model.findings[column];
+  const weights = stateWeights(finding, entry);
+  if (entry && !entry.likelihoods) {
+    if (!knots.length || entry.number === undefined) return weights;
+    const ramps = Float64Array.from(knots.slice(1).flatMap((knot, below) => [knots[below], knot]));
+    const shares = rampShares(ramps, entry.number);
+    return weights.map((_, state) => shares[state] ?? 0);
+  }
+  return resultsOf(finding, finding.size, joints, answer, joints.all).map(({ chance }, state) => chance * weights[state]);
+}
+
+/** How the log odds of one outcome against the rest move with each class's points. */
+function contrastOf(logs, outcome) {
+  const rest = logSum(logs.filter((_, c) => c !== outcome));
+  return logs.map((log, c) => (c === outcome ? 1 : -Math.exp(log - rest)));
+}
+
+function accountFor(known, joints, answer, prevalence, outcome) {
+  const { curves, pairs, points, factors, own } = SCORE;
+  const shares = new Map(curves.map((curve) => [curve.column, curveShares(curve, known[curve.column], joints, answer)]));
+  const products = pairs.map(({ columns, values }) => dot(shares.get(columns[0]), values[0]) * dot(shares.get(columns[1]), values[1]));
+  const amounts = [1, ...[...shares.values()].flat(), ...products];
+  const terms = [
+    ...curves.map(({ column, start }) => ({ columns: [column], start, stop: start + model.findings[column].size })),
+    ...pairs.map(({ columns }, pair) => ({ columns, start: amounts.length - pairs.length + pair, stop: amounts.length - pairs.length + pair + 1 })),
+  ];
+  const earned = terms
+    .filter(({ columns }) => columns.every((column) => known[column] && !known[column].likelihoods))
+    .map(({ columns, start, stop }) => ({ columns, points: points.map((row) => dot(amounts.slice(start, stop), row.subarray(start))) }));
+  const shareKnown = curves.length ? earned.filter(({ columns }) => columns.length === 1).length / curves.length : 1;
+
+  const logs = answer(joints.all);
+  const untested = answer(joints.all, CLASSES.map(() => 0));
+  const start = CLASSES.map((c) => points[c][0] + Math.log(prevalence[c]));
+  let unknown = CLASSES.map((c) => untested[c] - start[c] - sum(earned.map((term) => term.points[c])));
+  if (shareKnown === 1) {
+    const pair = earned[curves.length]; // between knots, the network's pairs follow their products only closely
+    if (pair) pair.points = pair.points.map((each, c) => each + unknown[c]);
+    unknown = CLASSES.map(() => 0);
+  }
+  const tests = ADDED_TESTS.filter((test) => known[test.column]).map((test) => test.column);
+  if (tests.length) earned.push({ columns: tests, points: minus(logs, untested) });
+
+  const variances = own.map((sizes, column) => sum(factors[column].map((factor) => dot(amounts, factor) ** 2)) + sum(amounts.map((amount, entry) => (amount * sizes[entry]) ** 2)));
+  const implied = CLASSES.map((c) => unknown[c] + points[c][0] * (1 - shareKnown));
+  const intervals = CLASSES.map((c) => {
+    const contrast = contrastOf(logs, c);
+    const variance = own.length === 1 ? variances[0] : dot(contrast.map((each) => each ** 2 / 2), variances);
+    const reach = rules.z95 * Math.sqrt(variance + SCORE.leftOut ** 2 + (rules.unknownDoubt * dot(contrast, implied)) ** 2);
+    return [-reach, reach].map((move) => 1 / (1 + Math.exp(-logOdds(logs, c) - move)));
+  });
+
+  const rival = likeliest(logs.map((log, c) => (c === outcome ? -Infinity : log)));
+  const lead = (numbers) => numbers[outcome] - numbers[rival];
+  const tally = {
+    rival: model.outcome.labels[rival],
+    start: lead(start),
+    points: earned.map((term) => ({ findings: term.columns.map((column) => model.findings[column].name), points: lead(term.points) })),
+    unknown: lead(unknown),
+  };
+  return { intervals: byLabel(intervals), tally };
+}
