@@ -11,13 +11,18 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 FILE = click.Path(path_type=Path)
 
+_FLAGS = {"columns": "--map", "units": "--unit"}
 # The options whose "off" has a flag of another name than --no-….
 _OFF = {"day_first": "--month-first"}
 
 
 def as_flag(option: str, value: Any = ...) -> str:
     """An option of `Study.open` as flags that can be pasted into a shell, or "" where there is none."""
-    flag = "--" + option.replace("_", "-")
+    flag = _FLAGS.get(option, "--" + option.replace("_", "-"))
+    if isinstance(value, dict):
+        return " ".join(
+            f"{flag} {shlex.quote(entry)}" for each in value.items() for entry in _assigned(*each)
+        )
     if value is ... or value is True:
         return flag
     if value is False or value is None:
@@ -26,6 +31,12 @@ def as_flag(option: str, value: Any = ...) -> str:
     if option != "gap_code" and not any("," in entry for entry in entries):
         entries = [",".join(entries)]
     return " ".join(f"{flag} {shlex.quote(entry)}" for entry in entries)
+
+
+def _assigned(name: str, value: Any) -> list[str]:
+    if isinstance(value, dict):
+        return [f"{name}:{theirs}={ours}" for theirs, ours in value.items()]
+    return [f"{name}={value if isinstance(value, str) else ','.join(value)}"]
 
 
 def add_options(command: Command, *options: Callable[[Command], Command]) -> Command:

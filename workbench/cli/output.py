@@ -22,6 +22,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 # A file's text could otherwise move the cursor or recolour the terminal.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _UNLIMITED_WIDTH = 10_000
+_LONG_TABLE = 300  # rows
 
 
 def printable(text: object) -> str:
@@ -37,22 +38,41 @@ def print_table(
     headers: Sequence[str], rows: Iterable[Sequence[object]], *, title: str = "", right: Collection[int] = ()
 ) -> None:
     """A table, then a blank line. `right` lists the columns to align right; None is an empty cell."""
+    cells = [["" if cell is None else printable(cell) for cell in row] for row in (headers, *rows)]
+    if title:
+        print_line(title, bold=True)
+    lines = _padded(cells, right) if len(cells) > _LONG_TABLE else _wrapped(cells, right)
+    click.echo("".join(line.rstrip() + "\n" for line in lines))
+
+
+def _padded(cells: list[list[str]], right: Collection[int]) -> list[str]:
+    """A line for each row. Rich takes a millisecond a row to fit a table to the terminal."""
+    from rich.cells import cell_len
+
+    columns = []
+    for place, texts in enumerate(zip(*cells, strict=True)):
+        width = max(lengths := list(map(cell_len, texts)))
+        pads = zip(texts, (" " * (width - length) for length in lengths), strict=True)
+        columns.append([pad + text if place in right else text + pad for text, pad in pads])
+    head, *lines = map("   ".join, zip(*columns, strict=True))
+    return [head, "─" * cell_len(head), *lines]
+
+
+def _wrapped(cells: list[list[str]], right: Collection[int]) -> list[str]:
     from rich import box
     from rich.table import Table
     from rich.text import Text
 
-    console = _console()
+    console, (headers, *rows) = _console(), cells
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(headers))
     for column, header in enumerate(headers):
         justify: Any = "right" if column in right else "left"
-        table.add_column(Text(printable(header)), justify=justify, overflow="fold")
+        table.add_column(Text(header), justify=justify, overflow="fold")
     for row in rows:
-        table.add_row(*(Text("" if cell is None else printable(cell)) for cell in row))
-    if title:
-        print_line(title, bold=True)
+        table.add_row(*map(Text, row))
     with console.capture() as drawn:
         console.print(table)
-    click.echo("".join(line.rstrip() + "\n" for line in drawn.get().splitlines()))
+    return drawn.get().splitlines()
 
 
 def print_facts(facts: Iterable[tuple[str, object]], *, title: str = "") -> None:

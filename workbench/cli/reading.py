@@ -41,6 +41,15 @@ _READING = [
     click.option("--table", "moved_table", metavar="FILE", help="Where a study's table is now."),
     click.option("--accept-changed", is_flag=True, help="Go on although a study's table has changed."),
 ]
+_MAPPING = [
+    click.option(
+        "--map", "columns", metavar="THEIRS=OURS", multiple=True, help="A column's name in a finished model."
+    ),
+    click.option(
+        "--unit", "units", metavar="COLUMN=UNIT", multiple=True, help="The unit of a column's numbers."
+    ),
+    click.option("--relabel", metavar="COLUMN:THEIRS=OURS", multiple=True, help="Read a label as another."),
+]
 _COLUMNS = [
     click.option("--target", metavar="COLUMN", help="The outcome."),
     click.option("--positive", metavar="LABEL", help="The outcome value that counts as positive."),
@@ -53,6 +62,7 @@ _COLUMNS = [
     ),
     click.option("--labels", metavar="COLUMNS", multiple=True, help="Read these as labels."),
     click.option("--numbers", metavar="COLUMNS", multiple=True, help="Read these as numbers."),
+    click.option("--order", metavar="COLUMN=A,B,C", multiple=True, help="The order of a column's labels."),
     click.option("--gap-code", metavar="[COLUMN=]CODE", multiple=True, help="A value that stands for a gap."),
     click.option(
         "--drop-duplicates", is_flag=True, default=None, help="Leave out rows that repeat an earlier row."
@@ -74,13 +84,13 @@ _COLUMNS = [
 
 
 def reading_options(command: Command) -> Command:
-    """Add the flags that override the reader's guesses."""
-    return add_options(command, *_READING)
+    """Add the flags that override the reader's guesses, and those that map a table to a model."""
+    return add_options(command, *_MAPPING, *_READING)
 
 
 def table_options(command: Command) -> Command:
     """Add the column flags and the reading flags."""
-    return add_options(command, *_COLUMNS, *_READING)
+    return add_options(command, *_COLUMNS, *_MAPPING, *_READING)
 
 
 def open_study(

@@ -28,8 +28,8 @@ def test_genotypes_stay_apart():
 
 
 def test_a_few_texts_among_numbers_are_gaps_and_are_named():
-    read = column([*map(str, range(20)), "<5", "n/a", "7,5", "999"], gap_codes=("999",))
-    assert read.stray == ("<5",)
+    read = column([*map(str, range(20)), "clotted", "n/a", "7,5", "999"], gap_codes=("999",))
+    assert read.stray == ("clotted",)
     np.testing.assert_array_equal(read.numbers[-4:], [np.nan, np.nan, 7.5, np.nan])
 
 

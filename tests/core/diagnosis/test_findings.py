@@ -42,7 +42,7 @@ def test_ways_to_say_unknown(value):
         ({"cough": "not recorded"}, "Leave it out"),
         ({"crp": "not recorded"}, "takes a number"),
         ({"temp": "3o"}, "Temperature takes a number in °C"),
-        ({"temp": "101 °F"}, "takes a number in °C"),
+        ({"temp": "101 kg"}, "takes a number in °C, and 'kg'"),
         ({"temp": "-"}, "takes a number"),
         ({"temp": math.inf}, "takes a number"),
         ({"temp": True}, "takes a number"),

@@ -36,6 +36,7 @@ def test_a_plain_table_is_plain_csv(tmp_path):
 
 def test_a_workbook_keeps_text_and_numbers(tmp_path):
     texts = ["=1+1", "007", "12345678901234567890", "<r>x & y</r>", "http://example.org", "1,5"]
+    texts += [" a\nb ", "\x1b[0m", "_x0041_", "fièvre 发热"]
     frame = pd.DataFrame({"=name": [*texts, "-5.25", None], "n": -1.5})
     write_spreadsheet(frame, tmp_path / "out.xlsx")
     rows = pd.read_excel(tmp_path / "out.xlsx", engine="calamine", header=None, dtype=object, na_filter=False)

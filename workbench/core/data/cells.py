@@ -6,6 +6,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from numbers import Integral, Real
+from typing import Literal
+
+from msgspec import Struct
 
 GAP_MARKS = frozenset({"", "?", "."})
 # Gaps among numbers. Among labels they may be real values, so there the column's gap codes decide.
@@ -19,6 +22,14 @@ _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}", re.ASCII)
 _WIDE = re.compile("[\uff01-\uffee]+")  # not all of NFKC, which would make 10² and 102 one label
 _LOOKALIKES = str.maketrans("’‘", "''", "\u200b\ufeff")
 _STRAY_STOP = re.compile(r"(?<=[^\W\d_])[.,;]$")
+
+
+class Part(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The part of another column's cells that a finding holds: one side of `120/80`, or one of a list."""
+
+    whole: str  # that column's name
+    place: Literal[0, 1] = 0
+    choice: str = ""
 
 
 def cell_text(value: object) -> str:
@@ -37,6 +48,11 @@ def spelling_key(label: str) -> str:
         label = unicodedata.normalize("NFC", narrow).translate(_LOOKALIKES)
     key = " ".join(label.casefold().split())
     return _STRAY_STOP.sub("", key) if key.endswith((".", ",", ";")) else key
+
+
+def name_key(name: str) -> str:
+    """The form that a name has in any case and spacing. Signs stay, since CD4+ is not CD4-."""
+    return re.sub(r"[\s_]|[-.](?=[^\W\d])", "", name.casefold())
 
 
 def respellings(labels: list[str], counts: Iterable[int]) -> dict[str, str]:

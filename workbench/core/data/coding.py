@@ -1,19 +1,21 @@
 """Give a column its states when learning, and find those states again in new cases."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from workbench.core.data.cells import GAP_WORDS, cell_text
+from workbench.core.data.cells import GAP_WORDS, cell_text, parse_number
 from workbench.core.data.column import Column, distinct_cells, read_labels, read_numbers, recode
 from workbench.core.data.cuts import rounded_span
 from workbench.core.data.evidence import Evidence
-from workbench.core.data.variable import UNKNOWN, States, Variable, interval_labels
-from workbench.core.errors import WorkbenchError
+from workbench.core.data.mapping import Cases, as_cases
+from workbench.core.data.schema import Schema
+from workbench.core.data.values import parse_value
+from workbench.core.data.variable import UNCERTAIN, UNKNOWN, States, Variable, interval_labels
 from workbench.core.parallel import parallel_map
 
 POOLED = "other (rare)"
@@ -79,6 +81,7 @@ def _fit_states(column: Column, cuts: tuple[float, ...]) -> Variable:
         counts=(*rows, gaps) if gaps else tuple(rows),
         title=settings.title,
         unit=settings.unit,
+        part=settings.part,
         gap_codes=tuple(code for code in settings.gap_codes if code not in column.private),
         **shape,
     )
@@ -106,16 +109,18 @@ class Encoded:
     unusable: NDArray[np.bool_]  # a value that fits no state, and so counts as unknown
     out_of_range: NDArray[np.bool_]  # a number outside the training range, which falls in an outer interval
     absent: tuple[str, ...]  # findings that the model uses and the table lacks
+    cases: Cases  # the table in the findings' terms
 
 
-def encode(frame: pd.DataFrame, findings: Sequence[Variable]) -> Encoded:
-    """Raw cases as evidence, with columns matched by name."""
-    series: dict[str, list[pd.Series]] = {}
-    for name, column in frame.items():
-        series.setdefault(str(name), []).append(column)
-    if not any(finding.name in series for finding in findings):
-        examples = ", ".join(f"'{finding.name}'" for finding in findings[:5])
-        raise WorkbenchError(f"The table has none of the model's columns, such as {examples}.")
+def encode(
+    frame: pd.DataFrame,
+    findings: Sequence[Variable],
+    schema: Schema | None = None,
+    typed: Callable[[], pd.DataFrame] | None = None,
+) -> Encoded:
+    """Raw cases as evidence. `mapping.as_cases` matches the columns, with `schema` and `typed`."""
+    cases = as_cases(frame, findings, schema, typed)
+    series = dict(cases.frame.items())
     shape = (len(findings), len(frame))
     states, unusable, outside = (
         np.full(shape, UNKNOWN, np.int16),
@@ -123,46 +128,66 @@ def encode(frame: pd.DataFrame, findings: Sequence[Variable]) -> Encoded:
         np.zeros(shape, bool),
     )
     numbers = np.zeros(shape)  # the rows of labels are never touched, and so take no memory
+    likelihoods = {}
 
     def read(place: int) -> None:
         finding = findings[place]
-        if len(series[finding.name]) > 1:
-            raise WorkbenchError(f"The table has more than one column named '{finding.name}'.")
-        codes, cells = distinct_cells(series[finding.name][0])
-        found, values, bad, far = _read_cells(cells, finding)
-        recode(codes, np.append(found, np.int16(UNKNOWN)), states[place])
+        codes, cells = distinct_cells(series[finding.name])
+        found = (_read_numbers if finding.is_number else _read_labels)(cells, finding)
+        recode(codes, np.append(found.states, np.int16(UNKNOWN)), states[place])
         if finding.is_number:
-            recode(codes, np.append(values, np.nan), numbers[place])
-        for flags, out in ((bad, unusable), (far, outside)):
+            recode(codes, np.append(found.numbers, np.nan), numbers[place])
+        if found.likelihoods:
+            table = np.ones((len(cells) + 1, finding.size))
+            table[list(found.likelihoods)] = list(found.likelihoods.values())
+            likelihoods[place] = table[codes]
+        for flags, out in ((found.unusable, unusable), (found.out_of_range, outside)):
             if flags.any():
                 out[place] = np.append(flags, False)[codes]
 
-    wanted = [place for place, finding in enumerate(findings) if finding.usable and not finding.auxiliary]
-    present = [place for place in wanted if findings[place].name in series]
+    present = [place for place, finding in enumerate(findings) if finding.usable and finding.name in series]
     parallel_map(read, present, spread=len(frame) > 50_000)
     absent = tuple(finding.name for finding in findings if finding.usable and finding.name not in series)
-    return Encoded(Evidence(np.ascontiguousarray(states.T), numbers.T), unusable.T, outside.T, absent)
+    evidence = Evidence(np.ascontiguousarray(states.T), numbers.T, dict(sorted(likelihoods.items())))
+    return Encoded(evidence, unusable.T, outside.T, absent, cases)
 
 
-def _read_cells(
-    cells: NDArray[Any], finding: Variable
-) -> tuple[States, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_]]:
-    """For each distinct cell: its state and number, and whether it is unusable or out of range."""
-    if finding.is_number:
-        own = {}  # cells that name an interval, as those of a table that another program has cut
-        if cells.dtype.kind == "O" and not finding.counts:
-            names = enumerate(finding.interval_named(cell_text(cell)) for cell in cells)
-            own = {place: state for place, state in names if state is not None}
-        if finding.unit and cells.dtype.kind == "O":  # in a short table, "70 kg" arrives as a label
-            cells = np.array([cell_text(cell).removesuffix(finding.unit) for cell in cells], object)
-        numbers, stray = read_numbers(cells, finding.gap_codes)
-        low, high = finding.span or (-np.inf, np.inf)
-        numbers[list(own)], stray[list(own)] = np.nan, False
-        states = finding.intervals(numbers)
-        states[list(own)] = list(own.values())
-        return states, numbers, stray, (numbers < low) | (numbers > high)
+class _Cells(NamedTuple):
+    """What each of a column's distinct cells says."""
+
+    states: States
+    numbers: NDArray[np.float64]
+    unusable: NDArray[np.bool_]
+    out_of_range: NDArray[np.bool_]
+    likelihoods: dict[int, NDArray[np.float64]]  # of the bounds that allow several states
+
+
+def _read_numbers(cells: NDArray[Any], finding: Variable) -> _Cells:
+    numbers, stray = read_numbers(cells, finding.gap_codes, finding.measure)
+    low, high = finding.span or (-np.inf, np.inf)
+    found = _Cells(finding.intervals(numbers), numbers, stray, (numbers < low) | (numbers > high), {})
+    for cell, text in enumerate(map(cell_text, cells) if cells.dtype.kind == "O" else ()):
+        if parse_number(text) is not None:
+            continue
+        if (state := finding.interval_named(text)) is not None:
+            found.states[cell], numbers[cell], stray[cell], found.out_of_range[cell] = (
+                state,
+                np.nan,
+                False,
+                False,
+            )
+        elif not np.isnan(numbers[cell]) and (value := parse_value(text)) and value.bound:
+            value = value.in_unit_of(finding.measure)
+            found.out_of_range[cell] = not low <= value.limit <= high
+            if (beyond := finding.beyond(value)) is not None:
+                found.states[cell], numbers[cell], found.out_of_range[cell] = UNCERTAIN, np.nan, False
+                found.likelihoods[cell] = beyond
+    return found
+
+
+def _read_labels(cells: NDArray[Any], finding: Variable) -> _Cells:
     texts = read_labels(cells, finding.gap_codes)
     found = [finding.state_of(text) if text else UNKNOWN for text in texts]
     bad = [state is None and text.lower() not in GAP_WORDS for state, text in zip(found, texts, strict=True)]
     states = np.array([UNKNOWN if state is None else state for state in found], np.int16)
-    return states, np.empty(0), np.array(bad, bool), np.zeros(len(cells), bool)
+    return _Cells(states, np.empty(0), np.array(bad, bool), np.zeros(len(cells), bool), {})

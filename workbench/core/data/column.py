@@ -12,12 +12,15 @@ from workbench.core.data.cells import (
     GAP_MARKS,
     GAP_WORDS,
     cell_text,
-    comma_is_unclear,
     parse_number,
     respellings,
     spelling_key,
 )
+from workbench.core.data.codes import MOST_CODES, why_distinct
+from workbench.core.data.order import natural_order
 from workbench.core.data.schema import ColumnSettings
+from workbench.core.data.units import Measure
+from workbench.core.data.values import FEWEST_BESIDE_BOUNDS, cell_number, parse_value
 from workbench.core.data.variable import NOT_RECORDED
 from workbench.core.data.weights import Weights
 from workbench.core.kernels import kernel
@@ -27,7 +30,6 @@ GAP = -1
 
 _FEW_CODES = 12  # text that is all numbers, with no more values than this, was made text on purpose
 _STRAY_SHARE = 0.05  # text among numbers beyond this share makes the column one of labels
-_BOUND = re.compile(r"[<>≤≥]")
 _CODE = re.compile(r"[A-Za-z]\d[\d.]+")
 
 
@@ -128,8 +130,11 @@ def read_column(series: pd.Series, settings: ColumnSettings) -> Column:
     name = str(series.name)
     codes, cells = distinct_cells(series)
     declared = isinstance(series.dtype, pd.CategoricalDtype)
-    if settings.kind == "number" or (settings.kind == "auto" and not declared and _numeric(codes, cells)):
-        numbers, stray = read_numbers(cells, settings.gap_codes)
+    measure = Measure(name, settings.title, settings.unit)
+    if settings.kind == "number" or (
+        settings.kind == "auto" and not declared and _numeric(codes, cells, measure)
+    ):
+        numbers, stray = read_numbers(cells, settings.gap_codes, measure)
         levels, places = np.unique(numbers, return_inverse=True)
         levels = levels[~np.isnan(levels)]
         places[np.isnan(numbers)] = GAP
@@ -148,6 +153,8 @@ def read_column(series: pd.Series, settings: ColumnSettings) -> Column:
     if numbered:
         found = [texts[cell] for cell in np.argsort(cells)]
     present = dict.fromkeys(filter(None, found))
+    if not numbered and found == sorted(found) and not getattr(series.dtype, "ordered", False):
+        present = dict.fromkeys(natural_order(tuple(present)) or present)
     labels = tuple(dict.fromkeys([*(label for label in settings.order if label in present), *present]))
     place = {label: position for position, label in enumerate(labels)}
     places = np.array([place.get(text, GAP) for text in texts], np.int64)
@@ -155,7 +162,7 @@ def read_column(series: pd.Series, settings: ColumnSettings) -> Column:
 
 
 def read_numbers(
-    cells: NDArray[Any], gap_codes: tuple[str, ...]
+    cells: NDArray[Any], gap_codes: tuple[str, ...], measure: Measure
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     """Cells as numbers, NaN for a gap; and which cells are neither a number nor a way to write a gap."""
     if cells.dtype.kind in "iufb":
@@ -163,10 +170,12 @@ def read_numbers(
         stray = np.isinf(numbers)
     else:
         texts = read_labels(cells, gap_codes)
-        numbers = np.array([parse_number(text) for text in texts], np.float64)
-        commas = [cell for cell, text in enumerate(texts) if "," in text and not np.isnan(numbers[cell])]
-        if all(comma_is_unclear(texts[cell]) for cell in commas):  # no other cell shows it to be decimal
-            numbers[commas] = np.nan
+        numbers = np.array([cell_number(text, measure) for text in texts], np.float64)
+        commas = {
+            cell: value for cell, text in enumerate(texts) if "," in text and (value := parse_value(text))
+        }
+        if all(value.unclear for value in commas.values()):  # no other cell shows the comma to be decimal
+            numbers[list(commas)] = np.nan
         stray = np.isnan(numbers) & np.array([bool(t) and t.lower() not in GAP_WORDS for t in texts], bool)
     numbers[stray] = np.nan
     for code in gap_codes:
@@ -180,26 +189,30 @@ def read_labels(cells: NDArray[Any], gap_codes: tuple[str, ...]) -> list[str]:
     return ["" if spelling_key(text) in gaps else text for text in map(cell_text, cells.tolist())]
 
 
-def _numeric(codes: Codes, cells: NDArray[Any]) -> bool:
+def _numeric(codes: Codes, cells: NDArray[Any], measure: Measure) -> bool:
     """Whether a column holds numbers, perhaps as text because of a few cells such as `?` or `<5`."""
     if cells.dtype.kind != "O":
         return cells.dtype.kind in "iuf"
     sample = cells[:: len(cells) // 200 + 1]
     if all(parse_number(cell_text(cell)) is None for cell in sample):
         return False
-    numbers, stray = read_numbers(cells, ())
-    readable = ~np.isnan(numbers)
-    if readable.all():
+    numbers, stray = read_numbers(cells, (), measure)
+    texts, counts = list(map(cell_text, cells)), tally(codes, len(cells) + 1)[:-1]
+    plain = ~np.isnan(numbers) & np.array([parse_number(text) is not None for text in texts])
+    if len(cells) <= MOST_CODES and why_distinct(
+        measure.name, dict(zip(texts, counts.tolist(), strict=True))
+    ):
+        return False
+    if plain.all():
         return len(cells) > _FEW_CODES
-    counts = tally(codes, len(cells) + 1)[:-1]
-    texts = {cell: cell_text(cells[cell]) for cell in np.flatnonzero(stray)}
-    if sum(bool(_CODE.fullmatch(text)) for text in texts.values()) > 3:
+    if sum(bool(_CODE.fullmatch(texts[cell])) for cell in np.flatnonzero(stray)) > 3:
         return False  # diagnosis codes, such as 250.1 beside V57
-    # Among a few values, "3+" or "none" is one more label. Among many, it is a slip or a result out of range.
-    measured = np.count_nonzero(readable) > _FEW_CODES or np.count_nonzero(readable) > 0.5 * counts.sum()
-    words = [cell for cell, text in texts.items() if not (measured and _BOUND.match(text))]
-    rows = counts[readable].sum()
-    return bool(counts[words].sum() <= max(2 * measured, _STRAY_SHARE * rows) and counts[stray].sum() < rows)
+    # Among a few values, "3+" or "none" is one more label. Among many, it is a bound or a slip.
+    measured = plain.sum() > _FEW_CODES or plain.sum() > 0.5 * counts.sum()
+    if not measured and plain.sum() < FEWEST_BESIDE_BOUNDS:
+        stray |= ~np.isnan(numbers) & ~plain
+    words, rows = counts[stray].sum(), counts[~np.isnan(numbers) & ~stray].sum()
+    return bool(words <= max(2 * measured, _STRAY_SHARE * rows) and words < rows)
 
 
 def _renumber(codes: Codes, places: NDArray[np.int64], size: int) -> Codes:

@@ -7,14 +7,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from workbench.core.data.cells import cell_text
+from workbench.core.data.values import parse_value
 
 _END = r"\s*([+-]?(?:inf(?:inity)?|∞|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?))\s*"
 _BRACKETED = re.compile(rf"([\[(\]]){_END}[-,;]{_END}([\])\[])")
 _BETWEEN = re.compile(rf"{_END}(?:-|–|to|\.\.){_END}")
-_BELOW = re.compile(rf"(<=|≤|up to|<|under|below){_END}")
-_ABOVE = re.compile(rf"(>=|≥|>|over|above){_END}")
-_FROM = re.compile(rf"{_END}(?:\+|and over|or more)")
-_INCLUSIVE = ("<=", "≤", "up to", ">=", "≥")
 
 
 class Interval(NamedTuple):
@@ -59,12 +56,13 @@ def read_interval(text: str) -> Interval | None:
         interval = Interval(float(found[2]), float(found[3]), found[1] == "[", found[4] == "]")
     elif found := _BETWEEN.fullmatch(text):
         interval = Interval(float(found[1]), float(found[2]), None, None)
-    elif found := _BELOW.fullmatch(text):
-        interval = Interval(-math.inf, float(found[2]), None, found[1] in _INCLUSIVE)
-    elif found := _ABOVE.fullmatch(text):
-        interval = Interval(float(found[2]), math.inf, found[1] in _INCLUSIVE, None)
-    elif found := _FROM.fullmatch(text):
-        interval = Interval(float(found[1]), math.inf, True, None)
+    elif (value := parse_value(text)) and value.bound and not value.unit:
+        limit, has_limit = value.limit, value.bound in "≤≥"
+        interval = (
+            Interval(limit, math.inf, has_limit, None)
+            if value.side > 0
+            else Interval(-math.inf, limit, None, has_limit)
+        )
     else:
         return None
     return interval if interval.low < interval.high else None

@@ -19,6 +19,8 @@ COLUMN_OPTIONS = {
     "as_written": {"as_written": True},
     "known_before": {"known_before": True},
 }
+# The options that give each column a value of its own, and the setting that takes it.
+MAPPING_OPTIONS = {"columns": "known_as", "units": "unit", "relabel": "merges", "order": "order"}
 _LONGEST_SPELLING = 200  # characters; nobody would type more
 
 
@@ -45,6 +47,9 @@ class Remedy(Struct, frozen=True):
                 found.setdefault(option, []).append(name)
             for code in changes.get("gap_codes", ()):
                 found.setdefault("gap_code", []).append(f"{name}={code}")
+            for option, setting in MAPPING_OPTIONS.items():
+                if setting in changes:
+                    found.setdefault(option, {})[name] = changes[setting]
             if changes == {"role": "group"}:
                 found["group"] = name
         return found | self.options

@@ -4,7 +4,9 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, structs
 
-Role = Literal["auto", "finding", "group", "excluded"]
+from workbench.core.data.cells import Part
+
+Role = Literal["auto", "finding", "group", "excluded", "split"]
 CutMethod = Literal["mdl", "frequency", "width", "manual"]
 
 
@@ -23,6 +25,12 @@ class ColumnSettings(Struct, frozen=True, kw_only=True, omit_defaults=True, forb
     cuts: Annotated[tuple[float, ...], Meta(max_length=49)] = ()  # for manual
     as_written: bool = False  # no value is taken for a gap code or a slip unasked
     known_before: bool = False  # the user has confirmed that it is known before the outcome
+    part: Part | None = None  # if it was split from a column whose role is "split"
+    known_as: str | None = None  # its name in a finished model; "" if it is none of the model's columns
+    model_unit: str = ""  # its unit in a finished model that records none
+
+
+_UNSET = ColumnSettings()
 
 
 class Schema(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -36,11 +44,21 @@ class Schema(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     min_patients: Annotated[int, Meta(ge=1)] = 5  # a label that fewer have is never stored
 
     def column(self, name: str) -> ColumnSettings:
-        return self.columns.get(name) or ColumnSettings()
+        """A column's settings. Either a column's parts are in use, or the column as a whole."""
+        settings = self.columns.get(name, _UNSET)
+        if settings.part and not self._is_split(settings.part.whole) and name != self.target:
+            return structs.replace(settings, role="excluded")
+        if settings.role == "split" and not self._is_split(name):
+            return structs.replace(settings, role="auto")
+        return settings
+
+    def _is_split(self, name: str) -> bool:
+        settings = self.columns.get(name, _UNSET)
+        return settings.role == "split" and settings.kind == "auto" and name != self.target
 
     def edit(self, name: str, **changes: Any) -> "Schema":
         """A copy in which one column's settings are changed."""
-        edited = structs.replace(self.column(name), **changes)
+        edited = structs.replace(self.columns.get(name, _UNSET), **changes)
         return structs.replace(self, columns={**self.columns, name: edited})
 
     @property

@@ -1,5 +1,6 @@
 """A column as a model knows it: its states, and how a raw value finds its state."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -8,7 +9,9 @@ import numpy as np
 from msgspec import UNSET, UnsetType
 from numpy.typing import NDArray
 
-from workbench.core.data.cells import cell_text, parse_number, spelling_key
+from workbench.core.data.cells import Part, cell_text, parse_number, spelling_key
+from workbench.core.data.units import Measure
+from workbench.core.data.values import Value
 
 NOT_RECORDED = "not recorded"
 _AFFIRMATIVE = (
@@ -45,9 +48,12 @@ class Variable:
     gap_codes: tuple[str, ...] = ()
     aliases: dict[str, str] = field(default_factory=dict, hash=False)  # merged or pooled label -> label
     auxiliary: bool = False  # a hidden node, which takes no evidence
+    quartiles: tuple[float, float, float] | None = None  # of a number's training values, rounded
+    whole: bool = False  # a number whose training values were all whole
     weighted: tuple[float, ...] | UnsetType = UNSET  # `counts` under sampling weights, with the same total
     faults: tuple[str, ...] = ()  # of a target in an expert's network: the labels that are diagnoses
     positive_rates: tuple[float, ...] = ()  # of a test added from the literature: P(positive | each class)
+    part: Part | None = None  # if it was split from a column of several findings
 
     @property
     def states(self) -> tuple[str, ...]:
@@ -81,6 +87,30 @@ class Variable:
     @property
     def display_name(self) -> str:
         return self.title or self.name
+
+    @property
+    def measure(self) -> Measure:
+        return Measure(self.name, self.title, self.unit)
+
+    def overlap(self, low: float, high: float) -> NDArray[np.float64]:
+        """The share of each state that lies in a range of numbers. An interval with no end counts whole."""
+        first, last = self.span or (-np.inf, np.inf)
+        edges = np.array([first, *map(float, map(cell_text, self.cuts or ())), last])
+        inside, widths = np.diff(np.clip(edges, low, high)), np.diff(edges)
+        shares = np.divide(
+            inside, widths, out=(inside > 0).astype(float), where=np.isfinite(widths) & (inside > 0)
+        )
+        if not shares.any():  # beyond the training range, where the outer interval stands for all
+            shares[0 if high <= first else -1] = 1
+        return np.pad(shares, (0, int(self.has_gaps)))
+
+    def beyond(self, value: Value) -> NDArray[np.float64] | None:
+        """Each state's likelihood given a bound, or None if it allows only the state of its number."""
+        if not value.side:
+            return None
+        shares = self.overlap(*sorted((value.number, value.side * np.inf)))
+        is_one = np.flatnonzero(shares).tolist() == self.intervals(np.array([value.number])).tolist()
+        return None if is_one else shares / shares.max()
 
     def intervals(self, numbers: NDArray[np.float64]) -> States:
         """The state of each number, and UNKNOWN for NaN."""
@@ -120,9 +150,15 @@ def _loose_key(label: str) -> str | float:
     return spelling_key(label) if number is None else number
 
 
-def interval_labels(cuts: tuple[float, ...]) -> tuple[str, ...]:
-    """Intervals as people write them: "under 45", "45 to 60", "60 and over"."""
+def interval_labels(cuts: tuple[float, ...], whole: bool = False) -> tuple[str, ...]:
+    """Intervals as people write them: "under 45", "45 to 60", "60 and over".
+
+    Those of `whole` numbers name only what they hold: "45 to 59", or just "2".
+    """
     if not cuts:
         return ("any value",)
+    if whole and len(firsts := sorted({math.ceil(cut) for cut in cuts})) == len(cuts):
+        inner = (str(a) if b == a + 1 else f"{a} to {b - 1}" for a, b in pairwise(firsts))
+        return (f"under {firsts[0]}", *inner, f"{firsts[-1]} and over")
     texts = [cell_text(cut) for cut in cuts]
     return (f"under {texts[0]}", *(f"{a} to {b}" for a, b in pairwise(texts)), f"{texts[-1]} and over")

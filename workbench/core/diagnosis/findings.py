@@ -1,15 +1,18 @@
 """From what was typed about one patient to evidence. A typo is an error, never a gap or another value."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from numbers import Real
 
 import numpy as np
 
-from workbench.core.data.cells import GAP_WORDS, cell_text, comma_is_unclear, parse_number, spelling_key
+from workbench.core.data.cells import GAP_WORDS, cell_text, name_key, parse_number, spelling_key
 from workbench.core.data.evidence import Evidence
+from workbench.core.data.parts import split_cell, wholes_of
+from workbench.core.data.units import Measure
+from workbench.core.data.values import Value, parse_pair, typed_value
 from workbench.core.data.variable import NOT_RECORDED, UNCERTAIN, UNKNOWN, Variable
 from workbench.core.diagnosis.uncertain import Options, likelihoods_of, options_of, options_text, range_of
 from workbench.core.errors import WorkbenchError
@@ -31,9 +34,17 @@ class Entry:
     out_of_range: bool = False
     number: float = math.nan
     likelihoods: tuple[float, ...] = ()  # of each state, where `state` is UNCERTAIN
+    given: str = ""  # what was typed, if that was in another unit
+
+    @property
+    def conversion(self) -> str:
+        """Such as "7.8 mmol/L = 140.5 mg/dL", or "" if nothing was converted."""
+        return self.given and f"{self.given} = {self.value} {self.variable.measure.own_unit}"
 
     @property
     def shown(self) -> str:
+        if self.given:
+            return f"{self.value} {self.variable.measure.own_unit} ({self.given})"
         return f"{self.value} {self.variable.unit}".strip() if self.variable.is_number else self.value
 
     @property
@@ -45,9 +56,40 @@ def read_findings(model: Model, findings: Mapping[str, object]) -> dict[int, Ent
     """The known findings, by their column in the evidence and in that order."""
     if not hasattr(findings, "items"):
         raise WorkbenchError("Give the findings as a dictionary of names and values.")
-    named = by_column(model, findings.items())
+    named = by_column(model, split_findings(model.findings, findings.items()))
     entries = {column: read_value(model.findings[column], named[column]) for column in sorted(named)}
     return {column: entry for column, entry in entries.items() if entry is not None}
+
+
+def split_findings(
+    findings: Sequence[Variable], given: Iterable[tuple[str, object]]
+) -> Iterator[tuple[str, object]]:
+    """Names and values, with `bp=120/80` or `symptoms=cough; fever` as one value for each of its findings.
+
+    A pair may also be given under the name of either of its numbers.
+    """
+    wholes, own = wholes_of(findings), {finding.name for finding in findings}
+    by_name = {name_key(whole): parts for whole, parts in wholes.items()}
+    by_side = {name_key(name): parts for parts in wholes.values() for name in parts if not parts[name].choice}
+    for name, value in given:
+        is_list = isinstance(value, list | tuple | set | frozenset)
+        text = ";".join(sorted(map(cell_text, value))) or "none" if is_list else cell_text(value)  # type: ignore[call-overload]
+        key = name_key(str(name))
+        parts = by_side.get(key) if parse_pair(text) else None
+        parts = parts or (None if name in own else by_name.get(key))
+        if not parts:
+            yield name, value
+        elif value is not None and spelling_key(text) not in {"", "<na>", *_UNKNOWN_NUMBER} - {"none"}:
+            values, strange = split_cell(text, list(parts.values()))
+            if strange:
+                choices = [part.choice for part in parts.values() if part.choice]
+                takes = (
+                    f"Its choices are {named(choices, 70)}."
+                    if choices
+                    else "It takes two numbers, as in 120/80."
+                )
+                raise WorkbenchError(f"{name} cannot be {quoted(strange[0])}. {takes}")
+            yield from zip(parts, values, strict=True)
 
 
 def evidence_of(model: Model, entries: Mapping[int, Entry]) -> Evidence:
@@ -112,30 +154,33 @@ def read_value(variable: Variable, value: object) -> Entry | None:
     if (state := variable.interval_named(text)) is not None:
         return Entry(variable, state, variable.labels[state])
     if isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value):
-        number = float(value)  # its text may be rounded, which matters at a cut point
+        typed = Value(float(value))  # its text may be rounded, which matters at a cut point
     else:
-        number = read_number(text, variable.display_name, variable.unit)
-    return None if number in map(parse_number, variable.gap_codes) else _number_entry(variable, number)
+        typed = typed_value(text, variable.measure)
+    if not typed.bound and typed.limit in map(parse_number, variable.gap_codes):
+        return None
+    return _number_entry(variable, typed)
 
 
 def read_number(text: str, name: str, unit: str = "") -> float:
-    """A number with a decimal point or comma, perhaps followed by its own unit."""
-    digits = text.strip().removesuffix(unit).strip()
-    number = parse_number(digits)
-    if number is None:
-        in_unit = f" in {unit}" if unit else ""
-        raise WorkbenchError(f"{name} takes a number{in_unit}, and {quoted(text)} is not one.")
-    if comma_is_unclear(digits):
+    """An exact number that is no finding, such as a cost, perhaps followed by its own unit."""
+    value = typed_value(text, Measure(name, unit=unit))
+    if value.bound or value.unit:
         raise WorkbenchError(
-            f"{name}: '{digits}' can be read two ways. Type {digits.replace(',', '')} or {cell_text(number)}."
+            f"{name} takes a number{f' in {unit}' * bool(unit)}, and {quoted(text)} is not one."
         )
-    return number
+    return value.limit
 
 
-def _number_entry(variable: Variable, number: float) -> Entry:
+def _number_entry(variable: Variable, typed: Value) -> Entry:
+    value = typed.in_unit_of(variable.measure)
+    given = "" if value.limit == typed.limit else f"{typed.text} {typed.unit}"
+    text = value._replace(limit=float(f"{value.limit:.4g}")).text if given else value.text
+    if (likelihoods := variable.beyond(value)) is not None:
+        return Entry(variable, UNCERTAIN, text, likelihoods=tuple(likelihoods.tolist()), given=given)
     low, high = variable.span or (-math.inf, math.inf)
-    state = int(variable.intervals(np.array([number]))[0])
-    return Entry(variable, state, cell_text(number), not low <= number <= high, number)
+    state = int(variable.intervals(np.array([value.number]))[0])
+    return Entry(variable, state, text, not low <= value.limit <= high, value.number, given=given)
 
 
 def _uncertain_entry(variable: Variable, options: Options) -> Entry:

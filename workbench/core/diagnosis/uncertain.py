@@ -56,7 +56,7 @@ def likelihoods_of(variable: Variable, options: Options, state_of: Callable[[str
     covered = np.zeros((len(options), variable.size))
     for row, (text, _) in zip(covered, options, strict=True):
         if span := range_of(variable, text):
-            row[: len(variable.labels)] = _overlap(variable, span)
+            row[:] = variable.overlap(span.low, span.high)
         else:
             row[state_of(text)] = 1
     weights = np.array([weight for _, weight in options])
@@ -75,16 +75,3 @@ def range_of(variable: Variable, text: str) -> Interval | None:
     """The range of numbers that a text gives, unless it is the name of one of the finding's own intervals."""
     own = not variable.is_number or variable.state_of(text) is not None
     return None if own else read_interval(text.strip().removesuffix(variable.unit))
-
-
-def _overlap(variable: Variable, span: Interval) -> Floats:
-    """The share of each interval that lies in a range. An interval with no end counts whole."""
-    first, last = variable.span or (-math.inf, math.inf)
-    edges = np.array([first, *map(float, map(cell_text, variable.cuts or ())), last])
-    inside, widths = np.diff(np.clip(edges, span.low, span.high)), np.diff(edges)
-    shares = np.divide(
-        inside, widths, out=(inside > 0).astype(float), where=np.isfinite(widths) & (inside > 0)
-    )
-    if not shares.any():  # beyond the training range, where the outer interval stands for all
-        shares[0 if span.high <= first else -1] = 1
-    return shares

@@ -33,7 +33,7 @@ class Kind:
 
 
 MODEL = Kind("model", ".bnmodel", version=2, limit=1_000_000_000, indent=0)
-STUDY = Kind("study", ".bnstudy", version=1, limit=100_000_000, indent=2)
+STUDY = Kind("study", ".bnstudy", version=2, limit=100_000_000, indent=2)
 CASES = Kind("cases", ".bncases", version=2, limit=200_000_000, indent=2)
 
 

@@ -7,11 +7,10 @@ apostrophe in front; in a workbook it is stored as text, unchanged.
 import codecs
 import csv
 import io
-import math
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import PathLike, replacing
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 SUFFIXES = (".csv", ".xlsx")
-EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_TEXT = 1_048_575, 16_384, 32_767
+EXCEL_ROWS, EXCEL_COLUMNS = 1_048_575, 16_384
 _CELLS_PER_STEP = 500_000
 _STEPS_AT_ONCE = 8
 
@@ -31,8 +30,6 @@ _STEPS_AT_ONCE = 8
 _FORMULA = r"^\s*[=+\-@]"
 # Signed numbers, and test results such as "-", "++" and "+/-", which cannot be run.
 _HARMLESS = r"^\s*([+\-]([0-9][0-9.,]*|[.,][0-9]+)([eE][+\-]?[0-9]+)?%?|[+\-/]+)\s*$"
-# Text that a workbook can hold as a number without loss: no leading zero, at most 15 digits.
-_PLAIN_NUMBER = re.compile(r"-?(?=(\.?\d){1,15}$)(0|[1-9]\d*)(\.\d+)?", re.ASCII)
 
 
 def safe_text(text: str) -> str:
@@ -62,8 +59,10 @@ def check_destination(path: PathLike, rows: int = 0, columns: int = 0) -> None:
 
 def write_spreadsheet(frame: "pd.DataFrame", path: PathLike, progress: Progress = SILENT) -> None:
     """Save as CSV or Excel, by the extension. Gaps are empty cells, and the index is left out."""
+    from workbench.core.formats.workbook_file import write_workbook  # it loads pandas and Arrow
+
     check_destination(path, *frame.shape)
-    write = _write_csv if Path(path).suffix.lower() == ".csv" else _write_workbook
+    write = _write_csv if Path(path).suffix.lower() == ".csv" else write_workbook
     with replacing(path) as draft:
         write(frame, draft, progress)
 
@@ -126,53 +125,3 @@ def _characters(texts: "pa.Array") -> "pa.Buffer | bytes":
     _, offsets, characters = texts.buffers()
     bounds = memoryview(offsets).cast("q")[texts.offset :]
     return characters[bounds[0] : bounds[len(texts)]]
-
-
-def _write_workbook(frame: "pd.DataFrame", path: Path, progress: Progress) -> None:
-    from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import FileCreateError
-
-    step = max(1, 10_000 // max(1, frame.shape[1]))
-    # Rows are spooled to the draft's own folder, which goes whether or not the work ends well.
-    book = Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": frame.size > 2e7})
-    sheet = book.add_worksheet()
-    try:
-        bold = book.add_format({"bold": True})
-        sheet.freeze_panes(1, 0)
-        for column, name in enumerate(frame.columns):
-            sheet.set_column(column, column, min(40, max(10, len(str(name)) + 2)))
-            _write_text(sheet, 0, column, str(name), bold)
-        for start in range(0, len(frame), step):
-            progress(start / len(frame))
-            rows = frame.iloc[start : start + step].to_numpy(dtype=object, na_value=None)
-            for row, cells in enumerate(rows.tolist(), start + 1):
-                for column, cell in enumerate(cells):
-                    if cell is not None:
-                        _write_cell(sheet, row, column, cell)
-        book.close()
-    except FileCreateError as error:
-        raise error.args[0] from error  # the OSError behind it, which `replacing` puts in words
-    finally:
-        sheet.row_data_fh.close()
-
-
-def _write_cell(sheet: Any, row: int, column: int, cell: object) -> None:
-    if isinstance(cell, float) and math.isfinite(cell):
-        sheet.write_number(row, column, cell)
-    elif _PLAIN_NUMBER.fullmatch(text := str(cell)):
-        sheet.write_number(row, column, float(text))
-    elif text:
-        _write_text(sheet, row, column, text)
-
-
-def _write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
-    if len(text) > EXCEL_TEXT:
-        raise WorkbenchError(
-            f"Row {row + 1}, column {column + 1} has more than the {EXCEL_TEXT:,} characters that an Excel "
-            "cell holds. Save the table as .csv."
-        )
-    if text.startswith("<r>") and text.endswith("</r>"):
-        # XlsxWriter takes such text for its own markup, unless it is handed over in pieces.
-        sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
-    else:
-        sheet.write_string(row, column, text, style)

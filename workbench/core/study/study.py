@@ -14,8 +14,10 @@ from msgspec import structs
 
 from workbench.core.api import DiagnosticModel
 from workbench.core.data.cohort import Cohort, prepare
+from workbench.core.data.mapping import frame_schema
 from workbench.core.data.notice import Notice, Remedy, warn
 from workbench.core.data.notices.review import review
+from workbench.core.data.reading.compound import with_parts
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.reader import open_table, read_pasted
 from workbench.core.data.reading.source import Source
@@ -103,7 +105,8 @@ class Study:
             )
         settings = change_settings(None, learner)  # a bad setting should not wait for a large table
         if isinstance(origin, pd.DataFrame):
-            return cls(_frame_source(origin), Schema(), settings=settings).change(**reading, **columns)
+            source = _frame_source(origin)
+            return cls(source, source.schema, settings=settings).change(**reading, **columns)
         asked = choose_reading(ReadOptions(), reading)
         source = open_table(origin, asked, progress)
         return cls(source, source.schema, asked, settings).change(**columns)
@@ -265,6 +268,7 @@ class Study:
 def _frame_source(frame: pd.DataFrame) -> Source:
     """A DataFrame as a table with no file. Later edits of the caller's frame do not reach it."""
     frame = frame.rename(columns=str)
-    return Source(
-        frame, None, "a DataFrame", "", ReadOptions(), (), (), Schema(), lambda: frame.astype("str")
+    schema, frame.attrs = frame_schema(frame), {}
+    return with_parts(
+        Source(frame, None, "a DataFrame", "", ReadOptions(), (), (), schema, lambda: frame.astype("str"))
     )

@@ -97,19 +97,19 @@ def test_ticked_boxes_and_a_few_doses_are_labels(opened):
 
 
 def test_a_few_texts_among_numbers_are_named_and_the_column_stays_numeric(opened):
-    path = opened(column([*range(30), "<5", "n/a"])).path
+    path = opened(column([*range(30), "clotted", "n/a"])).path
     with pytest.warns(WorkbenchWarning) as warned:
         table = read_table(path)
     assert table["x"].dtype == float and table["x"].isna().sum() == 2
     told = " ".join(str(warning.message) for warning in warned)
-    assert "'<5'" in told and "'n/a'" in told
+    assert "'clotted'" in told and "'n/a'" in told
 
 
 def test_none_and_na_are_labels_and_blanks_are_gaps(opened):
     path = opened("oedema,analyte,level\nNone,NA,140\nMild,K,NA\n,K,4.1\nNone,NA,138\n").path
     with pytest.warns(WorkbenchWarning, match="kept as a label") as warned:
         table = read_table(path)
-    assert len(warned) == 2
+    assert len(warned) == 1  # beside Mild, None is plainly a grade
     assert table.isna().sum().tolist() == [1, 0, 1]
     assert table["oedema"][0] == "None" and table["analyte"][0] == "NA"
 

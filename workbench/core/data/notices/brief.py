@@ -31,6 +31,7 @@ _IN_COMMON = {
     "mostly_empty": "are more than half empty",
     "no_cut": "show no clear link to the outcome by themselves, so the network leaves them out",
     "pooled": "have labels that few patients have, which are pooled",
+    "split": "hold several findings in a cell, and each finding gets a column",
     "spelling": "have labels spelled in several ways, each read under its commonest spelling",
 }
 

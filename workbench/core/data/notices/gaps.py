@@ -4,6 +4,7 @@ import pandas as pd
 
 from workbench.core.data.cells import spelling_key
 from workbench.core.data.notice import Notice, Remedy
+from workbench.core.data.order import natural_order
 from workbench.core.data.schema import ColumnSettings
 from workbench.core.phrases import counted, named
 
@@ -16,7 +17,9 @@ def gap_word_notices(series: pd.Series, settings: ColumnSettings) -> list[Notice
     if not isinstance(series.dtype, pd.CategoricalDtype):
         return []
     name, labels = str(series.name), series.cat.categories
-    words = labels[labels.str.lower().isin(_GAP_LOOKS)].tolist() if labels.dtype == "str" else []
+    words = [label for label in labels.tolist() if isinstance(label, str) and label.lower() in _GAP_LOOKS]
+    if words and (scale := natural_order(tuple(map(str, labels)))):  # "none" below "mild" is plainly a grade
+        words = [word for word in words if word != scale[0] or word in settings.gap_codes]
     gaps = {spelling_key(code) for code in settings.gap_codes}
     notices = []
     for as_gap in (True, False):

@@ -31,4 +31,7 @@ def plain_frame(source: Source) -> tuple[pd.DataFrame, list[Notice]]:
             else:
                 frame[name] = pd.Categorical.from_codes(column.codes, column.labels)
                 notices += gap_word_notices(frame[name], settings)
+    # So that a model can convert 154 lb, although the cell is now 154.
+    if units := {name: each.unit for name, each in source.schema.columns.items() if each.unit}:
+        frame.attrs["units"] = units
     return frame, [*source.notices, *brief(notices)]

@@ -78,6 +78,11 @@ class RawTable:
         return self.numbering.place([row if self.rows is None else int(self.rows[row])])
 
 
+def stacked(columns: Sequence[Texts]) -> pa.Array:
+    """The columns end to end, so that one call of Arrow can do for all of them."""
+    return pa.concat_arrays([chunk for column in columns for chunk in getattr(column, "chunks", [column])])
+
+
 def mask(flags: Texts) -> Mask:
     """Arrow's booleans as numpy's, with null as false."""
     return np.asarray(flags.fill_null(False) if flags.null_count else flags)

@@ -18,6 +18,7 @@ from workbench.core.data.notice import Notice, Remedy, warn
 from workbench.core.data.notices.brief import brief
 from workbench.core.data.reading import formats, limits
 from workbench.core.data.reading.column_types.type_table import type_table
+from workbench.core.data.reading.compound import with_parts
 from workbench.core.data.reading.formats.content import as_utf8, guess_format, unpack
 from workbench.core.data.reading.formats.encoding import WESTERN
 from workbench.core.data.reading.formats.redcap import tidy_export
@@ -47,19 +48,19 @@ def read_table(path: PathLike, **options: Any) -> pd.DataFrame:
     `options` override the guesses: see `ReadOptions`. What the reader guessed, left out or changed is
     issued as a `WorkbenchWarning`.
     """
-    frame, notices = plain_frame(open_table(path, make_options(**options)))
+    frame, notices = plain_frame(_open(_Origin.of(path), make_options(**options), SILENT))
     warn(notices, lambda name, value: as_keyword(name, value) * (name in ReadOptions.__struct_fields__))
     return frame
 
 
 def open_table(path: PathLike, options: ReadOptions = GUESS, progress: Progress = SILENT) -> Source:
-    return _open(_Origin(Path(path).expanduser().absolute()), options, progress)
+    return with_parts(_open(_Origin.of(path), options, progress))
 
 
 def read_pasted(text: str, options: ReadOptions = GUESS, progress: Progress = SILENT) -> Source:
     """Cells copied from a spreadsheet, or any other text that a file could hold."""
     content = text.encode(errors="replace")
-    return _open(_Origin(None, content), replace(options, encoding="utf-8"), progress)
+    return with_parts(_open(_Origin(None, content), replace(options, encoding="utf-8"), progress))
 
 
 @dataclass
@@ -69,6 +70,10 @@ class _Origin:
     path: Path | None
     kept: bytes = b""
     hash: str = ""
+
+    @classmethod
+    def of(cls, path: PathLike) -> "_Origin":
+        return cls(Path(path).expanduser().absolute())
 
     @property
     def name(self) -> str:

@@ -1,6 +1,6 @@
 """Validate a frozen model, or an imported network, on a table. Nothing is refitted."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +9,11 @@ from msgspec import structs
 
 from workbench.core.data.coding import Encoded, encode
 from workbench.core.data.column import read_column
+from workbench.core.data.mapping import Cases, outcome_column
 from workbench.core.data.notice import Notice
-from workbench.core.data.schema import Schema
+from workbench.core.data.schema import ColumnSettings, Schema
 from workbench.core.data.screening.patients import group_numbers
+from workbench.core.data.variable import Variable
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.fitting.candidates import CANDIDATES, Candidate
 from workbench.core.evaluation.metrics.predictions import Integers, Predictions
@@ -39,10 +41,11 @@ def validate_model(
     *,
     threshold: float | None = None,
     notices: Sequence[Notice] = (),
+    typed: Callable[[], pd.DataFrame] | None = None,
 ) -> Validation:
     """Score a model on a table, matching names. With no threshold given, the model's own is used."""
     check_threshold(threshold)
-    target = schema.target or model.outcome.name
+    target = schema.target or outcome_column(list(frame.columns), model.outcome, schema)
     for name in filter(None, (target, schema.group)):
         check_column(list(frame.columns), name)
     codes, found = _outcomes(model, frame[target], schema)
@@ -51,8 +54,8 @@ def validate_model(
 
     # The outcome's column is never evidence, whatever its name.
     hidden = [name for name in frame.columns if name == target or schema.column(name).role == "excluded"]
-    findings = [replace(f, gap_codes=f.gap_codes + schema.column(f.name).gap_codes) for f in model.findings]
-    encoded = encode(frame.drop(columns=hidden).iloc[rows], findings)
+    shown = frame.drop(columns=hidden).iloc[rows]
+    encoded = encode(shown, model.findings, schema, typed and (lambda: typed().iloc[rows]))
     answers = posterior(model, encoded.evidence, progress.part(0, 0.7, "Predicting"))
     found += _evidence_notices(model, encoded, answers)
 
@@ -68,10 +71,7 @@ def validate_model(
         y, answers.probabilities[None], np.zeros((1, len(y)), np.int32), positive, groups
     )
     outcome = replace(model.outcome, counts=tuple(np.bincount(y, minlength=len(model.classes)).tolist()))
-    names = tuple(
-        finding.name for finding in model.findings if finding.name in frame and finding.name not in hidden
-    )
-    sample = Sample(frame, schema, table_hash, rows, outcome, names, schema.group)
+    sample = _sample(frame, schema, table_hash, rows, outcome, model, encoded.cases)
     if seen_before := _is_training_table(model, sample, encoded):
         message = (
             "This is the table that the model was learned from, so the figures flatter it. "
@@ -83,6 +83,29 @@ def validate_model(
     every = (*found, *notices, *sample_notices(sample, predictions))
     validation = Validation(sample, (subject,), {learner: predictions}, None, None, model, every, seen_before)
     return validation.measured(threshold, progress.part(0.7, 1, "Working out intervals"))
+
+
+def _sample(
+    frame: pd.DataFrame,
+    schema: Schema,
+    table_hash: str,
+    rows: Integers,
+    outcome: Variable,
+    model: Model,
+    cases: Cases,
+) -> Sample:
+    """The validated rows, with the findings under the model's names, labels and units."""
+    settings = {
+        f.name: ColumnSettings(
+            kind="number" if f.is_number else "label", title=f.title, unit=f.unit, gap_codes=f.gap_codes
+        )
+        for f in model.findings
+        if f.name in cases.columns
+    }
+    own = cases.frame.set_axis(rows).reindex(range(len(frame))).set_axis(frame.index)
+    frame = pd.concat([frame.drop(columns=[name for name in settings if name in frame]), own], axis=1)
+    schema = structs.replace(schema, columns=schema.columns | settings)
+    return Sample(frame, schema, table_hash, rows, outcome, tuple(settings), schema.group)
 
 
 def _outcomes(model: Model, series: pd.Series, schema: Schema) -> tuple[Integers, list[Notice]]:
@@ -125,7 +148,7 @@ def _positive(model: Model, schema: Schema) -> int:
 
 
 def _evidence_notices(model: Model, encoded: Encoded, answers: Posterior) -> list[Notice]:
-    notices = []
+    notices = list(encoded.cases.notices)
     if absent := [name for name in encoded.absent if not model.findings[model.index[name]].auxiliary]:
         notices.append(
             Notice("absent", f"The table lacks {named(absent, 8)}, taken as unknown in every row.")

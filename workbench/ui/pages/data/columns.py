@@ -48,6 +48,8 @@ class ColumnRoles(QAbstractListModel):
         """A word on the column, and the name of its colour."""
         if name == self.schema.target:
             return "outcome", "accent"
+        if self.schema.column(name).role == "split":
+            return "split"
         if self.schema.column(name).role == "group":
             return "group", "accent"
         return (
@@ -203,7 +205,7 @@ class ColumnList(Card):
     def _use_listed(self, used: bool) -> None:
         """Use or exclude the listed columns, except identifiers and the group, which are chosen singly."""
         schema = self._study.schema
-        names = [name for name in self.listed.names if schema.column(name).role != "group"]
+        names = [name for name in self.listed.names if schema.column(name).role not in ("group", "split")]
         self._use([name for name in names if not self.listed.aside(name)], used)
 
     def _use(self, names: list[str], used: bool) -> None:

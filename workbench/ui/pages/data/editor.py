@@ -82,9 +82,11 @@ class ColumnEditor(Card):
             self.name = name
             self.summary.setText("")
             self._show_profile(None)
-        schema = self._state.study.schema
+        schema, source = self._state.study.schema, self._state.study.source
         settings = schema.column(name)
         role = {"auto": "excluded" if set_aside else "finding"}.get(settings.role, settings.role)
+        is_whole = source is not None and source.schema.column(name).role == "split"
+        self.role.set_choices((ROLES | {"split": "Split into findings"} if is_whole else ROLES).items())
         self.role.set_value("outcome" if name == schema.target else role)
         self.heading.setText(name)
         self.display_name.setPlaceholderText(name)
@@ -127,6 +129,7 @@ class ColumnEditor(Card):
     def _set_role(self, role: str) -> None:
         if self.name is not None:
             schema = changes.with_role(self._state.study.schema, self.name, role)
+            schema = schema.edit(self.name, kind="auto") if role == "split" else schema
             self._state.study.set_schema(schema, f"Change the role of {self.name}")
 
     def _edit(self, what: str, **edits: object) -> None:

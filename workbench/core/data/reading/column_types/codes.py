@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from workbench.core.data.codes import MOST_CODES, differ_as_codes, named_as_codes, twins, why_distinct
+from workbench.core.data.parts import find_choices
 from workbench.core.data.reading.column_types.distinct import SAMPLE_TEXTS, DistinctCells
 from workbench.core.data.reading.column_types.numbers import Numbers
 from workbench.core.data.reading.raw import Mask, mask
@@ -30,7 +32,18 @@ def why_codes(cells: DistinctCells, numbers: Numbers, is_number: Mask) -> str:
         shorter = is_number & (digits < digits[padded].min())
         if cells.rows(shorter) < cells.rows(padded):
             return f"codes such as {quoted(cells.examples(padded)[0])} begin with a zero"
-    return _why_lists(cells, numbers)
+    is_suspect = may_be_codes(cells, numbers) or (len(texts) <= MOST_CODES and named_as_codes(cells.name))
+    return (is_suspect and why_distinct(cells.name, cells.counts())) or _why_lists(cells, numbers)
+
+
+def may_be_codes(cells: DistinctCells, numbers: Numbers) -> bool:
+    """Whether texts such as 345.1 and 345.10, or 8 and 008, would be one number."""
+    values = numbers.values[~np.isnan(numbers.values)] if len(numbers.values) <= MOST_CODES else ()
+    if len(np.unique(values)) == len(values):
+        return False
+    rows = cells.counts()
+    recur = (texts for texts in twins(rows) if rows[texts[1]] > 1)  # unlike a slip of the hand
+    return any(map(differ_as_codes, recur)) and not np.isin(values, (0, 1)).all()
 
 
 def _has_fixed_decimals(texts: pa.Array) -> bool:
@@ -49,6 +62,8 @@ def _why_lists(cells: DistinctCells, numbers: Numbers) -> str:
         return ""
     boxes = [[int(box) for box in text.split(",")] for text in lists]
     telling = numbers.odd_comma is not None or any(len(ticked) > 2 for ticked in boxes)
-    if boxes and telling and all(ticked == sorted(set(ticked)) for ticked in boxes):
+    if boxes and (
+        find_choices(cells.counts()) or (telling and all(each == sorted(set(each)) for each in boxes))
+    ):
         return f"cells such as {quoted(lists[0])} look like lists"
     return ""

@@ -1,5 +1,6 @@
 """A column as its distinct texts, trimmed and with the gaps marked."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +30,14 @@ class DistinctCells:
 
     def rows(self, which: Mask) -> int:
         return int(np.count_nonzero(which[self.codes])) if which.any() else 0
+
+    def counts(self) -> Counter[str]:
+        """The rows that hold each text."""
+        found: Counter[str] = Counter()
+        for text, rows in zip(self.texts.to_pylist(), np.bincount(self.codes).tolist(), strict=False):
+            if text is not None:
+                found[text] += rows
+        return found
 
     def expand(self, values: Any) -> Any:
         """One value for each text, as one for each row."""

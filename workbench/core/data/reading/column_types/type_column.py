@@ -1,8 +1,8 @@
 """Decide what one column of text holds: numbers, dates or labels."""
 
 import re
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from workbench.core.data.cells import GAP_WORDS
 from workbench.core.data.notice import Notice, Remedy
-from workbench.core.data.reading.column_types.codes import why_codes
+from workbench.core.data.reading.column_types.codes import may_be_codes, why_codes
 from workbench.core.data.reading.column_types.dates import is_date, read_dates
 from workbench.core.data.reading.column_types.distinct import SAMPLE_TEXTS, DistinctCells, distinct_texts
 from workbench.core.data.reading.column_types.labels import (
@@ -20,17 +20,18 @@ from workbench.core.data.reading.column_types.labels import (
     plain_labels,
     scale_ends,
 )
-from workbench.core.data.reading.column_types.numbers import NumberStyle, read_numbers
+from workbench.core.data.reading.column_types.numbers import Numbers, NumberStyle, read_numbers
 from workbench.core.data.reading.column_types.numeric_dates import compact_dates, day_counts
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.raw import Declared, Mask, Texts, mask
+from workbench.core.data.values import BOUND, FEW_DOSES, FEWEST_BESIDE_BOUNDS
 from workbench.core.phrases import counted, named, quoted
 
 _GAP_WORDS = pa.array(sorted(GAP_WORDS))
 PLAIN_GAPS = {"NA", "NaN", "nan", "NULL", "#NULL!", "\\N"}  # as programs write gaps: not worth a notice
 _SIGN = re.compile(r"[-+]?([$€£]) ?[-+]?[\d.,]+|[-+]?[\d.,]+\s?([%$€£])")
 _MEASURED = re.compile(r"[-+]?\d[\d.,]*(?:\s|(?=\D\D))([°µμ]?[^\W\d_]{1,6}(?:/[^\W_]{1,4})?)")
-_FEW_DOSES = 12  # no more values such as "10 mg" than this are labels
+_BOUNDED = rf"(?is)^(?P<bound>{BOUND}|)\s*(?P<limit>.*)$"
 _MOST_LABELS = 100_000  # more are identifiers or prose, and pandas stalls other threads to index them
 
 
@@ -43,7 +44,7 @@ class TypedColumn:
     day_first: bool | None = None  # the order that its dates were read in, where their form leaves it open
     order_guessed: bool = False
     unclear: tuple[int, str] | None = None  # the row and text of a number that can be read two ways
-    is_prose: bool = False  # labels too many for categories, left as text
+    kind: Literal["auto", "number", "label"] = "auto"  # of values that are left as text
 
 
 def type_column(
@@ -99,7 +100,7 @@ def _note_labelled_numbers(typed: TypedColumn, cells: DistinctCells, labels: dic
 
 def _labels(cells: DistinctCells, options: ReadOptions) -> TypedColumn:
     if len(cells.texts) > _MOST_LABELS:
-        return TypedColumn(pd.array(cells.expand(cells.texts), dtype="str"), is_prose=True)
+        return TypedColumn(pd.array(cells.expand(cells.texts), dtype="str"), kind="label")
     values, respelled = plain_labels(cells.texts, cells.codes, options.keep_case)
     typed = TypedColumn(values)
     if respelled:
@@ -143,13 +144,14 @@ def _numbers(
     cells: DistinctCells, declared: Declared, style: NumberStyle, options: ReadOptions
 ) -> TypedColumn | None:
     name, texts = cells.name, cells.texts
-    unit = _shared_unit(_first_texts(cells, _FEW_DOSES + 1))
+    unit = _shared_unit(_first_texts(cells, FEW_DOSES + 1))
     if unit:
         pattern = f"[{unit}] ?" if len(unit) == 1 and not unit.isalpha() else f"{unit}$"
         texts = pc.replace_substring_regex(texts, r"[\s\x{a0}]?" + pattern, "")
     if len(texts) > SAMPLE_TEXTS and np.isnan(read_numbers(_sample(texts), style).values).all():
         return None
     numbers = read_numbers(texts, style)
+    numbers, has_bounds = _with_bounds(texts, numbers, style)
     is_number = ~np.isnan(numbers.values)
     other = ~is_number & mask(texts.is_valid())
     if other.any() and not is_number.any():
@@ -158,15 +160,17 @@ def _numbers(
     stray = other & ~is_word
     if stray.any() and cells.rows(stray) > cells.rows(is_number):
         return None
-    if not (stray.any() or unit) and (typed := _numeric_dates(cells, numbers.values)):
+    if not (stray.any() or unit or has_bounds) and (typed := _numeric_dates(cells, numbers.values)):
         return typed
     if declared.kind != "number" and (why := why_codes(cells, numbers, is_number)):
         typed = _labels(cells, options)
         remedy = Remedy("Read as numbers", {name: {"kind": "number"}})
         typed.notices.append(Notice("codes", f"'{name}' was read as labels, since {why}.", name, remedy))
         return typed
-    if stray.any():  # the column's settings decide, so nothing is dropped here
+    if stray.any() or has_bounds:  # the column's settings decide, so nothing is dropped here
         typed = TypedColumn(pd.array(cells.expand(numbers.texts), dtype="str"), unit=unit)
+    elif may_be_codes(cells, numbers):
+        typed = TypedColumn(pd.array(cells.expand(numbers.texts), dtype="str"), unit=unit, kind="number")
     else:
         typed = TypedColumn(cells.expand(numbers.values), unit=unit)
     if is_word.any():
@@ -191,6 +195,20 @@ def _numbers(
     return typed
 
 
+def _with_bounds(texts: pa.Array, numbers: Numbers, style: NumberStyle) -> tuple[Numbers, bool]:
+    """The numbers with the limit of each bound, so that the 1,000 in >1,000 is read like any other cell."""
+    is_number = ~np.isnan(numbers.values)
+    if not FEWEST_BESIDE_BOUNDS <= is_number.sum() < len(texts) - texts.null_count:
+        return numbers, False
+    bounds, limits = pc.extract_regex(texts, _BOUNDED).flatten()
+    if not (is_bound := mask(pc.not_equal(bounds, ""))).any():
+        return numbers, False
+    found = read_numbers(limits, style)
+    written = pc.binary_join_element_wise(bounds, found.texts, "")
+    is_read = ~np.isnan(found.values)
+    return replace(found, texts=pc.if_else(is_read, written, texts)), bool((is_bound & is_read).any())
+
+
 def _numeric_dates(cells: DistinctCells, values: np.ndarray) -> TypedColumn | None:
     name, remedy = cells.name, None
     if (dates := day_counts(name, values)) is not None:
@@ -212,6 +230,6 @@ def _sample(texts: pa.Array) -> pa.Array:
 def _shared_unit(texts: list[str]) -> str:
     """The per cent sign, currency sign or unit that the cells carry, if they all do."""
     units = {found[1] or found[2] if (found := _SIGN.fullmatch(text)) else "" for text in texts[:5]}
-    if units == {""} and len(texts) > _FEW_DOSES:
+    if units == {""} and len(texts) > FEW_DOSES:
         units = {found[1] if (found := _MEASURED.fullmatch(text)) else "" for text in texts}
     return units.pop() if len(units) == 1 else ""

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec.structs import replace
 
@@ -11,7 +10,7 @@ from workbench.core.data.notice import Notice
 from workbench.core.data.reading.column_types.numbers import NumberStyle, ambiguous_number, shown_decimal
 from workbench.core.data.reading.column_types.type_column import PLAIN_GAPS, TypedColumn, type_column
 from workbench.core.data.reading.options import ReadOptions
-from workbench.core.data.reading.raw import Declared, RawTable
+from workbench.core.data.reading.raw import Declared, RawTable, stacked
 from workbench.core.data.schema import ColumnSettings, Schema
 from workbench.core.parallel import parallel_map
 from workbench.core.progress import Progress
@@ -60,7 +59,7 @@ def type_table(table: RawTable, progress: Progress) -> TypedTable:
             column.notices.append(Notice("odd_dates", message, name))
         settings[name] = ColumnSettings(
             role="group" if declared.group else "excluded" if declared.excluded or odd_dates else "auto",
-            kind="label" if column.is_prose else "auto",
+            kind=column.kind,
             title=declared.title if declared.title != name else "",
             unit=declared.unit or column.unit,
             gap_codes=declared.gap_codes + (() if declared.labels else _gap_labels(column, gap_words)),
@@ -77,9 +76,7 @@ def type_table(table: RawTable, progress: Progress) -> TypedTable:
 
 def _file_decimal(table: RawTable) -> str | None:
     rows = max(5, _SAMPLE_CELLS // len(table.columns))
-    heads = [column[:rows] for column in table.columns]
-    chunks = [chunk for head in heads for chunk in getattr(head, "chunks", [head])]
-    shown = shown_decimal(pc.utf8_trim_whitespace(pa.concat_arrays(chunks)))
+    shown = shown_decimal(pc.utf8_trim_whitespace(stacked([column[:rows] for column in table.columns])))
     return None if table.stored_numbers and shown == "." else shown
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.core.data.reading.raw import Numbering, Rows, Texts, mask
+from workbench.core.data.reading.raw import Numbering, Rows, Texts, mask, stacked
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class Grid:
         if not len(rows):
             return []
         start, stop = int(rows[0]), int(rows[-1]) + 1
-        columns = [column[start:stop].to_pylist() for column in self.columns]
-        return [[column[row].strip() for column in columns] for row in (rows - start).tolist()]
+        cells = pc.utf8_trim_whitespace(stacked([column[start:stop] for column in self.columns]))
+        return np.asarray(cells).reshape(len(self.columns), -1).T[rows - start].tolist()
 
     @cached_property
     def _first_column(self) -> Texts:

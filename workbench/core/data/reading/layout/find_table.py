@@ -20,6 +20,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import counted, named, quoted
 
 SAMPLE = 80  # rows at each end by which the layout is judged
+_FEWEST_SAMPLED, _SAMPLE_CELLS = 16, 100_000  # in a wide table
 _FEW_SHORT_ROWS = 20  # more come from a program that leaves out empty last cells
 
 
@@ -42,20 +43,21 @@ def find_table(grid: Grid, options: ReadOptions) -> RawTable:
             remedy = Remedy("Leave out another number of rows", ask=ask) if ask else None
             notices.append(Notice(kind, f"Left out {place(part.tolist())} as {what}: {text}.", remedy=remedy))
 
-    head = grid.cells(rows[:SAMPLE])
+    sample = min(SAMPLE, max(_FEWEST_SAMPLED, _SAMPLE_CELLS // width))
+    head = grid.cells(rows[:sample])
     if options.skip_rows is None:
         for at, row in enumerate(rows[: len(head) - 1].tolist()):
             if grid.ragged.get(row, 0) <= width:
                 break
             head[at] = [" ".join(head[at]), *[""] * (width - 1)]  # a title with separators in it
-        titles = row_kinds.count_titles(head, after_blank[rows[:SAMPLE]].tolist())
-        titles -= count_headings(head, after_blank[rows[:SAMPLE]].tolist(), titles)
+        titles = row_kinds.count_titles(head, after_blank[rows[:sample]].tolist())
+        titles -= count_headings(head, after_blank[rows[:sample]].tolist(), titles)
         leave_out("title_rows", rows[:titles], "notes above the table", "skip_rows")
         rows, head = rows[titles:], head[titles:]
     options = replace(options, skip_rows=int(rows[0]))
 
     # R writes no name above its row names, so the header is one cell short.
-    row_names = grid.ragged.get(int(rows[0])) == width - 1 and _are_row_names(grid, rows[1:SAMPLE], head[1:])
+    row_names = grid.ragged.get(int(rows[0])) == width - 1 and _are_row_names(grid, rows[1:sample], head[1:])
     first = ["", *head[0][:-1]] if row_names else head[0]
     header = row_kinds.is_header(first, head[1:]) if options.header is None else options.header
     names, declared = [""] * width, [Declared()] * width
@@ -66,7 +68,7 @@ def find_table(grid: Grid, options: ReadOptions) -> RawTable:
                 f"but the rows have {width} cells.",
                 Remedy("If it is a title, skip it", options={"skip_rows": int(rows[0]) + 1}),
             )
-        found = read_header([first, *head[1:]], after_blank[rows[:SAMPLE]].tolist())
+        found = read_header([first, *head[1:]], after_blank[rows[:sample]].tolist())
         names, declared, rows = found.names, found.declared, rows[1:]
         for (kind, what), count in Counter(found.extra).items():
             leave_out(kind, rows[:count], what)
@@ -82,7 +84,7 @@ def find_table(grid: Grid, options: ReadOptions) -> RawTable:
 
     footers = options.footer_rows
     if footers is None:
-        footers = row_kinds.count_footers(grid.cells(rows[-SAMPLE:]), after_blank[rows[-SAMPLE:]].tolist())
+        footers = row_kinds.count_footers(grid.cells(rows[-sample:]), after_blank[rows[-sample:]].tolist())
         what = "notes or totals below the table"
         leave_out("footer_rows", rows[len(rows) - footers :], what, "footer_rows")
     rows = rows[: max(0, len(rows) - footers)]

@@ -10,6 +10,7 @@ from workbench.core.data.reading.column_types.dates import is_date
 
 Row = list[str]
 
+_JUDGED = 200  # a wide table is judged by so many columns at its start, and as many spread over it
 _NUMERIC = re.compile(r"[<>≤≥=~]*\s*[-+−]?[$€£]?\s?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?\s?[%$€£]?")
 _PROSE = re.compile(r"\s.*\s|: |\brows\b|^[#*]|^[^\w?.]{3,}$|\x1a")
 _SUMMARY = re.compile(
@@ -42,8 +43,9 @@ class ColumnKinds:
     @classmethod
     def of(cls, rows: list[Row]) -> "ColumnKinds":
         numeric, labels = [], {}
-        for at, column in enumerate(zip(*rows, strict=True)):
-            counts = Counter(column)
+        width = len(rows[0]) if rows else 0
+        for at in sorted({*range(min(width, _JUDGED)), *range(width - 1, 0, -(width // _JUDGED + 1))}):
+            counts = Counter(row[at] for row in rows)
             commonest = list(islice((pair for pair in counts.most_common() if not is_gap(pair[0])), 9))
             if sum(count if is_numeric(cell) else -count for cell, count in commonest) > 0:
                 numeric.append(at)

@@ -1,0 +1,111 @@
+"""Columns whose cells hold more than one plain value: `120/80`, `cough; fever`, or numbers in mixed units."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import pandas as pd
+from msgspec import structs
+
+from workbench.core.data.cells import GAP_MARKS, GAP_WORDS, Part, cell_text
+from workbench.core.data.notice import Notice, Remedy
+from workbench.core.data.parts import SEPARATORS, find_parts, split_cell
+from workbench.core.data.reading.source import Source
+from workbench.core.data.schema import ColumnSettings
+from workbench.core.data.units import is_unit, split_unit, unit_key
+from workbench.core.data.values import FEW_DOSES, parse_value
+from workbench.core.phrases import named
+
+_SAMPLE = 20_000  # rows that show what a column holds
+_MARKS = frozenset(SEPARATORS + "\\／")
+
+
+def with_parts(source: Source) -> Source:
+    """The table with a column for each part of a cell, after the column that holds the whole cells."""
+    frame, columns, notices = source.frame, dict(source.schema.columns), []
+    added: dict[str, pd.DataFrame] = {}
+    holds_text = [dtype.kind == "O" and frame.columns.is_unique for dtype in frame.dtypes]
+    for name in frame.columns[holds_text]:
+        settings = source.schema.column(name)
+        if settings.role != "auto" or not (rows := _telling_cells(frame[name], settings)):
+            continue
+        if unit := _usual_unit(rows, settings.unit):
+            columns[name] = structs.replace(settings, kind="number", unit=unit)
+        elif (parts := find_parts(name, rows)) and not frame.columns.isin(parts).any():
+            added[name], own = _part_columns(frame[name], settings, parts)
+            columns |= {name: structs.replace(settings, role="split"), **own}
+            message = f"'{name}' holds several findings in a cell. Each gets a column: {named(list(parts))}."
+            notices.append(Notice("split", message, name, Remedy("Keep it whole", {name: {"kind": "label"}})))
+    if added:
+        order = [own for name in frame.columns for own in (name, *added.get(name, ()))]
+        frame = pd.concat([frame, *added.values()], axis=1)[order]
+    kept = [n for n in source.notices if not (n.kind == "codes" and set(n.columns) <= added.keys())]
+    schema = structs.replace(source.schema, columns=columns)
+    return replace(source, frame=frame, schema=schema, notices=(*kept, *notices))
+
+
+def _part_columns(
+    whole: pd.Series, settings: ColumnSettings, parts: dict[str, Part]
+) -> tuple[pd.DataFrame, dict[str, ColumnSettings]]:
+    cells = split_column(whole, list(parts.values()), settings.gap_codes)
+    frame, columns = pd.DataFrame(dict(zip(parts, cells, strict=True)), whole.index), {}
+    for name, part in parts.items():
+        title = settings.title and settings.title + name.removeprefix(part.whole)
+        columns[name] = ColumnSettings(title=title, part=part)
+        if not part.choice:
+            stated = settings.unit or split_unit(part.whole)[1]
+            unit = _usual_unit(_telling_cells(frame[name], settings), stated) or stated
+            columns[name] = structs.replace(columns[name], kind="number", unit=unit)
+    return frame, columns
+
+
+def split_column(
+    series: pd.Series, parts: Sequence[Part], gap_codes: tuple[str, ...], keep_strange: bool = False
+) -> list[pd.Categorical]:
+    """The text of each part in each row. With `keep_strange`, a cell that fits no part stays as it is."""
+    codes, cells = pd.factorize(series)
+    rows = []
+    for text in map(cell_text, cells.tolist()):
+        is_gap = text in GAP_MARKS or text in gap_codes or text.lower() in GAP_WORDS - {"none"}
+        values, strange = ([""] * len(parts), []) if is_gap else split_cell(text, parts)
+        is_strange = strange and not any(value not in ("", "no") for value in values)
+        rows.append([text] * len(parts) if is_strange and keep_strange else values)
+    columns = [pd.Categorical([row[at] or None for row in rows]) for at in range(len(parts))]
+    return [column.take(codes, allow_fill=True) for column in columns]
+
+
+def _telling_cells(series: pd.Series, settings: ColumnSettings) -> dict[str, int]:
+    """The rows for each text, if the texts might be more than plain labels."""
+    values = series.array
+    is_short = isinstance(values, pd.Categorical) and len(values.categories) <= FEW_DOSES
+    if is_short and _MARKS.isdisjoint("".join(map(str, values.categories.tolist()))):
+        return {}
+    try:
+        counts = series.iloc[:: len(series) // _SAMPLE + 1].value_counts(sort=False)
+    except TypeError:  # lists and the like
+        return {}
+    rows: Counter[str] = Counter()
+    for cell, count in zip(counts.index.tolist(), counts.tolist(), strict=True):
+        rows[cell_text(cell)] += count
+    gaps = {*GAP_MARKS, *settings.gap_codes}
+    return {
+        text: count
+        for text, count in rows.items()
+        if count and text not in gaps and text.lower() not in GAP_WORDS
+    }
+
+
+def _usual_unit(rows: Mapping[str, int], stated: str) -> str:
+    """The commonest unit, if the cells are measurements and most of them carry one."""
+    if len(rows) <= FEW_DOSES or not any(map(parse_value, list(rows)[:20])):
+        return ""
+    units: Counter[str] = Counter()
+    for text, count in rows.items():
+        if (value := parse_value(text)) and (not value.unit or is_unit(value.unit)):
+            units[value.unit] += count
+    total = sum(rows.values())
+    if units.total() < 0.9 * total or 2 * units[""] > total:
+        return ""
+    del units[""]
+    keys = Counter(unit_key(unit) for unit in units.elements())
+    return stated or max(units, key=lambda unit: (keys[unit_key(unit)], units[unit]))

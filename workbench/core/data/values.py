@@ -1,0 +1,106 @@
+"""A measurement as people write it: `7.8`, `>1000`, `7.8 mmol/L` or `120/80`.
+
+Table cells, the case form, the command line and Python all read measurements here.
+"""
+
+import math
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+from workbench.core.data.cells import cell_text, comma_is_unclear, parse_number
+from workbench.core.data.units import Measure
+from workbench.core.errors import WorkbenchError
+from workbench.core.phrases import quoted
+
+BOUNDS = {
+    **dict.fromkeys(("<=", "=<", "≤", "≦", "⩽", "at most", "up to"), "≤"),
+    **dict.fromkeys((">=", "=>", "≥", "≧", "⩾", "at least"), "≥"),
+    **dict.fromkeys(("<", "＜", "less than", "under", "below"), "<"),
+    **dict.fromkeys((">", "＞", "greater than", "more than", "over", "above"), ">"),
+}
+BOUND = "|".join(BOUNDS)  # a pattern for both Python and Arrow
+NUMBER = r"[-+−]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
+# A unit begins with a letter or a sign, or is a count such as 10^9/L or /min.
+_UNIT = r"(?:[x×*]\s?|(?<=\s))10[\^*eE³⁶⁹¹].*|(?<=\s)1/\D.*|/\s?\D.*|[%°℃℉$€£\"].*|[^\W\d_].*"
+_VALUE = re.compile(
+    rf"(?:({BOUND})\s*)?([$€£]?)\s?({NUMBER})(\+| and over| or more|)\s*({_UNIT})?", re.IGNORECASE
+)
+_PAIR = re.compile(rf"((?:{BOUND})?\s*{NUMBER})\s*(?:[/\\／]|over)\s*((?:{BOUND})?\s*{NUMBER})\s*({_UNIT})?")
+FEWEST_BESIDE_BOUNDS = 4  # different numbers; beside fewer, `<5` or `3+` is one more label
+FEW_DOSES = 12  # no more values such as "10 mg" than this are labels
+_LONGEST = 80  # characters
+
+
+class Value(NamedTuple):
+    """A number, or with a `bound` the limit that the number lies beyond."""
+
+    limit: float
+    bound: str = ""  # "<", "≤", ">" or "≥"
+    unit: str = ""
+    unclear: bool = False  # written like 1,200, which may also be a thousand
+
+    @property
+    def side(self) -> int:
+        """-1 for a number below the limit, 1 for one above, and 0 for an exact one."""
+        return 0 if not self.bound else -1 if self.bound in "<≤" else 1
+
+    @property
+    def number(self) -> float:
+        """The number itself. For a strict bound, one just past the limit: 1000.1 for `>1000`."""
+        if self.bound not in ("<", ">"):
+            return self.limit
+        limit = Decimal(cell_text(self.limit))
+        return float(limit + self.side * Decimal(1).scaleb(int(limit.as_tuple().exponent) - 1))
+
+    @property
+    def text(self) -> str:
+        return f"{self.bound}{cell_text(self.limit)}"
+
+    def in_unit_of(self, measure: Measure) -> "Value":
+        """The value in the measure's own unit. Raises `WorkbenchError` if it cannot be converted."""
+        if not self.unit:
+            return self
+        return self._replace(limit=float(measure.convert(self.limit, self.unit)), unit="")
+
+
+def parse_value(text: str) -> Value | None:
+    """A finite number with any bound and unit, else None."""
+    found = _VALUE.fullmatch(text.strip()) if len(text) <= _LONGEST else None
+    if not found or (limit := parse_number(found[3])) is None or (found[1] and found[4]):
+        return None
+    bound = BOUNDS.get(found[1].casefold(), "") if found[1] else "≥" * bool(found[4])
+    return Value(limit, bound, found[2] + (found[5] or ""), comma_is_unclear(found[3]))
+
+
+def parse_pair(text: str) -> tuple[str, str] | None:
+    """The two values of a text such as `120/80 mmHg`, each with the unit, else None."""
+    found = _PAIR.fullmatch(text.strip()) if len(text) <= _LONGEST else None
+    return (f"{found[1]} {found[3] or ''}".strip(), f"{found[2]} {found[3] or ''}".strip()) if found else None
+
+
+def typed_value(text: str, measure: Measure) -> Value:
+    """What was typed for one patient, with its unit as typed. Raises `WorkbenchError` if it is no number."""
+    value = parse_value(text.strip().removesuffix(measure.unit)) if measure.unit else None
+    value = value if value and not value.unit else parse_value(text)
+    if value is None:
+        in_unit = f" in {measure.unit}" if measure.unit else ""
+        raise WorkbenchError(f"{measure.title} takes a number{in_unit}, and {quoted(text)} is not one.")
+    if value.unclear:
+        thousand = value._replace(limit=round(1000 * value.limit))
+        raise WorkbenchError(
+            f"{measure.title}: {quoted(text.strip())} can be read two ways. "
+            f"Type {thousand.text} or {value.text}."
+        )
+    return value
+
+
+def cell_number(text: str, measure: Measure) -> float:
+    """A table cell's number in the measure's unit, or NaN if it has none."""
+    if (number := parse_number(text)) is not None:
+        return number
+    try:
+        value = parse_value(text)
+        return value.in_unit_of(measure).number if value else math.nan
+    except WorkbenchError:
+        return math.nan
