@@ -1,6 +1,7 @@
 """Inference by writing out the whole joint distribution. It shares no code with the engine."""
 
 import numpy as np
+from scipy.special import expit, logit
 
 from workbench.core.data.variable import MEASURED, UNCERTAIN, UNKNOWN
 from workbench.core.model.network import LEAF, Table
@@ -48,6 +49,8 @@ def number_weights(cuts, number):
     above = [
         np.interp(number, ramp, (0, 1)) if ramp[0] < ramp[1] else number >= ramp[1] for ramp in cuts.ramps
     ]
+    if cuts.curved:
+        above = [expit(3 * logit(float(share))) for share in above]
     shares = -np.diff([1.0, *above, 0.0])
     return shares[:, None] * (1 if cuts.points is None else np.exp(shares @ cuts.points - cuts.points))
 

@@ -48,15 +48,16 @@ def random_evidence(model, seed, cases, unknown=0.4, measured=0.1):
 
 
 def softened(model, seed):
-    """The model with soft cuts: some sharp, some overlapping, some with points."""
+    """The model with soft cuts: some sharp, some overlapping, some curved, some with points."""
     rng = np.random.default_rng(seed)
 
     def soften(variable):
         widths = rng.choice([0, 0.3, 1.4], (len(variable.cuts), 1)) * [-1, 1]
         ramps = np.sort(np.array(variable.cuts)[:, None] + widths, axis=0)
-        return SoftCuts(
-            ramps, rng.normal(size=(len(ramps) + 1, len(model.classes))) if rng.random() < 0.6 else None
-        )
+        points, luck = rng.normal(size=(len(ramps) + 1, len(model.classes))), rng.random()
+        if luck < 0.2:
+            points[:] = points[:, :1]
+        return SoftCuts(ramps, points if luck < 0.6 else None, curved=luck % 0.2 < 0.1)
 
     members = (
         replace(

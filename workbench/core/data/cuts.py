@@ -19,11 +19,7 @@ def cut_points(column: Column, y: NDArray[np.uint8], n_classes: int) -> tuple[fl
         return tuple(sorted({float(cut) for cut in settings.cuts if math.isfinite(cut)}))
     if settings.cut_method == "frequency":
         return quantile_cuts(column, np.arange(1, settings.intervals) / settings.intervals)
-    assert column.levels is not None
-    evidence = np.empty(0) if column.weights is None else column.weights.effective(y)
-    counts = _class_counts(column.codes, column.distinct, y, n_classes, evidence)
-    seen = counts.any(axis=1)
-    levels = column.levels[seen]
+    levels, counts = class_counts(column, y, n_classes)
     if len(levels) < 2:
         return ()
     if settings.cut_method == "width":
@@ -31,7 +27,16 @@ def cut_points(column: Column, y: NDArray[np.uint8], n_classes: int) -> tuple[fl
         digits = 2 - math.floor(math.log10(edges[1] - edges[0]))
         return tuple(round(float(edge), digits) for edge in edges[1:-1])
     # Two values need no discretising, and MDL would drop one that matters only in an interaction.
-    return _between(levels, np.array([1]) if len(levels) == 2 else np.flatnonzero(_mdl(counts[seen])))
+    return _between(levels, np.array([1]) if len(levels) == 2 else np.flatnonzero(_mdl(counts)))
+
+
+def class_counts(column: Column, y: NDArray[np.uint8], n_classes: int) -> tuple[Floats, Floats]:
+    """The values that a number takes, ascending, and the patients of each class who have each."""
+    assert column.levels is not None
+    evidence = np.empty(0) if column.weights is None else column.weights.effective(y)
+    counts = _class_counts(column.codes, column.distinct, y, n_classes, evidence)
+    seen = counts.any(axis=1)
+    return column.levels[seen], counts[seen]
 
 
 def quantile_cuts(column: Column, shares: NDArray[np.float64]) -> tuple[float, ...]:

@@ -57,6 +57,7 @@ class _SoftCuts(Struct, omit_defaults=True):
     node: int
     ramps: list[tuple[float, float]]
     points: list[float] | None = None  # state after state
+    curved: bool = False
 
 
 class _Member(Struct, omit_defaults=True):
@@ -168,7 +169,8 @@ def _pack_cpt(cpt: Table | Tree) -> _Table | _Tree:
 
 
 def _pack_soft_cuts(node: int, cuts: SoftCuts) -> _SoftCuts:
-    return _SoftCuts(node, cuts.ramps.tolist(), None if cuts.points is None else cuts.points.ravel().tolist())
+    points = None if cuts.points is None else cuts.points.ravel().tolist()
+    return _SoftCuts(node, cuts.ramps.tolist(), points, cuts.curved)
 
 
 def _unpack_member(member: _Member, known: tuple[Variable, ...], outcome: Variable) -> Member:
@@ -186,9 +188,9 @@ def _unpack_member(member: _Member, known: tuple[Variable, ...], outcome: Variab
 def _unpack_soft_cuts(cuts: _SoftCuts, classes: int) -> SoftCuts:
     ramps = np.array(cuts.ramps, np.float64).reshape(-1, 2)
     if cuts.points is None:
-        return SoftCuts(ramps)
+        return SoftCuts(ramps, None, cuts.curved)
     require(classes and len(cuts.points) % classes == 0, "a number's points do not fit the outcomes")
-    return SoftCuts(ramps, np.array(cuts.points, np.float64).reshape(-1, classes))
+    return SoftCuts(ramps, np.array(cuts.points, np.float64).reshape(-1, classes), cuts.curved)
 
 
 def _unpack_cpt(cpt: _Table | _Tree, variable: Variable) -> Table | Tree:

@@ -72,6 +72,8 @@ def learn_structure(training: Training, settings: Settings, progress: Progress =
         coding = training.coding(needed_names(settings), progress.part(0, 0.1, "Cutting numbers"))
         findings = coding.findings
         structure = _LEARNERS[settings.learner](coding.coded, settings, progress.part(0.1, 1))
+        if settings.calibrate:
+            structure = replace(structure, members=tuple(map(training.soften, structure.members)))
         notices += coding.notices
     notices += _unusable_notices(findings, settings)
     model = Model(findings, cohort.outcome, structure.members, card, structure.pooling, structure.score)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,11 +11,13 @@ from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
 from workbench.core.data.cuts import cut_points, quantile_cuts
 from workbench.core.data.notice import Notice
+from workbench.core.data.ramps import cut_ramps
 from workbench.core.data.variable import Variable
 from workbench.core.learning.coded import Coded
-from workbench.core.learning.counting import family_counts
+from workbench.core.learning.counting import Floats, family_counts
 from workbench.core.learning.folds import INNER_FOLDS, inner_folds
 from workbench.core.learning.information import mutual_information
+from workbench.core.model.model import Member, SoftCuts
 from workbench.core.parallel import parallel_map
 from workbench.core.progress import SILENT, Progress
 
@@ -48,6 +50,8 @@ class Training:
         self._findings: tuple[Variable, ...] | None = None
         self._coding: tuple[set[str], Coding] | None = None
         self._splits: tuple[int, list[Split]] | None = None
+        self._ramps: dict[tuple[str, tuple[float, ...]], Floats] = {}
+        self._columns = {column.name: column for column in cohort.findings}
 
     def coding(self, needed: Collection[str], progress: Progress) -> Coding:
         """The findings and their coded rows. A `needed` number with no MDL cut is cut at its median."""
@@ -96,7 +100,6 @@ class Training:
 
     def code(self, findings: Sequence[Variable], progress: Progress) -> Coded:
         """The rows in the states of these findings, which were fitted on them."""
-        columns = {column.name: column for column in self.cohort.findings}
         codes = np.empty((len(findings) + 1, len(self.cohort)), np.uint8)
         codes[-1] = self.cohort.y
 
@@ -105,10 +108,26 @@ class Training:
             progress()
             # Only a label too rare to be named in the model can be unseen here, and the pool comes last.
             pool = len(finding.labels) - 1
-            column_states(columns[finding.name], finding, finding.size - 1, codes[place], pool)
+            column_states(self._columns[finding.name], finding, finding.size - 1, codes[place], pool)
 
         parallel_map(fill, range(len(findings)), spread=self._large)
         return Coded((*findings, self.cohort.outcome), codes, self.cohort.weights)
+
+    def soften(self, member: Member) -> Member:
+        """The member with soft cuts for its numbers. Cuts that the user chose stay sharp."""
+        soft_cuts, classes = {}, self.cohort.n_classes
+        for node in member.linked:
+            finding = member.variables[node]
+            if not finding.cuts or (column := self._columns[finding.name]).settings.cut_method != "mdl":
+                continue
+            if (key := (finding.name, finding.cuts)) not in self._ramps:
+                self._ramps[key] = cut_ramps(column, self.cohort.y, classes, finding.cuts)
+            ramps = self._ramps[key]
+            if (ramps[:, 0] < ramps[:, 1]).any():
+                # These points undo the intervals' sizes, or a large one would outweigh a small neighbour.
+                points = np.log(finding.shares[: len(finding.labels), None]).round(4).repeat(classes, axis=1)
+                soft_cuts[node] = SoftCuts(ramps, points, curved=True)
+        return replace(member, soft_cuts=soft_cuts)
 
     def strongest(self, findings: list[Variable], needed: Collection[str], most: int) -> list[Variable]:
         """At most `most` findings, in their order: those needed, then those that say most of the outcome."""

@@ -53,7 +53,8 @@ class SoftCuts:
     """How a number near a cut is shared between the states on either side.
 
     Along a cut's ramp, the share that counts above the cut rises evenly from 0 to 1; a state's weight is the
-    share above its lower cut less the share above its upper one. A ramp of no width is a sharp cut.
+    share above its lower cut less the share above its upper one. A ramp of no width is a sharp cut. On a
+    `curved` ramp that share t becomes t³ / (t³ + (1 - t)³), which eases in and out.
 
     With `points`, a state's weight in each class is multiplied by exp(mean points - its own points), the
     mean being taken by those shares. So where the states add these points to the log odds, a number adds
@@ -62,6 +63,7 @@ class SoftCuts:
 
     ramps: NDArray[np.float64]  # (cuts, 2): where each starts and ends; neither column falls
     points: NDArray[np.float64] | None = None  # (real states, classes), in nats
+    curved: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +88,22 @@ class Member:
 
     def part(self, outcome: int) -> Network:
         return self.parts[outcome if self.is_multinet else 0]
+
+    @property
+    def linked(self) -> list[int]:
+        """The findings that a path joins to the outcome, and so the only ones that can move it."""
+        outcome = len(self.variables) - 1
+        if self.is_multinet:
+            return list(range(outcome))
+        neighbours: list[set[int]] = [set() for _ in self.variables]
+        for parent, child in self.parts[0].arcs:
+            neighbours[parent].add(child)
+            neighbours[child].add(parent)
+        found, edge = set[int](), {outcome}
+        while edge:
+            found |= edge
+            edge = {other for node in edge for other in neighbours[node]} - found
+        return sorted(found - {outcome})
 
     @cached_property
     def arcs(self) -> list[tuple[str, str]]:

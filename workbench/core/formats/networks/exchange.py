@@ -85,6 +85,10 @@ def _export_notices(model: Model, written: list[Node], paths: list[Path], kind: 
         yield Notice("members", f"{message} Each gives its own posterior, not the committee's.")
     if model.pooling.calibrated:
         yield Notice("uncalibrated", UNCALIBRATED)
+    if any(member.soft_cuts for member in model.members):
+        yield Notice(
+            "sharp_cuts", "Soft cuts are not carried over: a number counts in its own interval only."
+        )
     if model.card.threshold is not None:
         yield Notice("threshold", "The decision threshold is not carried over.")
     own = {

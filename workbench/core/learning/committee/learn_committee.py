@@ -86,6 +86,8 @@ def _learn_member(
     recipe: Recipe, round_: Round, rng: np.random.Generator, seed: int, progress: Progress
 ) -> tuple[Member, Trial]:
     tried, kept = recipe.build(round_, recipe.cut(round_.discretizer, rng), rng, progress)
+    if round_.settings.calibrate:
+        tried, kept = map(round_.part.soften, (tried, kept))
     return replace(kept, name=recipe.name), try_model(
         as_model(tried), round_.held, seed, progress, sparse=True
     )

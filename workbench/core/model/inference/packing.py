@@ -26,6 +26,8 @@ NODE = record(
     "slot",  # the row of its first state among the marginals
     "ramps",  # where its soft cuts start in `soft`; NONE if it has none
     "points",  # likewise
+    "curved",
+    "by_class",  # its points differ between the classes
     "parents",  # where a table's parents start in `links`
     "fan_in",  # a table's number of parents; for a tree, an upper bound
     "tree",  # where a tree starts in `split` and `first`; NONE for a table
@@ -75,15 +77,16 @@ def pack(model: Model) -> Packed:
         for node, variable in enumerate(member.variables):
             column = NONE if variable is member.variables[-1] else model.index[variable.name]
             coarse = column != NONE and variable.cuts != model.findings[column].cuts
-            ramps = points = NONE
+            ramps, points, curved, by_class = NONE, NONE, False, False
             if cuts := member.soft_cuts.get(node):
-                ramps = len(soft)
+                ramps, curved = len(soft), cuts.curved
                 soft += cuts.ramps.ravel().tolist()
                 if cuts.points is not None:
-                    points = len(soft)
+                    points, by_class = len(soft), bool((cuts.points != cuts.points[:, :1]).any())
                     soft += cuts.points.ravel().tolist()
             state_map = len(links) if coarse else NONE
-            variables.append((variable.size, len(variable.labels), column, state_map, slots, ramps, points))
+            softness = ramps, points, curved, by_class
+            variables.append((variable.size, len(variable.labels), column, state_map, slots, *softness))
             slots += variable.size
             if coarse:
                 links += model.state_map(variable).tolist()

@@ -80,6 +80,8 @@ def _weigh_number(
         if state + 1 < node.real_states:
             low, high = ramps[2 * state], ramps[2 * state + 1]
             above = 1.0 if number >= high else (number - low) / (high - low) if number > low else 0.0
+            if node.curved:
+                above = above**3 / (above**3 + (1 - above) ** 3)
         if above == 1:
             variable.first = state + 1
             continue
@@ -89,8 +91,8 @@ def _weigh_number(
     variable.span = span
     if span == 1 or node.points == NONE:
         return
-    classes, variable.by_class = weights.shape[1], outcome == NONE
-    for column in range(classes - 1 if outcome == NONE else 0, -1, -1):  # the shares are in the first
+    classes, variable.by_class = weights.shape[1], outcome == NONE and node.by_class != 0
+    for column in range(classes - 1 if variable.by_class else 0, -1, -1):  # the shares are in the first
         points, mean = soft[node.points + variable.first * classes + max(outcome, column) :], 0.0
         for state in range(span):
             mean += weights[state, 0] * points[state * classes]

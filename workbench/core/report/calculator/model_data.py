@@ -112,6 +112,7 @@ def _member(model: Model, member: Member) -> Data:
         about = {"column": model.index[variable.name], "starts": starts.tolist(), "counts": variable.counts}
         if cuts := member.soft_cuts.get(node):
             about["ramps"] = pack(cuts.ramps)
+            about["curved"] = cuts.curved
             about["points"] = None if cuts.points is None else pack(cuts.points)
         nodes.append(about)
     sizes = [variable.size for variable in member.variables]

@@ -123,13 +123,13 @@ function runPlan({ cpts, steps, values, slopes }, outcome, weights) {
 }
 
 /** How a member sees a finding: its own state for each of the model's, and that one's share of it. */
-function view(finding, { starts, ramps, points, counts } = { starts: [0] }, node = null) {
+function view(finding, { starts, ramps, curved, points, counts } = { starts: [0] }, node = null) {
   const group = range(finding.size).map((state) => starts.filter((start) => start <= state).length - 1);
   const rows = group.map((_, state) => (finding.counts[state] ?? 0) + 0.5);
   const totals = starts.map(() => 0);
   group.forEach((own, state) => (totals[own] += rows[state]));
   const share = group.map((own, state) => rows[state] / totals[own]);
-  const soft = { ramps: ramps && unpack(ramps), points: points && unpack(points) };
+  const soft = { ramps: ramps && unpack(ramps), curved, points: points && unpack(points) };
   return { node, size: starts.length, group, share, counts, ...soft };
 }
 
@@ -144,16 +144,17 @@ for (const member of model.members) {
 }
 
 /** The share of a number that counts in each state, along the ramps of soft cuts. */
-function rampShares(ramps, number) {
+function rampShares(ramps, number, curved = false) {
   const above = range(ramps.length / 2).map((cut) => {
     const [low, high] = ramps.subarray(2 * cut);
-    return number >= high ? 1 : number > low ? (number - low) / (high - low) : 0;
+    const along = number >= high ? 1 : number > low ? (number - low) / (high - low) : 0;
+    return curved ? along ** 3 / (along ** 3 + (1 - along) ** 3) : along;
   });
   return [1, ...above].map((share, state) => Math.max(share - (above[state] ?? 0), 0));
 }
 
 /** The weight that an entry gives each of a member's states. */
-function weigh({ size, group, share, ramps, points }, entry, outcome) {
+function weigh({ size, group, share, ramps, curved, points }, entry, outcome) {
   const weights = new Float64Array(size);
   if (!entry) return weights.fill(1);
   if (entry.likelihoods) {
@@ -164,7 +165,7 @@ function weigh({ size, group, share, ramps, points }, entry, outcome) {
     weights[group[entry.state]] = share[entry.state];
     return weights;
   }
-  const shares = rampShares(ramps, entry.number);
+  const shares = rampShares(ramps, entry.number, curved);
   const own = shares.map((_, state) => (points ? points[state * CLASSES.length + outcome] : 0));
   const mean = sum(shares.map((part, state) => part * own[state]));
   shares.forEach((part, state) => (weights[state] = part && part * Math.exp(mean - own[state]) * share[entry.state]));

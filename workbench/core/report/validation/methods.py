@@ -55,7 +55,8 @@ def _cross_validation_steps(validation: Validation) -> list[str]:
     if any(entry.settings for entry in validation.candidates):
         steps.append(
             "For the networks, numbers were cut into intervals by Fayyad and Irani's minimum description "
-            "length rule, unless a column was set otherwise; a committee also varies the cuts. In "
+            "length rule, unless a column was set otherwise; a committee also varies the cuts. In a "
+            "calibrated network, a number near a learned cut counted on both sides of it. In "
             "training, a gap was a state of its own. In testing, a gap was summed out. Nothing was "
             "imputed, and no row was left out for having gaps."
         )

@@ -20,7 +20,10 @@ def standing(shown: Shown, name: str) -> str:
     if name in graph.blanket:
         return "It shares a child with the outcome."
     if name in graph.linked:
-        return "Outside the Markov blanket: it counts only while findings nearer the outcome are unknown."
+        return (
+            "Outside the Markov blanket: it counts only while findings nearer the outcome are unknown, "
+            "or are numbers near a soft cut."
+        )
     return "Not linked to the outcome, so it does not change the answer."
 
 
