@@ -28,6 +28,8 @@ COMMANDS = {
     "evaluate": "Cross-validate and compare learners.",
     "sweep": "Try a range of settings.",
     "stability": "Find which arcs come back when the patients are resampled.",
+    "edit": "Build or change a network, or add a test from the literature to a model.",
+    "refit": "Update a network's tables from patients with gaps.",
     "export": "Write a model as a calculator, or as a network for another program.",
 }
 FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141

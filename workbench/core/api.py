@@ -1,23 +1,29 @@
 """`DiagnosticModel`, the model as Python programs use it, and the functions that load one."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from workbench.core.data.notice import warn
+from workbench.core.data.notice import Notice, warn
 from workbench.core.diagnosis.adjusted import Prevalence
 from workbench.core.diagnosis.batch import Scores, score_table
 from workbench.core.diagnosis.diagnose import diagnose
+from workbench.core.diagnosis.differential import differential
+from workbench.core.diagnosis.sensitivity import sensitivity
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import PathLike
 from workbench.core.formats.model_file import read_model, save_model
 from workbench.core.formats.networks.structure import to_networkx
 from workbench.core.formats.opening import is_network_file
+from workbench.core.model.added_tests import with_test
+from workbench.core.model.bayesian_network import BayesianNetwork
 from workbench.core.model.model import Card, Model
 from workbench.core.report.diagnosis.cautions import WordedDiagnosis
+from workbench.core.report.diagnosis.expert import UNADJUSTED, WordedDifferential, WordedSensitivity
 from workbench.core.report.diagnosis.scores import score_notices
 
 if TYPE_CHECKING:
@@ -100,14 +106,57 @@ class DiagnosticModel:
         Influences are for `outcome`, by default the likeliest. `prevalence` adapts the answer to another
         population, and with `costs` next tests are ranked by information for each unit of cost.
         """
-        if not isinstance(findings, Mapping | pd.Series | None):
-            raise WorkbenchError("Give one patient's findings as a dict, such as {'pulse': 88}.")
-        given = {} if findings is None else {str(name): value for name, value in findings.items()}
+        given = _case(findings)
         result = WordedDiagnosis.of(
             diagnose(self.core, given, outcome=outcome, prevalence=prevalence, costs=costs)
         )
         warn(caution for caution in result.cautions if caution.kind in ("approximate", "out_of_range"))
         return result
+
+    def differential(
+        self,
+        findings: Mapping[str, object] | pd.Series | None = None,
+        *,
+        between: Sequence[str] = (),
+        costs: Mapping[str, float] | None = None,
+    ) -> WordedDifferential:
+        """A network's targets for one case: their `probabilities`, `ranked`, with `next_tests` and `explain`.
+
+        Next tests are observable nodes, ranked for all targets or by how they tell the two `between` apart.
+        """
+        answer = WordedDifferential.of(
+            differential(self.network, _case(findings), between=between, costs=costs)
+        )
+        warn([*answer.cautions, *self._uncalibrated])
+        return answer
+
+    def sensitivity(
+        self,
+        findings: Mapping[str, object] | pd.Series | None = None,
+        diagnosis: str | None = None,
+        most: int = 12,
+    ) -> WordedSensitivity:
+        """The `parameters` of a single network that a `diagnosis` leans on, by default the leading one."""
+        warn(self._uncalibrated)
+        return WordedSensitivity.of(sensitivity(self.network, _case(findings), diagnosis, most))
+
+    def with_test(
+        self, name: str, sensitivity: float, specificity: float, outcome: str | None = None
+    ) -> "DiagnosticModel":
+        """A new model with one more finding, positive or negative: a test for `outcome`, or the positive one.
+
+        The test is assumed independent of the other findings, given the outcome.
+        """
+        return DiagnosticModel(with_test(self.core, name, sensitivity, specificity, outcome))
+
+    @cached_property
+    def network(self) -> BayesianNetwork:
+        """The model's one network, without its calibration."""
+        return BayesianNetwork.of(self.core, "This model")
+
+    @property
+    def _uncalibrated(self) -> list[Notice]:
+        return [Notice("uncalibrated", UNADJUSTED)] * self.core.pooling.calibrated
 
     def save(self, path: PathLike) -> None:
         """Write a model file, by custom named *.bnmodel."""
@@ -153,17 +202,14 @@ class DiagnosticModel:
         return pd.DataFrame(cells, columns=names)
 
 
+def _case(findings: Mapping[str, object] | pd.Series | None) -> dict[str, object]:
+    if not isinstance(findings, Mapping | pd.Series | None):
+        raise WorkbenchError("Give one patient's findings as a dict, such as {'pulse': 88}.")
+    return {} if findings is None else {str(name): value for name, value in findings.items()}
+
+
 def load_model(path: PathLike) -> DiagnosticModel:
     """Open a .bnmodel file."""
     if is_network_file(path):
         raise WorkbenchError(f"{path} is not a model file. Open a network with load_network(path, target).")
     return DiagnosticModel(read_model(path))
-
-
-def load_network(path: PathLike, target: str | None = None) -> DiagnosticModel:
-    """Open a BIF, XMLBIF, Hugin or GeNIe network as a model that diagnoses the node `target`."""
-    from workbench.core.formats.networks.exchange import read_network
-
-    network = read_network(path)
-    warn(network.notices)
-    return DiagnosticModel(network.to_model(target))

@@ -265,9 +265,9 @@ def _lower_bounds(variable: Variable, bounds: Mapping[str, float] | Sequence[flo
         return [by_state.get(state, -math.inf) for state in range(count)]
     if len(numbers) == count:
         return numbers
-    if count == 2:
+    if count == 2 and not variable.is_number:
         raise WorkbenchError(f"Say which state starts at {cell_text(numbers[0])}: {named(variable.labels)}.")
-    return [-math.inf, *numbers] if numbers[0] < numbers[-1] else [*numbers, -math.inf]
+    return [-math.inf, *numbers] if numbers[0] <= numbers[-1] else [*numbers, -math.inf]
 
 
 # Arcs and tables

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from workbench.core.data.variable import Variable
+from workbench.core.model.added_tests import with_test_nodes
 from workbench.core.model.model import Member, Model
 from workbench.core.model.strength import member_strengths, supported_strengths
 from workbench.core.progress import SILENT, Progress
@@ -90,6 +91,7 @@ class Graph:
 
 def model_graph(model: Model, progress: Progress = SILENT) -> Graph:
     """Any model as one graph: a network, the union of a multinet's parts, or a committee's consensus."""
+    model = with_test_nodes(model)
     return member_graph(model, model.members[0]) if len(model.members) == 1 else consensus(model, progress)
 
 

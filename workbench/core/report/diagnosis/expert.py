@@ -222,7 +222,10 @@ def draw_tornado(figure: "Figure", result: Sensitivity) -> None:
     axes.axvline(now, color=LIGHT.text, linewidth=1)
     axes.invert_yaxis()
     axes.set_xlabel(f"Probability of {candidate_phrase(result, result.diagnosis)} (%)")
-    tipping = [f"{exact_percent(p.value)}; another leads {tipping_phrase(p)}" for p in result.parameters]
+    tipping = [
+        f"now {exact_percent(p.value)}" + f"\nanother leads {tipping_phrase(p)}" * bool(p.tipping_point)
+        for p in result.parameters
+    ]
     axes.secondary_yaxis("right").set_yticks(rows, tipping, fontsize=8)
     figure.legend(loc="outside upper center", ncols=2)
 
