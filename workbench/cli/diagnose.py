@@ -21,6 +21,7 @@ from workbench.core.report.diagnosis import expert
 from workbench.core.report.diagnosis.account import account
 from workbench.core.report.diagnosis.cautions import WordedDiagnosis
 from workbench.core.report.document.blocks import Block, Paragraph, TextTable
+from workbench.core.report.score.tables import range_table
 
 
 @click.command("diagnose")
@@ -32,6 +33,7 @@ from workbench.core.report.document.blocks import Block, Paragraph, TextTable
 @model_options
 @click.option("--cost", "costs", metavar="FINDING=COST", multiple=True, help="Rank next tests per cost.")
 @click.option("--tests", type=click.IntRange(0), default=5, show_default=True, help="Next tests to list.")
+@click.option("--across", metavar="FINDING", multiple=True, help="List the risk across this number's range.")
 @role_options
 @click.option(
     "--between", metavar="A,B", multiple=True, help="Rank next tests by how they tell two targets apart."
@@ -49,6 +51,7 @@ def command(
     prevalence: tuple[str, ...],
     costs: tuple[str, ...],
     tests: int,
+    across: tuple[str, ...],
     between: tuple[str, ...],
     sensitive: bool,
     tornado: Path | None,
@@ -94,6 +97,11 @@ def command(
             )
             blocks = list(account(diagnosis, tests, results=True))
     data: dict[str, object] = {}
+    if across:
+        blocks[-2:-2] = [range_table(diagnosis, finding) for finding in across]
+        kept = ("values", "probabilities", "intervals", "patient")
+        curves = {finding: diagnosis.risk_curve(finding) for finding in across}
+        data["across"] = {name: {key: getattr(curve, key) for key in kept} for name, curve in curves.items()}
     if sensitive or tornado:
         network = as_network(opened if ranks else model, name)
         if not ranks:
@@ -119,6 +127,8 @@ def _print(blocks: Iterable[Block]) -> None:
             print_table(
                 block.header, block.rows, title=block.title, right=range(block.labels, len(block.header))
             )
+            if block.note:
+                print_line(block.note + "\n")
         elif isinstance(block, Paragraph) and block.warning:
             print_notices([block.text])
         elif isinstance(block, Paragraph):

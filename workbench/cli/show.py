@@ -9,8 +9,9 @@ import click
 from msgspec import structs
 
 from workbench.cli.flags import FILE
-from workbench.cli.output import json_option, print_facts, print_json, print_notices, print_table
+from workbench.cli.output import json_option, print_facts, print_json, print_line, print_notices, print_table
 from workbench.core.data.variable import Variable
+from workbench.core.errors import WorkbenchError
 from workbench.core.files import check_output
 from workbench.core.formats.model_file import model_identity
 from workbench.core.formats.opening import open_model
@@ -18,24 +19,49 @@ from workbench.core.model.graph import Graph, model_graph
 from workbench.core.model.model import Model
 from workbench.core.phrases import counted, listed
 from workbench.core.report.model_card import model_card
+from workbench.core.report.score.curves import curves_picture, sizes_picture
+from workbench.core.report.score.tables import score_table
 
 
 @click.command("show")
 @click.argument("path", metavar="MODEL", type=FILE)
-@click.option("--figure", type=FILE, metavar="OUT", help="Also draw the network, as .svg, .pdf or .png.")
+@click.option(
+    "--figure",
+    type=FILE,
+    metavar="OUT",
+    help="Also draw a risk score's curves, or else the network, as .svg, .pdf or .png.",
+)
+@click.option(
+    "--draw",
+    "subject",
+    type=click.Choice(["curves", "sizes", "network"]),
+    help="What --figure draws: sizes is loss against size.",
+)
 @click.option("--whole", is_flag=True, help="Draw every linked node, not just a large graph's neighbourhood.")
 @click.option("--target", metavar="NODE", help="The outcome node, where MODEL is a network file.")
 @json_option
-def command(path: Path, figure: Path | None, whole: bool, target: str | None, as_json: bool) -> None:
+def command(
+    path: Path, figure: Path | None, subject: str | None, whole: bool, target: str | None, as_json: bool
+) -> None:
     """Describe MODEL: its training, settings, findings and arcs."""
     model = open_model(path, target, print_notices)
     if figure is not None:
         check_output(figure, path)
-        _draw(model, figure, whole)
+        _draw(
+            model,
+            figure,
+            subject or ("curves" if model.score and model.score.curves and not whole else "network"),
+            whole,
+        )
     if as_json:
         print_json(describe(model))
         return
     print_facts(facts(model))
+    if model.score:
+        table = score_table(model)
+        print_table(table.header, table.rows, right=range(table.labels, len(table.header)))
+        print_line(table.note)
+        return
     _print_nodes(model, model_graph(model))
     if len(model.members) > 1:
         members = zip(model.members, model.pooling.weights, strict=True)
@@ -46,12 +72,18 @@ def command(path: Path, figure: Path | None, whole: bool, target: str | None, as
         print_table(("", "Member", "Weight", "Arcs"), rows, right=(0, 2, 3))
 
 
-def _draw(model: Model, path: Path, whole: bool) -> None:
+def _draw(model: Model, path: Path, subject: str, whole: bool) -> None:
     from workbench.core.report.document.pictures import save_picture  # matplotlib loads slowly
     from workbench.core.report.graph.figure import network_picture
 
+    if subject != "network" and not (model.score and model.score.curves):
+        raise WorkbenchError("Only a risk score that keeps some findings has curves and sizes.")
     with warnings.catch_warnings(record=True, action="always") as caught:
-        picture = network_picture(model, whole=whole, titled=True)
+        if subject == "network":
+            picture = network_picture(model, whole=whole, titled=True)
+        else:
+            picture = curves_picture(model) if subject == "curves" else sizes_picture(model)
+            print_notices([picture.caption])
         save_picture(picture, path)
     if "nearest the outcome" in picture.caption:
         print_notices(["The figure shows the outcome's neighbourhood. Add --whole for every linked node."])

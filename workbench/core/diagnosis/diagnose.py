@@ -85,7 +85,8 @@ def diagnose(
         tally=tally,
         approximate=bool(joint.approximate[0]),
         model=model,
-        evidence=case.states,
+        adjusted=adjusted,
+        case=case,
         preposterior=preposterior,
     )
 

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from workbench.core.data.evidence import Evidence
 from workbench.core.data.variable import States
+from workbench.core.diagnosis.adjusted import AdjustedModel
 from workbench.core.diagnosis.caveats import Caveat
 from workbench.core.diagnosis.disagreement import Disagreement
 from workbench.core.diagnosis.influences import Influence
@@ -31,8 +33,14 @@ class Diagnosis:
     tally: Tally | None  # for a risk score, the points for `outcome`
     approximate: bool
     model: Model = field(repr=False)
-    evidence: States = field(repr=False)
+    adjusted: AdjustedModel = field(repr=False)
+    case: Evidence = field(repr=False)
     preposterior: Preposterior = field(repr=False)
+
+    @property
+    def evidence(self) -> States:
+        """Each finding's state."""
+        return self.case.states
 
     @property
     def ranked(self) -> list[str]:

@@ -15,6 +15,7 @@ from workbench.core.progress import Progress
 from workbench.core.report.validation.tables import COMPARED, figure, tested
 
 Row = tuple[str, str, str, str]  # what is compared, the first, the second, and their difference
+BRIEF = {name: METRICS[name].title for name in ("auc", "log_loss", "error")}
 
 
 def score_rows(runs: Sequence[tuple[Cohort, Settings]], plan: Plan, progress: Progress) -> list[Row]:
@@ -35,3 +36,22 @@ def score_rows(runs: Sequence[tuple[Cohort, Settings]], plan: Plan, progress: Pr
         by_fold = scores[1][name], scores[0][name], plans[0].folds, sizes[0][name]
         rows.append((METRICS[name].title, a, b, tested(corrected_t_test(*by_fold) if paired else None)))
     return rows
+
+
+def brief_figures(
+    cohort: Cohort, learners: Sequence[Settings], folds: int, progress: Progress
+) -> list[dict[str, str]]:
+    """Each learner's cross-validated `BRIEF` scores. The folds depend only on the rows and the seed."""
+    plan = Plan(folds, seed=learners[0].random_state).fitted(cohort)
+    candidates = [Candidate(str(place), "", settings) for place, settings in enumerate(learners)]
+    found = run_folds(cohort, candidates, plan, progress)
+    figures = []
+    for predictions in (found[candidate.key] for candidate in candidates):
+        scores, sizes = fold_scores(predictions), fold_sizes(predictions)
+        figures.append(
+            {
+                name: figure(widened(name, fold_interval(scores[name], plan.folds, sizes[name])))
+                for name in BRIEF
+            }
+        )
+    return figures

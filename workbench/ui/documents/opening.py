@@ -114,10 +114,10 @@ class Opener(QObject):
         else:
             self._banner.say("The clipboard holds no table. Copy the cells with their headings first.")
 
-    def open_sample(self, path: Path, schema: Schema, settings: Settings | None) -> None:
+    def open_sample(self, path: Path, schema: Schema, settings: Settings | None, page: str = "data") -> None:
         def take(study: Study) -> None:
             known = structs.replace(schema, columns=study.schema.columns | schema.columns)
-            self._take_study(replace(study, schema=known, settings=settings or study.settings))
+            self._take_study(replace(study, schema=known, settings=settings or study.settings), page=page)
 
         self._start(path, partial(loading.study, path, {}), take)
 
@@ -241,9 +241,9 @@ class Opener(QObject):
     def close(self) -> None:
         self._replace(partial(self._state.study.open, None), "", "start")
 
-    def _take_study(self, study: Study, path: Path | None = None) -> bool:
+    def _take_study(self, study: Study, path: Path | None = None, page: str = "data") -> bool:
         name = path.name if path else study.source.name
-        return self._replace(partial(self._state.study.open, study), name, "data", path)
+        return self._replace(partial(self._state.study.open, study), name, page, path)
 
     def _take_model(self, model: Model, path: Path) -> bool:
         if taken := self._replace(partial(self._state.fit.set_model, model), path.name, "diagnose"):

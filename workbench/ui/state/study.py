@@ -72,6 +72,8 @@ class StudyState(QObject):
 
     def set_learner(self, learner: str) -> None:
         """Go back to that learner's own last settings, keeping the seed, calibration and constraints."""
+        if learner == self.settings.learner:
+            return
         shared = {name: getattr(self.settings, name) for name in Settings.__struct_fields__}
         last = self._settings_by_learner.get(learner) or LEARNERS[learner]()
         self.set_settings(structs.replace(last, **shared), f"Use {last.title}")

@@ -10,9 +10,11 @@ from workbench.core.report import model_card
 from workbench.core.report.diagnosis import sentences
 from workbench.core.report.diagnosis.cautions import cautions
 from workbench.core.report.document.blocks import Block, Document, Heading, Paragraph, TextTable
-from workbench.core.report.wording import DISCLAIMER, bits, odds_factor, percent, time_text
+from workbench.core.report.score.tables import points_table, ranges_table
+from workbench.core.report.wording import DISCLAIMER, bits, odds_factor, percent, percent_range, time_text
 
 _KEY = "×2 doubles the odds and ÷2 halves them, given the other findings. Alone is with no others."
+_MOST_RANGES = 3
 _MOST_LESSER = 200  # findings that are named beyond those in the table
 
 
@@ -45,10 +47,14 @@ def account(
     yield from map(Paragraph, filter(None, [sentences.standing(diagnosis), *sentences.remarks(diagnosis)]))
     yield from (Paragraph(text, warning=True) for text in cautions(diagnosis, most=5))
     yield Paragraph(sentences.why(diagnosis))
-    if diagnosis.influences:
+    if diagnosis.influences and diagnosis.tally:
+        yield points_table(diagnosis)
+        if (ranges := ranges_table(diagnosis, _MOST_RANGES)).rows:
+            yield ranges
+    elif diagnosis.influences:
         yield _reason_table(diagnosis, reasons)
-    if reasons is not None and (rest := [influence.phrase for influence in diagnosis.influences[reasons:]]):
-        yield Paragraph(f"With less effect: {listed(rest, _MOST_LESSER)}.")
+        if reasons is not None and (rest := [each.phrase for each in diagnosis.influences[reasons:]]):
+            yield Paragraph(f"With less effect: {listed(rest, _MOST_LESSER)}.")
     if (table := _test_table(diagnosis, tests)).rows:
         yield table
         if results:
@@ -59,14 +65,22 @@ def account(
 
 def _outcome_table(diagnosis: Diagnosis, most: int | None) -> TextTable:
     shown = list(dict.fromkeys([*diagnosis.ranked[:most], diagnosis.outcome]))
-    now, before = diagnosis.probabilities, diagnosis.prevalence
+    now, before, ends = diagnosis.probabilities, diagnosis.prevalence, diagnosis.intervals
     others = len(now) - len(shown)
     return TextTable(
         f"Probability of {diagnosis.model.outcome.display_name}",
-        ("Outcome", "Probability", "Before findings"),
-        [(label, percent(now[label]), percent(before[label])) for label in shown],
+        ("Outcome", "Probability", *["95% interval"] * bool(ends), "Before findings"),
+        [
+            (
+                label,
+                percent(now[label]),
+                *([percent_range(*ends[label])] if ends else []),
+                percent(before[label]),
+            )
+            for label in shown
+        ],
         note=f"Not shown: {counted(others, 'less likely outcome')}." if others else "",
-        line="{0}: {1} ({2} before findings)",
+        line="{0}: {1} (95% interval {2}; {3} before findings)" if ends else "{0}: {1} ({2} before findings)",
         bars=[now[label] for label in shown],
     )
 

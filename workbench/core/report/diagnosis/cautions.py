@@ -1,15 +1,20 @@
 """A diagnosis with its caveats in words, as Python and the JSON output give it."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
+
+import numpy as np
 
 from workbench.core.data.cells import cell_text
 from workbench.core.data.notice import Notice
 from workbench.core.diagnosis.caveats import Caveat
 from workbench.core.diagnosis.findings import Entry
 from workbench.core.diagnosis.result import Diagnosis
+from workbench.core.diagnosis.risk_curve import RiskCurve, risk_curve
 from workbench.core.phrases import counted, listed
 from workbench.core.report.diagnosis.sentences import outcome_phrase
+from workbench.core.report.score.points import point_lines
 
 _SAMPLED = "The network is too densely linked for exact arithmetic, so {} estimated by sampling."
 
@@ -24,6 +29,20 @@ class WordedDiagnosis(Diagnosis):
     @property
     def cautions(self) -> list[Notice]:
         return [Notice(caveat.kind, _message(self, caveat)) for caveat in self.caveats]
+
+    @property
+    def points(self) -> dict[str, int] | None:
+        """For a risk score, the points that are shown, by finding, with those of pairs and of the unknown."""
+        if self.tally is None:
+            return None
+        return {
+            line.influence.finding if line.influence else line.title: line.points
+            for line in point_lines(self)
+        }
+
+    def risk_curve(self, finding: str, values: Sequence[float] | None = None) -> RiskCurve:
+        """The outcome's `probabilities` at `values` across a number's range, all else as entered."""
+        return risk_curve(self, finding, None if values is None else np.asarray(values, float))
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, ready for JSON."""
@@ -42,6 +61,8 @@ class WordedDiagnosis(Diagnosis):
             "cautions": [{"kind": caution.kind, "message": caution.message} for caution in self.cautions],
             "disagreement": self.disagreement and asdict(self.disagreement),
             "approximate": self.approximate,
+            "intervals": self.intervals,
+            "points": self.points,
         }
 
 

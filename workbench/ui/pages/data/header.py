@@ -9,6 +9,7 @@ from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import STRETCH, Card, add, column, panel, row
 from workbench.ui.widgets.reading import ReadingOptions, summary
 from workbench.ui.widgets.text import ElidedLabel, Label, button, counted, restyle
+from workbench.ui.widgets.ways import DIAGNOSE, TUNE, Way
 
 
 class Header(Card):
@@ -22,7 +23,9 @@ class Header(Card):
         self.positive = Picker("Positive value", letters=9)
         self.positive.setPlaceholderText("Choose…")
         self.positive.setToolTip("The outcome that sensitivity and thresholds refer to")
-        self.onward = button("See the model", lambda: state.navigation.go_to("model"), "primary")
+        self._navigation = state.navigation
+        self.tune = button(TUNE.text, lambda: self._go(TUNE), tip=TUNE.tip)
+        self.onward = button(DIAGNOSE.text, lambda: self._go(DIAGNOSE), "primary", DIAGNOSE.tip)
         self._shown_hash = ""
         self.options = ReadingOptions()
         self._choices = panel(
@@ -33,6 +36,7 @@ class Header(Card):
                 Label("Positive", "muted"),
                 self.positive,
                 6,
+                self.tune,
                 self.onward,
                 gap=6,
             )
@@ -42,6 +46,12 @@ class Header(Card):
         self.options.asked.connect(opener.read_again)
         self.outcome.chosen.connect(self._set_outcome)
         self.positive.chosen.connect(self._set_positive)
+
+    def _go(self, way: Way) -> None:
+        self._study.set_learner(way.learner)
+        if self._fit.outdated and not self._fit.learning:
+            self._fit.learn()
+        self._navigation.go_to(way.page)
 
     def _set_outcome(self, name: str) -> None:
         self._study.set_schema(changes.with_outcome(self._study.schema, name), f"Predict {name}")
@@ -84,3 +94,4 @@ class Header(Card):
         self.onward.setEnabled(
             cohort is not None or (self._study.schema.target is not None and not self._fit.problem)
         )
+        self.tune.setEnabled(self.onward.isEnabled())

@@ -6,7 +6,7 @@ from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.phrases import named
 from workbench.core.report.diagnosis import sentences
 from workbench.core.report.diagnosis.cautions import cautions
-from workbench.core.report.wording import percent
+from workbench.core.report.wording import percent, percent_range
 from workbench.ui.pages.diagnose.chart import HEADING, ROW, Chart
 from workbench.ui.pages.diagnose.charts import outcome_rows
 from workbench.ui.pages.diagnose.rows import OutcomeHeading
@@ -40,7 +40,8 @@ class AnswerCard(Card):
         self.cautions = NoticeList()
         self._in_sight = FEW
         self._said: list[tuple[str, str]] = []
-        figures = row(self.pinned, self.probability, STRETCH)
+        self.interval = Label(role="muted")
+        figures = row(self.pinned, self.probability, 4, self.interval, STRETCH)
         lead = panel(
             column(self.outcome, figures, self.before, self.standing, STRETCH, row(self.more, STRETCH), gap=0)
         )
@@ -94,6 +95,8 @@ class AnswerCard(Card):
             self.before.setText(self._context(diagnosis))
             heading = OutcomeHeading(label="Outcome", pinned=pinned is not None)
             self.chart.show_rows(heading, outcome_rows(diagnosis, pinned))
+        ends = diagnosis.intervals[diagnosis.outcome] if diagnosis and diagnosis.intervals else None
+        self.interval.setText(f"95% interval\n{percent_range(*ends)}" if ends else "")
         self.standing.setText(sentences.standing(diagnosis) if diagnosis else "")
         self.standing.setVisible(bool(self.standing.text()))
         remarks = [self._changes(), self._left_out(), *sentences.remarks(diagnosis)] if diagnosis else []

@@ -6,8 +6,9 @@ from workbench.core.diagnosis.next_tests import Result
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.phrases import counted
 from workbench.core.report.diagnosis import sentences
-from workbench.core.report.diagnosis.account import weight_scale
-from workbench.core.report.wording import percent
+from workbench.core.report.diagnosis.account import alone, weight_scale
+from workbench.core.report.score.points import point_lines, signed, total_points
+from workbench.core.report.wording import odds_factor, percent
 from workbench.ui.pages.diagnose.rows import OutcomeRow, ReasonRow, ResultRow, Row, TestRow
 
 
@@ -22,6 +23,7 @@ def outcome_rows(diagnosis: Diagnosis, pinned: Diagnosis | None = None) -> list[
             probability=diagnosis.probabilities[label],
             before=diagnosis.prevalence[label],
             pinned=pinned.probabilities[label] if pinned else None,
+            interval=diagnosis.intervals[label] if diagnosis.intervals else None,
             labels=longest,
             tip=f"{label}: {percent(diagnosis.probabilities[label])}\n"
             f"The tick is the prevalence, {percent(diagnosis.prevalence[label])}.\nClick for its reasons.",
@@ -30,29 +32,67 @@ def outcome_rows(diagnosis: Diagnosis, pinned: Diagnosis | None = None) -> list[
     ]
 
 
-def reason_rows(diagnosis: Diagnosis) -> list[Row]:
-    """A row for each finding, and a second where its having been measured matters."""
-    scale = weight_scale(diagnosis)
+def _sides(diagnosis: Diagnosis) -> tuple[int | None, int]:
     classes = diagnosis.model.classes
     state = classes.index(diagnosis.outcome)
-    sides = 1 - state if len(classes) == 2 else None, state
-    rows: list[Row] = []
-    for influence in diagnosis.influences:
-        key, label, tip = influence.finding, influence.title, sentences.reason(diagnosis, influence)
-        rows += [
-            ReasonRow(
-                key=key,
-                label=label,
-                tip=tip,
-                value=value,
-                part=part,
-                scale=scale,
-                sides=sides,
-                marked=influence.repeated,
-            )
-            for value, part in zip((influence.value, ""), influence.parts, strict=False)
-        ]
-    return rows
+    rival = classes.index(diagnosis.tally.rival) if diagnosis.tally else None
+    return 1 - state if len(classes) == 2 else rival, state
+
+
+def reason_rows(diagnosis: Diagnosis) -> list[Row]:
+    """A row for each finding, and a second where its having been measured matters."""
+    scale, sides = weight_scale(diagnosis), _sides(diagnosis)
+    return [
+        ReasonRow(
+            key=influence.finding,
+            label="    that it was measured" if place else influence.title,
+            value="" if place else influence.value,
+            tip=sentences.reason(diagnosis, influence),
+            figures=(part.phrase, odds_factor(part.weight), percent(part.without), alone(part)),
+            length=max(-1, min(1, part.weight / scale)),
+            sides=sides,
+            minor=bool(place),
+            marked=influence.repeated,
+        )
+        for influence in diagnosis.influences
+        for place, part in enumerate(influence.parts)
+    ]
+
+
+def point_rows(diagnosis: Diagnosis) -> list[Row]:
+    """A risk score's points for the patient, and their total."""
+    if not diagnosis.influences:
+        return []
+    lines, total, sides = point_lines(diagnosis), total_points(diagnosis), _sides(diagnosis)
+    scale = max(20, abs(total), *(abs(line.points) for line in lines))
+    rows: list[Row] = [
+        ReasonRow(
+            key=line.influence.finding if line.influence else "",
+            label=line.title,
+            value=line.influence.value if line.influence else "",
+            tip=sentences.reason(diagnosis, line.influence) if line.influence else line.title,
+            figures=line.cells,
+            length=line.points / scale,
+            sides=sides,
+            minor=line.influence is None,
+            without=False,
+            marked=bool(line.influence and line.influence.repeated),
+        )
+        for line in lines
+    ]
+    answer = percent(diagnosis.probabilities[diagnosis.outcome])
+    figures = "Total", signed(total), "", ""
+    return [
+        *rows,
+        ReasonRow(
+            label=f"Total, which gives {answer}",
+            figures=figures,
+            length=total / scale,
+            sides=sides,
+            total=True,
+            without=False,
+        ),
+    ]
 
 
 def next_rows(diagnosis: Diagnosis, most: int, opened: Container[str]) -> list[Row]:

@@ -3,17 +3,20 @@
 from itertools import accumulate
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from workbench.core.report.diagnosis import sentences
+from workbench.core.report.score.points import adding_up, points_title
 from workbench.ui.pages.diagnose.chart import INSET, Chart
-from workbench.ui.pages.diagnose.charts import next_rows, reason_rows
+from workbench.ui.pages.diagnose.charts import next_rows, point_rows, reason_rows
+from workbench.ui.pages.diagnose.curve import AcrossRange
 from workbench.ui.pages.diagnose.rows import ReasonHeading, TestHeading
 from workbench.ui.pages.diagnose.session import Session
-from workbench.ui.widgets.layout import STRETCH, column, row
-from workbench.ui.widgets.text import Label, tooltip
+from workbench.ui.widgets.layout import column, panel, row
+from workbench.ui.widgets.text import ElidedLabel, Label, tooltip
 
 MOST_TESTS = 25
+CURVE_HEIGHT = 176
 OPEN_RESULTS = 7  # the best tests list their results unasked, up to about so many lines
 
 
@@ -32,19 +35,25 @@ class Reasons(QWidget):
         self._folded: dict[str, bool] = {}  # the user's own choices
         self._opened: set[str] = set()
         sides = []
-        for title, text, chart, extra in (
-            ("Why", self.why_text, self.why, []),
-            ("What to ask next", self.next_text, self.next, [self.per_cost]),
+        self.why_title, self.across = ElidedLabel("Why", "heading"), AcrossRange(session)
+        self.across.setFixedHeight(CURVE_HEIGHT)
+        for heading, text, chart, extra in (
+            (self.why_title, self.why_text, self.why, []),
+            (Label("What to ask next", "heading"), self.next_text, self.next, [self.per_cost]),
         ):
-            heading = Label(title, "heading")
             heading.setFixedHeight(22)
             text.setAlignment(Qt.AlignmentFlag.AlignTop)
             text.setMinimumHeight(2 * text.fontMetrics().lineSpacing() + 2)
-            top = column(row(heading, STRETCH, *extra), text, gap=2)
+            top = column(row((heading, 1), *extra), text, gap=2)
             top.setContentsMargins(INSET, 0, INSET, 0)
             sides.append(column(top, (chart, 1), gap=4))
             chart.chosen.connect(self.finding_wanted)
-        self.setLayout(row((sides[0], 1), (sides[1], 1), gap=14, margin=6))
+        sides[1].addWidget(self.across)
+        self.why.chosen.connect(self.across.choose)
+        panes = [panel(side) for side in sides]
+        for pane in panes:  # halves, whatever is in them
+            pane.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.setLayout(row((panes[0], 1), (panes[1], 1), gap=14, margin=6))
         self.next.toggled.connect(self._toggle)
         self.per_cost.clicked.connect(self._rank_by_cost)
         session.answered.connect(self._show)
@@ -54,8 +63,16 @@ class Reasons(QWidget):
     def _show(self) -> None:
         diagnosis = self.session.diagnosis
         waiting = "This returns once the problem above is corrected." if self.session.problem else ""
-        self.why_text.setText(sentences.why(diagnosis) if diagnosis else waiting)
-        self.why.show_rows(ReasonHeading(), reason_rows(diagnosis) if diagnosis else [])
+        if diagnosis and diagnosis.tally and diagnosis.influences:
+            self.why_title.setText(points_title(diagnosis))
+            self.why_text.setText(adding_up(diagnosis))
+            self.why.show_rows(ReasonHeading(label="Points", without=False), point_rows(diagnosis))
+        else:
+            self.why_title.setText("Why")
+            self.why_text.setText(sentences.why(diagnosis) if diagnosis else waiting)
+            self.why.show_rows(
+                ReasonHeading(label="Effect on the odds"), reason_rows(diagnosis) if diagnosis else []
+            )
         self.next_text.setText(sentences.what_next(diagnosis) if diagnosis else waiting)
         tests = diagnosis.next_tests[:3] if diagnosis else []
         lines = accumulate(len(test.results) for test in tests)

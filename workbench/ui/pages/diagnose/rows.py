@@ -5,16 +5,14 @@ from dataclasses import dataclass, field
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
-from workbench.core.diagnosis.influences import Part
-from workbench.core.report.diagnosis.account import alone
-from workbench.core.report.wording import bits, odds_factor, percent
+from workbench.core.report.wording import bits, percent
 from workbench.ui.style.theme import Colors
 
 Align = Qt.AlignmentFlag
 LEFT, RIGHT, CENTRE = Align.AlignLeft, Align.AlignRight, Align.AlignHCenter
 FIGURE = 62  # the width of a column of percentages
 CHEVRON = 20
-_ALONE = 48
+_ALONE = 44
 _APART = 16  # sets the prevalence off from the figures of the case
 
 
@@ -99,6 +97,7 @@ class OutcomeRow(Row):
     probability: float
     before: float
     pinned: float | None = None
+    interval: tuple[float, float] | None = None
     labels: tuple[str, ...] = field(default=(), repr=False)  # the longest in the chart, to line up the bars
 
     def cells(self) -> list[str]:
@@ -115,6 +114,11 @@ class OutcomeRow(Row):
         color = ink.outcome_color(self.state)
         if self.pinned is None:
             ink.bar(start, start + span * self.probability, color, 12)
+            if self.interval:
+                low, high = (start + span * each for each in self.interval)
+                ink.bar(low, high, colors.muted, 1.4)
+                ink.tick(low, colors.muted, 7, 1.4)
+                ink.tick(high, colors.muted, 7, 1.4)
         else:
             ink.bar(start, start + span * self.probability, color, 7, -2.5)
             ink.bar(start, start + span * self.pinned, colors.muted, 4, 4)
@@ -140,64 +144,70 @@ class OutcomeHeading(Row):
             ink.text(end, right, figure, RIGHT, "muted small")
 
 
-def _reason_axis(ink: Ink) -> tuple[float, float]:
-    """The axis, and the room on each side of it."""
-    half = max(52.0, ink.width * 0.13)
-    return ink.width - FIGURE - _ALONE - half, half
+def _reason_axis(ink: Ink, without: bool) -> tuple[float, float]:
+    """The axis, and the room on each side of it, with or without the column "Without it"."""
+    half = max(48.0, ink.width * 0.12)
+    return ink.width - (FIGURE - 10) * without - _ALONE - half, half
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReasonRow(Row):
-    """One finding's weight of evidence. With no `value`, it is the weight of being measured."""
+    """A finding's weight of evidence or its points. A `minor` one is not a finding's own value."""
 
     value: str = ""
-    part: Part
-    scale: float  # the weight that fills a side
+    figures: tuple[str, ...]  # in words, its effect, the answer without it, and its effect alone
+    length: float  # of the bar, from -1 to 1
     sides: tuple[int | None, int]  # the outcomes whose colours it takes: against (None for several), and for
+    minor: bool = False
+    total: bool = False
+    without: bool = True  # whether that figure is painted
 
     def cells(self) -> list[str]:
-        return [self.part.phrase, odds_factor(self.part.weight), percent(self.part.without), alone(self.part)]
+        return list(self.figures)
 
     def paint(self, ink: Ink) -> None:
-        axis, half = _reason_axis(ink)
-        room, weight = axis - half - 6, self.part.weight
+        axis, half = _reason_axis(ink, self.without)
+        room, towards, (_, effect, without, alone) = axis - half - 6, self.length > 0, self.figures
+        if self.total:
+            ink.bar(0, ink.width, ink.colors.outline, 1, 0.5 - ink.area.height() / 2)
         if self.value:
             value = min(ink.measure(self.value, "bold"), max(room * 0.5, room - ink.measure(self.label) - 8))
             name = min(ink.measure(self.label), room - value - 8)
             ink.text(0, name + 1, self.label)
             ink.text(name + 8, room + 1, self.value, style="bold")
         else:
-            ink.text(14, room, "that it was measured", style="muted small")
+            ink.text(0, room, self.label, style="muted small" if self.minor else "bold")
         ink.tick(axis, ink.colors.outline, ink.area.height())
-        length = half * min(1.0, abs(weight) / self.scale)
-        ends = (axis, axis + length) if weight > 0 else (axis - length, axis)
-        color = ink.outcome_color(self.sides[weight > 0])
-        if length > 0.5:
-            (ink.bar if self.value else ink.outline)(*ends, color)
+        if half * abs(self.length) > 0.5:
+            ends = sorted((axis, axis + half * self.length))
+            (ink.outline if self.minor else ink.bar)(ends[0], ends[1], ink.outcome_color(self.sides[towards]))
         # The figure goes on the side that the bar leaves free.
-        free = (axis - half - 4, axis - 5) if weight > 0 else (axis + 5, axis + half + 10)
-        ink.text(*free, odds_factor(weight), RIGHT if weight > 0 else LEFT, "muted small")
-        end = ink.width - _ALONE
-        ink.text(end - FIGURE, end, percent(self.part.without), RIGHT, "" if self.value else "muted small")
+        free = (axis - half - 4, axis - 5) if towards else (axis + 5, axis + half + 10)
+        ink.text(*free, effect, RIGHT if towards else LEFT, "bold" if self.total else "small")
+        end, style = ink.width - _ALONE, "muted small" if self.minor else ""
+        ink.text(end - FIGURE, end, without * self.without, RIGHT, style)
         ink.text(
             end - 8,
             ink.width,
-            alone(self.part).replace("no effect", "×1"),
+            alone.replace("no effect", "×1"),
             RIGHT,
             "bold" if self.marked else "muted small",
         )
 
 
+@dataclass(frozen=True, kw_only=True)
 class ReasonHeading(Row):
+    without: bool = True
+
     def cells(self) -> list[str]:
-        return ["Finding", "Effect on the odds", "Without it", "Alone"]
+        return ["Finding", self.label, "Without it", "Alone"]
 
     def paint(self, ink: Ink) -> None:
-        axis, half = _reason_axis(ink)
+        axis, half = _reason_axis(ink, self.without)
         ink.text(0, axis - half, "Finding", style="muted small")
         ink.text(axis - half - 20, axis - 5, "← against", RIGHT, "muted small")
         ink.text(axis + 5, axis + half, "for →", style="muted small")
-        ink.text(axis + half - 20, ink.width - _ALONE, "Without it", RIGHT, "muted small")
+        ink.text(axis + 30, ink.width - _ALONE, "Without it" * self.without, RIGHT, "muted small")
         ink.text(ink.width - _ALONE, ink.width, "Alone", RIGHT, "muted small")
 
 

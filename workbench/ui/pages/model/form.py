@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from workbench.core.learning.settings import LEARNERS, Option, options
 from workbench.core.learning.trace import SearchTrace
 from workbench.ui.pages.model.delta import DeltaControl
+from workbench.ui.pages.model.directions import Directions
 from workbench.ui.pages.model.fields import Field
 from workbench.ui.state.state import State
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import STRETCH, Card, Collapsible, add, clear, column, row, rule, scrolled
 from workbench.ui.widgets.text import Label, button, tooltip
 
-MAIN_LEARNERS = ("ccbn", "fbc", "committee")
+MAIN_LEARNERS = ("score", "ccbn", "fbc", "committee")
 FOLDED = ("start", "restarts", "criterion", "max_parents", "calibrate", "random_state")
 
 
@@ -36,14 +37,14 @@ class SettingsForm(Card):
         self.learner = Picker("Learner", [(learner, learner_title(learner)) for learner in order])
         self.learner.chosen.connect(state.study.set_learner)
         self.summary = Label(role="hint", wrap=True)
-        self._fields = column(gap=11)
+        self._fields, self._folded, self.directions = column(gap=11), column(), Directions(state)
         self.live = QCheckBox("Live")
         self.live.setToolTip(tooltip("Relearn as soon as a setting changes."))
         self.live.clicked.connect(state.fit.set_live)
         self.learn = button("Learn", self._learn_or_cancel, "primary")
         self.learn.setMinimumWidth(84)
         top = column(Label("Learner", "heading"), self.learner, self.summary, gap=4)
-        content = column(top, self._fields, STRETCH, gap=12, margin=12)
+        content = column(top, self._fields, self.directions, self._folded, STRETCH, gap=12, margin=12)
         area = scrolled(content)
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.body.setSpacing(0)
@@ -64,6 +65,7 @@ class SettingsForm(Card):
                 )
             else:
                 field.set_value(getattr(settings, name))
+        self.directions.refresh()
         self.live.setChecked(state.fit.live)
         # With Live on, the status bar's Cancel serves, and this button does not flicker as δ moves.
         self.learn.setText("Cancel" if state.fit.learning and not state.fit.live else "Learn")
@@ -84,6 +86,7 @@ class SettingsForm(Card):
         for old in self.fields.values():  # losing the focus, one would apply what is half typed in it
             old.blockSignals(True)
         clear(self._fields)
+        clear(self._folded)
         self.fields, folded = {}, column(gap=11)
         for option in options(type(settings)):
             field = self.fields[option.name] = (
@@ -93,7 +96,7 @@ class SettingsForm(Card):
             field.released.connect(self.state.study.end_gesture)
             add(folded if option.name in FOLDED else self._fields, field)
         self.more = Collapsible("More", folded, expanded)
-        add(self._fields, self.more)
+        add(self._folded, self.more)
         self._order_tabs(self.more)
 
     def _order_tabs(self, more: Collapsible) -> None:

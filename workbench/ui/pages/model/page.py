@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QStackedWidget, QTabWidget
 
 from workbench.core.learning.constraints import not_applied
+from workbench.core.learning.settings import ScoreSettings
 from workbench.ui.graph.pane import GraphPane
 from workbench.ui.pages.base import Page
 from workbench.ui.pages.model import knowledge
@@ -13,6 +14,8 @@ from workbench.ui.pages.model.expert_panel import ExpertPanel
 from workbench.ui.pages.model.form import SettingsForm
 from workbench.ui.pages.model.inspector import Inspector
 from workbench.ui.pages.model.knowledge import Pair
+from workbench.ui.pages.model.rival import BesideScore
+from workbench.ui.pages.model.score_view import CurvesView, SizesView
 from workbench.ui.pages.model.shown import Shown, prepare
 from workbench.ui.pages.model.views import Views
 from workbench.ui.state.state import State
@@ -36,10 +39,21 @@ class ModelPage(Page):
         self.stack.addWidget(self.empty)
         self.stack.addWidget(self.views)
         self.side = QTabWidget()
+        self.curves, self.sizes = CurvesView(state.jobs, "Curves", narrow=True), SizesView(state.jobs)
+        self.rival = BesideScore(state)
         self.side.addTab(self.inspector, "Selection")
         self.side.addTab(self.knowledge, "Expert knowledge")
+        self.side.addTab(self.curves, "Curves")
+        self.side.addTab(self.sizes, "Size")
         middle = panel(
-            column(self.notice, self.refusal, self.remarks, (Card("", self.stack, margin=2), 1), gap=6)
+            column(
+                self.notice,
+                self.refusal,
+                self.remarks,
+                (Card("", self.stack, margin=2), 1),
+                self.rival,
+                gap=6,
+            )
         )
         self.side_card = Card("", self.side, margin=2)
         self.side_card.setMinimumWidth(268)
@@ -47,6 +61,8 @@ class ModelPage(Page):
         self.setLayout(column(splitter(state.preferences, "model", *panes), margin=MARGIN))
 
         self.views.picked.connect(self.select)
+        self.views.currentChanged.connect(lambda: self._offer_sides())
+        self.sizes.size_chosen.connect(self._limit_size)
         self.views.member.chosen.connect(self._choose_member)
         self.inspector.cpt.part_chosen.connect(lambda part: self.select(self.subject, part))
         self.expert.refused.connect(lambda message: self.refusal.say(message, "error"))
@@ -75,7 +91,31 @@ class ModelPage(Page):
     def select(self, subject: str | Pair | None, part: int = -1) -> None:
         self.subject, self.part = subject, self.part if part < 0 else part
         self.knowledge.point_at(subject)
+        self.curves.mark(subject)
         self._show_selection()
+
+    def _limit_size(self, most: int) -> None:
+        study = self.state.study
+        if study.current and isinstance(study.settings, ScoreSettings):
+            study.set_settings(study.settings.change(max_findings=most), "Change most findings")
+
+    def _offer_sides(self) -> None:
+        """Beside a score's curves goes its size, and beside its network go its curves."""
+        score = self.shown is not None and self.shown.model.score is not None
+        on_curves = score and self.views.currentWidget() is self.views.curves
+        editable = self.state.study.source is not None and not score
+        offered = {
+            self.sizes: on_curves,
+            self.curves: score and not on_curves,
+            self.inspector: not on_curves,
+            self.knowledge: editable or bool(self.knowledge.statements),
+        }
+        first = next(side for side in offered if offered[side])
+        arrived = not self.side.isTabVisible(self.side.indexOf(first))
+        for side, visible in offered.items():
+            self.side.setTabVisible(self.side.indexOf(side), visible)
+        if arrived or not offered[self.side.currentWidget()]:
+            self.side.setCurrentWidget(first)
 
     def _clear_marks(self) -> None:
         if self.shown is not None:
@@ -99,6 +139,7 @@ class ModelPage(Page):
         self.shown, self.subject, self.part, self._number = None, None, 0, None
         self.views.clear()
         self.inspector.clear()
+        self.curves.clear()
         self.knowledge.show_score(None)
         self.refusal.dismiss()
         self._show_status()
@@ -119,10 +160,15 @@ class ModelPage(Page):
             self.part = shown.parts_by_size[0]
         self._show_status()
         # Calibration brings the same networks again, and a drag or an open menu should outlive that.
-        if last is None or last.model.members is not shown.model.members or last.number != shown.number:
+        same = last is not None and last.model.members is shown.model.members and last.number == shown.number
+        if not same or shown.model.score:  # calibration scales a score's points
             self.views.show_model(shown, self.subject, self.part)
         else:
             self.views.name_members(shown)
+        if shown.model.score:
+            self.curves.show_model(shown)
+            self.sizes.show_model(shown)
+        self._offer_sides()
         self.knowledge.show_score(shown)
         self._show_selection()
 
@@ -138,13 +184,14 @@ class ModelPage(Page):
         self.inspector.refresh_edits()
         count = len(self.knowledge.statements)
         self.side.setTabText(1, f"Expert knowledge ({count})" if count else "Expert knowledge")
-        self.side.setTabVisible(1, self.state.study.source is not None or count > 0)
+        self._offer_sides()
 
     def _show_status(self) -> None:
         state, shown = self.state, self.shown
         has_table = state.study.source is not None
         self.form.setVisible(has_table)
         self.form.refresh()
+        self.rival.refresh()
         self.views.network.view.can_link = self.views.skeleton.view.can_link = has_table
         self.stack.setCurrentWidget(self.empty if shown is None else self.views)
         # The list stays in reach without a model, since a constraint may be what stops the learner.
@@ -169,7 +216,7 @@ class ModelPage(Page):
             if state.fit.model is not shown.model and state.fit.learning
             else ""
         )
-        single = shown.member is not None and not shown.member.is_multinet
+        single = shown.member is not None and not (shown.member.is_multinet or shown.model.score)
         self.views.status.setText(
             doing if busy and doing else counted(len(shown.graph.links), "arc") * single
         )
@@ -186,7 +233,7 @@ class ModelPage(Page):
         study, fit, navigation = self.state.study, self.state.fit, self.state.navigation
         to_data = "Go to Data", lambda: navigation.go_to("data")
         if fit.learning or fit.latest is not None:
-            self.empty.say("Learning…" if fit.learning else "Drawing…", "The network will appear here.")
+            self.empty.say("Learning…" if fit.learning else "Drawing…", "The model will appear here.")
         elif study.source is None:
             text = "Open a table to learn a model from it."
             self.empty.say("No model yet", text, "Open a table…", lambda: navigation.command("open_table"))

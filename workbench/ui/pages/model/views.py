@@ -9,6 +9,7 @@ from workbench.ui.pages.model.chart_views import DependenciesView, SearchView
 from workbench.ui.pages.model.knowledge import Pair
 from workbench.ui.pages.model.multinet import PartsView, TreeView
 from workbench.ui.pages.model.networks import NetworkView, SkeletonView
+from workbench.ui.pages.model.score_view import CurvesView
 from workbench.ui.pages.model.shown import Shown
 from workbench.ui.pages.model.stability import StabilityView, has_stability
 from workbench.ui.runtime.jobs import Jobs
@@ -16,7 +17,16 @@ from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import panel, row
 from workbench.ui.widgets.text import Label
 
-View = PartsView | TreeView | NetworkView | SkeletonView | DependenciesView | SearchView | StabilityView
+View = (
+    CurvesView
+    | PartsView
+    | TreeView
+    | NetworkView
+    | SkeletonView
+    | DependenciesView
+    | SearchView
+    | StabilityView
+)
 
 
 class Views(QTabWidget):
@@ -30,8 +40,10 @@ class Views(QTabWidget):
         self.parts, self.tree = PartsView(jobs, "Parts"), TreeView(jobs, "Tree")
         self.network, self.skeleton = NetworkView(jobs, "Network"), SkeletonView(jobs, "Skeleton")
         self.dependencies, self.search = DependenciesView(jobs, "Dependencies"), SearchView(jobs, "Search")
+        self.curves = CurvesView(jobs, "Curves")
         self.stability = StabilityView(jobs)
         self.views: dict[str, View] = {
+            "Curves": self.curves,
             "Parts": self.parts,
             "Tree": self.tree,
             "Network": self.network,
@@ -59,19 +71,22 @@ class Views(QTabWidget):
         multinet = shown.member is not None and shown.member.is_multinet
         self.name_members(shown)
         present = {
+            self.curves: shown.model.score,
+            self.dependencies: not shown.model.score,
             self.parts: multinet,
             self.tree: multinet,
             self.skeleton: shown.skeleton,
             self.search: shown.search,
             self.stability: has_stability(shown),
         }
-        arrived = multinet and (last is None or not self.isTabVisible(0))
+        first = self.curves if shown.model.score else self.parts if multinet else self.network
+        arrived = not self.isTabVisible(self.indexOf(first))
         self.blockSignals(True)
         current = self.currentWidget()
         for index, view in enumerate(self.views.values()):
             self.setTabVisible(index, bool(present.get(view, True)))
         if arrived or last is None or not self.isTabVisible(self.indexOf(current)):
-            current = self.parts if multinet else self.network
+            current = first
         self.setCurrentWidget(current)
         self.blockSignals(False)
         self._due = set(self.views.values())

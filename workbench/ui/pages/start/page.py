@@ -7,13 +7,15 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QGridLayout, QLabel, QLayout, QPushButton, QSizePolicy
 
+from workbench.core.learning.settings import LEARNERS
 from workbench.ui.documents.opening import Opener
 from workbench.ui.pages.base import Page
-from workbench.ui.pages.start.samples import SAMPLES
+from workbench.ui.pages.start.samples import SAMPLES, Sample
 from workbench.ui.state.state import State
 from workbench.ui.style.theme import icon, theme
 from workbench.ui.widgets.layout import MARGIN, STRETCH, clear, column, panel, row, scrolled
 from workbench.ui.widgets.text import ElidedLabel, Label, button, tooltip
+from workbench.ui.widgets.ways import DIAGNOSE, TUNE, Way
 
 RECENT_SHOWN = 6
 
@@ -48,17 +50,18 @@ class StartPage(Page):
         self.open_table = self._way(
             "data",
             "Open a table…",
-            "Learn from CSV, Excel, SPSS, Stata, SAS or ARFF, or a study",
+            "CSV, Excel, SPSS, Stata, SAS, ARFF or a study",
             opener.ask_table,
         )
         self.open_model = self._way(
             "diagnose",
             "Open a model…",
-            "Diagnose with a saved model or another tool's network",
+            "A saved model, or another tool's network",
             opener.ask_model,
         )
         self.paste = button("Paste from a spreadsheet", opener.paste, "link")
         self.samples: dict[str, Tile] = {}
+        self.ways: dict[tuple[str, Way], QPushButton] = {}
         self.recent: list[Tile] = []
         self._recent_title = Label("Recent files", "heading")
         self._recent_grid = _grid()
@@ -101,15 +104,29 @@ class StartPage(Page):
     def _sample_grid(self) -> QGridLayout:
         grid = _grid()
         for place, sample in enumerate(SAMPLES):
-            words = (
+            ways = row(gap=0)
+            for way in (DIAGNOSE, TUNE):
+                link = self.ways[sample.title, way] = button(
+                    way.text, partial(self._go, sample, way), "link", way.tip
+                )
+                link.setAccessibleName(f"{way.text}: {sample.title}")
+                ways.addWidget(link)
+            ways.addStretch()
+            about = (
                 Label(sample.title, "heading"),
                 ElidedLabel(sample.about, "muted"),
                 Label(sample.size, "hint"),
             )
+            words = column(*about, gap=2)
+            words.setContentsMargins(7, 7, 7, 0)
             opens = partial(self._opener.open_sample, sample.path, sample.schema, sample.settings)
-            self.samples[sample.title] = Tile(sample.title, column(*words, gap=2, margin=MARGIN), opens)
+            self.samples[sample.title] = Tile(sample.title, column(words, ways, gap=3, margin=5), opens)
             grid.addWidget(self.samples[sample.title], *divmod(place, 3))
         return grid
+
+    def _go(self, sample: Sample, way: Way) -> None:
+        own = sample.settings if way is TUNE else None  # a sample that teaches a network opens on that one
+        self._opener.open_sample(sample.path, sample.schema, own or LEARNERS[way.learner](), way.page)
 
     def _list_recent(self) -> None:
         clear(self._recent_grid)

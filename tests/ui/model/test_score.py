@@ -1,0 +1,58 @@
+"""The risk score's pages, and the two ways on from a sample."""
+
+from tests.ui.driver import click, settle, wait_until
+from workbench.core.report.wording import percent_range
+from workbench.ui.widgets.ways import DIAGNOSE, TUNE
+
+RATE = "highest heart rate"
+
+
+def take(window, way):
+    click(window.page.ways["Heart disease", way])
+    wait_until(lambda: window.state.fit.model is not None and window.page_name == way.page)
+    settle(window)
+    return window.page
+
+
+def test_diagnosing_shows_the_interval_the_points_and_the_last_numbers_curve(window):
+    page = take(window, DIAGNOSE)
+    for finding, text in (("sex", "male"), (RATE, "148")):
+        page.session.set_value(finding, text)
+    settle(window)
+    diagnosis, curve = page.session.diagnosis, page.reasons.across.plot.curve
+    assert percent_range(*diagnosis.intervals["yes"]) in page.answer.interval.text()
+    *points, total = (int(row.cells()[1].replace("−", "-")) for row in page.reasons.why.rows)
+    assert len(points) == 3 and sum(points) == total
+    assert (curve.variable.name, curve.patient) == (RATE, 148) and not page.grab().isNull()
+    page.session.set_value(RATE, "fast")
+    assert page.reasons.across.plot.curve is None and not page.answer.interval.text()
+
+
+def test_the_scores_size_and_directions_are_set_on_the_model_page(window, state):
+    take(window, DIAGNOSE)
+    page = window.show_page("model")
+    settle(window)
+    assert page.views.curves.isVisible() and page.sizes.isVisible() and not page.rival.isVisible()
+    click(page.form.directions.controls[RATE].buttons["decreasing"])
+    page.sizes.plot.released.emit(0, 3.2, 0.5)
+    settle(window)
+    assert (state.study.settings.decreasing, state.study.settings.max_findings) == ((RATE,), 3)
+    assert len(page.views.curves.plot.figure.axes) == len(state.fit.model.score.curves) <= 3
+    page.find_text()
+    assert page.views.network.isVisible() and page.curves.isVisible()
+
+
+def test_a_network_is_tuned_beside_the_scores_figures(window, state):
+    page = take(window, TUNE)
+    assert all(page.form.fields[name].isVisible() for name in ("delta", "beam_width", "look_ahead"))
+    cells = page.rival.cells
+    wait_until(lambda: "to" in cells[0, "auc"].text())
+    found = state.study.current.evaluate(["ccbn", "score"], folds=5).validation
+    for line, learner in enumerate(("ccbn", "score")):
+        assert cells[line, "auc"].text().startswith(f"{found.estimates[learner]['auc'].value:.3f}")
+    score = cells[1, "auc"].text()
+    state.study.set_settings(state.study.settings.change(delta=0.05))
+    assert (cells[0, "auc"].text(), cells[1, "auc"].text()) == ("…", score) and state.tuning.by_hand
+    click(window.show_page("data").header.onward)
+    settle(window)
+    assert window.page_name == "diagnose" and state.fit.model.score is not None

@@ -1,0 +1,95 @@
+"""A risk score's points as they are shown, on a scale where ten points double the odds."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.core.diagnosis.influences import Influence
+from workbench.core.diagnosis.result import Diagnosis
+from workbench.core.phrases import counted
+from workbench.core.report.wording import odds_factor, percent
+
+POINTS_PER_NAT = 10 / math.log(2)
+SCALE = "Every 10 points double the odds."
+
+
+@dataclass(frozen=True)
+class Line:
+    """One line of a patient's points. Only a single finding's has an `influence`."""
+
+    title: str
+    points: int
+    influence: Influence | None = None
+
+    @property
+    def cells(self) -> tuple[str, str, str, str]:
+        """What it is, its points, the probability without it, and its points if nothing else were known."""
+        if (each := self.influence) is None:
+            return self.title, signed(self.points), "", ""
+        return each.phrase, signed(self.points), percent(each.without), signed(each.alone * POINTS_PER_NAT)
+
+
+def signed(points: float) -> str:
+    return f"{round(points):+}".replace("-", "−") if round(points) else "0"
+
+
+def point_lines(diagnosis: Diagnosis) -> list[Line]:
+    """The entered findings' points, largest first, then those of the rest. They add up to the total."""
+    tally, model = diagnosis.tally, diagnosis.model
+    assert tally is not None and model.score is not None
+    entered = {influence.finding: influence for influence in diagnosis.influences}
+    earned = {(name,): 0.0 for name in entered} | tally.points
+    lines = [
+        (
+            " with ".join(entered[name].title for name in names),
+            nats,
+            entered[names[0]] if len(names) == 1 else None,
+        )
+        for names, nats in sorted(earned.items(), key=lambda item: -abs(item[1]))
+    ]
+    if unknown := sum((curve.finding,) not in tally.points for curve in model.score.curves):
+        lines.append((f"{counted(unknown, 'finding')} not entered", tally.unknown, None))
+    whole = _whole([nats for _, nats, _ in lines])
+    return [
+        Line(title, points, influence) for (title, _, influence), points in zip(lines, whole, strict=True)
+    ]
+
+
+def total_points(diagnosis: Diagnosis) -> int:
+    assert diagnosis.tally is not None
+    return round((diagnosis.tally.total - diagnosis.tally.start) * POINTS_PER_NAT)
+
+
+def _whole(nats: list[float]) -> list[int]:
+    """Points rounded so that their sum is the rounded total: the largest remainders go up."""
+    points = np.array(nats) * POINTS_PER_NAT
+    whole = np.floor(points).astype(int)
+    whole[np.argsort(whole - points, kind="stable")[: round(points.sum()) - whole.sum()]] += 1
+    return whole.tolist()
+
+
+def points_title(diagnosis: Diagnosis) -> str:
+    assert diagnosis.tally is not None
+    against = f", against {diagnosis.tally.rival}" * (len(diagnosis.probabilities) > 2)
+    return f"Points for {diagnosis.model.outcome.display_name} = {diagnosis.outcome}{against}"
+
+
+def adding_up(diagnosis: Diagnosis) -> str:
+    """How the total of the points becomes the answer."""
+    tally, total = diagnosis.tally, signed(total_points(diagnosis))
+    assert tally is not None
+    if len(diagnosis.probabilities) > 2:
+        start, now = (_ratio(odds) for odds in (tally.start, tally.total))
+        odds = f"the odds of '{diagnosis.outcome}' against '{tally.rival}' are {start}"
+        return f"At 0 points {odds}. Every 10 double them, so {total} gives {now}."
+    start, now = (
+        percent((1 + math.tanh(tally.start / 2)) / 2),
+        percent(diagnosis.probabilities[diagnosis.outcome]),
+    )
+    return f"A patient with 0 points has {start}. Every 10 points double the odds, so {total} gives {now}."
+
+
+def _ratio(log_odds: float) -> str:
+    times = odds_factor(log_odds)[1:]
+    return "even" if abs(log_odds) < 0.05 else f"{times} to 1" if log_odds > 0 else f"1 to {times}"

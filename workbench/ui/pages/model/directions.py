@@ -1,0 +1,63 @@
+"""The controls that hold a risk score's curves to one direction."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.core.learning.settings import MONOTONE, ScoreSettings
+from workbench.core.phrases import shortened
+from workbench.ui.state.state import State
+from workbench.ui.widgets.choices import Segmented
+from workbench.ui.widgets.layout import add, clear, column, row
+from workbench.ui.widgets.text import Label
+
+_WAYS = {"": ("any", "Any shape"), "increasing": ("↗", "May only rise"), "decreasing": ("↘", "May only fall")}
+_MOST = 36
+
+
+class Directions(QWidget):
+    """A row for each number in the score, and for each finding that is already held."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self.state = state
+        self.controls: dict[str, Segmented] = {}
+        self._rows = column(gap=3)
+        about = Label("Hold a curve so that the risk only rises, or only falls.", "hint", wrap=True)
+        self.setLayout(column(Label("Direction"), about, self._rows, gap=3))
+
+    def refresh(self) -> None:
+        settings, learned = self.state.study.settings, self.state.fit.learned
+        if not isinstance(settings, ScoreSettings):
+            self.hide()
+            return
+        held = {name: way for way in MONOTONE for name in getattr(settings, way)}
+        model = learned.model if learned else None
+        titles = {finding.name: finding.display_name for finding in model.findings} if model else {}
+        curves = model.score.curves[:_MOST] if model and model.score else ()
+        names = {curve.finding for curve in curves if curve.knots} | held.keys()
+        # In the table's order, so that rows do not trade places under the pointer.
+        ordered = [name for name in {**titles, **held} if name in names]
+        if ordered != list(self.controls):
+            clear(self._rows)
+            self.controls = {name: self._add(name, titles.get(name, name)) for name in ordered}
+        for name, control in self.controls.items():
+            control.set_value(held.get(name, ""))
+        self.setVisible(bool(ordered))
+
+    def _add(self, name: str, title: str) -> Segmented:
+        control = Segmented(f"Direction of {title}", [(way, sign) for way, (sign, _) in _WAYS.items()])
+        for way, (_, words) in _WAYS.items():
+            control.buttons[way].setToolTip(words)
+            control.buttons[way].setAccessibleName(words)
+        control.chosen.connect(partial(self._hold, name))
+        add(self._rows, row((Label(shortened(title, 40), "hint", wrap=True), 1), control, gap=4))
+        return control
+
+    def _hold(self, name: str, chosen: str) -> None:
+        settings = self.state.study.settings
+        lists = {
+            way: (*(other for other in getattr(settings, way) if other != name), *[name] * (way == chosen))
+            for way in MONOTONE
+        }
+        self.state.study.set_settings(settings.change(**lists), "Change a curve's direction")
