@@ -37,7 +37,9 @@ def test_the_points_shown_add_up_to_the_answer_and_lie_on_the_curves(study, mode
     assert len({axes.get_ylim() for axes in figure.axes}) == 1
     for _, row in study.table.drop(columns=model.target).sample(20, random_state=0).iterrows():
         result = model.diagnose(row[(rng.random(len(row)) < 0.7) | (row.index == RATE)], "yes")
-        odds = math.log(result.probabilities["yes"] / result.probabilities["no"]) - result.tally.start
+        odds = math.log(result.probabilities["yes"] / result.probabilities["no"]) - math.log(
+            result.prevalence["yes"] / result.prevalence["no"]
+        )
         assert sum(result.points.values()) == round(10 * odds / math.log(2))
         assert abs(result.points[RATE] - np.interp(row[RATE], *drawn[RATE].lines[0].get_data())) < 1
 

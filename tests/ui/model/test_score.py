@@ -44,12 +44,12 @@ def test_the_scores_size_and_directions_are_set_on_the_model_page(window, state)
 
 def test_a_network_is_tuned_beside_the_scores_figures(window, state):
     page = take(window, TUNE)
-    assert all(page.form.fields[name].isVisible() for name in ("delta", "beam_width", "look_ahead"))
+    assert all(page.form.fields[name].isVisible() for name in ("delta", "beam_width", "lookahead"))
     cells = page.rival.cells
     wait_until(lambda: "to" in cells[0, "auc"].text())
     found = state.study.current.evaluate(["ccbn", "score"], folds=5).validation
     for line, learner in enumerate(("ccbn", "score")):
-        assert cells[line, "auc"].text().startswith(f"{found.estimates[learner]['auc'].value:.3f}")
+        assert cells[line, "auc"].text().startswith(f"{found.performance[learner].metrics['auc'].value:.3f}")
     score = cells[1, "auc"].text()
     state.study.set_settings(state.study.settings.change(delta=0.05))
     assert (cells[0, "auc"].text(), cells[1, "auc"].text()) == ("…", score) and state.tuning.by_hand

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +20,10 @@ def limits(variable: Variable) -> tuple[float, float]:
 
     What was never negative cannot be. A laboratory value with a long tail can be many times the highest seen.
     """
-    if variable.span is None or not variable.counts:
+    if variable.span is None or not (variable.quartiles or variable.counts):
         return -math.inf, math.inf
     low, high = variable.span
-    middle = _median_cut(variable)
+    middle = variable.quartiles[1] if variable.quartiles else _median_cut(variable)
     above = _WIDTHS_OF_A_LONG_TAIL if high - middle > 3 * (middle - low) else _WIDTHS
     floor = low - _WIDTHS * (high - low)
     return max(floor, 0.0) if low >= 0 else floor, high + above * (high - low)
@@ -35,6 +36,15 @@ def _median_cut(variable: Variable) -> float:
     below = np.cumsum(variable.counts[: len(variable.labels)])
     state = int(np.searchsorted(below, below[-1] / 2))
     return float(edges[state : state + 2].mean())
+
+
+def rounded_quartiles(levels: NDArray[np.float64], counts: NDArray[Any]) -> tuple[float, float, float]:
+    """The quartiles of ascending values, rounded so that none is one patient's record."""
+    below = np.cumsum(counts)
+    first, median, third = levels[np.searchsorted(below, below[-1] * np.array([0.25, 0.5, 0.75]))].tolist()
+    spread = third - first or float(levels[-1] - levels[0])
+    digits = -math.floor(math.log10(spread / 5)) if 0 < spread < math.inf else 0
+    return round(first, digits), round(median, digits), round(third, digits)
 
 
 @dataclass(frozen=True)
@@ -63,7 +73,7 @@ def unit_shift(variable: Variable, numbers: NDArray[np.float64]) -> UnitShift | 
     if len(numbers) < _FEWEST or math.isinf(limits(variable)[1]):
         return None
     lower, median, upper = np.quantile(numbers, [0.25, 0.5, 0.75]).tolist()
-    first, trained, third = (0.0, _median_cut(variable), 0.0)
+    first, trained, third = variable.quartiles or (0.0, _median_cut(variable), 0.0)
     shift, (floor, ceiling) = UnitShift(variable, median, trained), limits(variable)
     if not floor <= median <= ceiling:
         return shift

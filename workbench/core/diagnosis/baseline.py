@@ -89,4 +89,5 @@ def _choose_bands(finding: Variable, joint: Floats) -> Bands:
         place = np.searchsorted(edges, cuts)
         low, high = np.array(edges)[place - 1], np.array(edges)[place]
         edges = sorted([*edges, int(cuts[np.argmax(cost[low, high] - cost[low, cuts] - cost[cuts, high])])])
-    return Bands(interval_labels(tuple(finding.cuts[edge - 1] for edge in edges[1:-1])), tuple(edges[:-1]))
+    chosen = tuple(finding.cuts[edge - 1] for edge in edges[1:-1])
+    return Bands(interval_labels(chosen, finding.whole), tuple(edges[:-1]))

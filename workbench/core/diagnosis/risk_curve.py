@@ -79,7 +79,7 @@ def round_values(variable: Variable, most: int) -> Floats:
     low, high = number_range(variable)
     least = (high - low) / (most - 1)
     power = 10.0 ** math.floor(math.log10(least))
-    step = next(power * each for each in (1, 2, 5, 10) if power * each >= least * 0.999)
+    step = max(next(power * each for each in (1, 2, 5, 10) if power * each >= least * 0.999), variable.whole)
     return np.round(np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1) * step, 12)
 
 

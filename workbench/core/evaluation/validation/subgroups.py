@@ -81,7 +81,7 @@ def split_rows(sample: Sample, name: str) -> tuple[list[str], Integers]:
         own = tuple(sorted(set(column.settings.cuts))) if column.settings.cut_method == "manual" else ()
         cuts = own or quantile_cuts(column, np.array([1 / 3, 2 / 3]))
         labels, table = (
-            list(interval_labels(cuts)),
+            list(interval_labels(cuts, not (column.levels % 1).any())),
             np.searchsorted(cuts, column.levels, side="right"),
         )
     if len(labels) > MOST_SUBGROUPS:

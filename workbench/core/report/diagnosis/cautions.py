@@ -32,7 +32,7 @@ class WordedDiagnosis(Diagnosis):
 
     @property
     def points(self) -> dict[str, int] | None:
-        """For a risk score, the points that are shown, by finding, with those of pairs and of the unknown."""
+        """For a risk score, the points that are shown, by finding, with those of pairs and the base."""
         if self.tally is None:
             return None
         return {

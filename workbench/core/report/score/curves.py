@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -84,7 +85,7 @@ class Panel:
         """The points at a place on the panel's axis, in words."""
         variable = self.variable
         if variable.is_number:
-            x = float(f"{x:.3g}")
+            x = round(x) if variable.whole else float(f"{x:.3g}")
             at, value = np.interp(x, self.knots, self.states), f"{cell_text(x)} {variable.unit}".strip()
         else:
             at = self.states[min(max(round(x), 0), len(self.states) - 1)]
@@ -219,7 +220,9 @@ def _row_height(row: list[Panel]) -> float:
 
 def _draw_scale(axes: "Axes", limits: tuple[float, float], colors: Colors, labelled: bool) -> None:
     low, high = limits
-    step = next(each for each in (5, 10, 20, 50, 100, np.inf) if (high - low) / each <= 7)
+    step = next(
+        each for power in count() for each in 10**power * np.array([5, 10, 20]) if (high - low) / each <= 7
+    )
     ticks = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
     axes.set_ylim(low - (high - low) * (_STRIP + 0.02) / (1 - _STRIP), high + 0.03 * (high - low))
     axes.hlines(
@@ -256,7 +259,7 @@ def _draw_number(axes: "Axes", panel: Panel, inks: Sequence[str], colors: Colors
         axes.plot(knots, band.points * POINTS_PER_NAT, color=ink, linewidth=2, solid_capstyle="round")
     margin = np.ptp(knots) * 0.04
     axes.set_xlim(knots[0] - margin, knots[-1] + margin)
-    axes.locator_params("x", nbins=5, steps=[1, 2, 5, 10], integer=not (knots % 1).any())
+    axes.locator_params("x", nbins=5, steps=[1, 2, 5, 10], integer=variable.whole)
     axes.xaxis.set_major_formatter(lambda value, _: f"{value:,.10g}")
 
 

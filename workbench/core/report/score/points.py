@@ -35,7 +35,7 @@ def signed(points: float) -> str:
 
 
 def point_lines(diagnosis: Diagnosis) -> list[Line]:
-    """The entered findings' points, largest first, then those of the rest. They add up to the total."""
+    """The entered findings' points, largest first, then the base. They add up to the total."""
     tally, model = diagnosis.tally, diagnosis.model
     assert tally is not None and model.score is not None
     entered = {influence.finding: influence for influence in diagnosis.influences}
@@ -48,17 +48,25 @@ def point_lines(diagnosis: Diagnosis) -> list[Line]:
         )
         for names, nats in sorted(earned.items(), key=lambda item: -abs(item[1]))
     ]
-    if unknown := sum((curve.finding,) not in tally.points for curve in model.score.curves):
-        lines.append((f"{counted(unknown, 'finding')} not entered", tally.unknown, None))
+    # The total counts from the prevalence, so one line holds the score's constant and what is unknown.
+    unknown = sum((curve.finding,) not in tally.points for curve in model.score.curves)
+    base = f"Base, with {counted(unknown, 'finding')} unknown" if unknown else "Base"
+    lines.append((base, tally.start + tally.unknown - _before(diagnosis), None))
     whole = _whole([nats for _, nats, _ in lines])
     return [
         Line(title, points, influence) for (title, _, influence), points in zip(lines, whole, strict=True)
     ]
 
 
+def _before(diagnosis: Diagnosis) -> float:
+    """The log odds against the rival before any findings."""
+    assert diagnosis.tally is not None
+    return math.log(diagnosis.prevalence[diagnosis.outcome] / diagnosis.prevalence[diagnosis.tally.rival])
+
+
 def total_points(diagnosis: Diagnosis) -> int:
     assert diagnosis.tally is not None
-    return round((diagnosis.tally.total - diagnosis.tally.start) * POINTS_PER_NAT)
+    return round((diagnosis.tally.total - _before(diagnosis)) * POINTS_PER_NAT)
 
 
 def _whole(nats: list[float]) -> list[int]:
@@ -71,8 +79,9 @@ def _whole(nats: list[float]) -> list[int]:
 
 def points_title(diagnosis: Diagnosis) -> str:
     assert diagnosis.tally is not None
-    against = f", against {diagnosis.tally.rival}" * (len(diagnosis.probabilities) > 2)
-    return f"Points for {diagnosis.model.outcome.display_name} = {diagnosis.outcome}{against}"
+    if len(diagnosis.probabilities) > 2:
+        return f"Points for {diagnosis.outcome}, against {diagnosis.tally.rival}"
+    return f"Points for {diagnosis.model.outcome.display_name} = {diagnosis.outcome}"
 
 
 def adding_up(diagnosis: Diagnosis) -> str:
@@ -80,14 +89,12 @@ def adding_up(diagnosis: Diagnosis) -> str:
     tally, total = diagnosis.tally, signed(total_points(diagnosis))
     assert tally is not None
     if len(diagnosis.probabilities) > 2:
-        start, now = (_ratio(odds) for odds in (tally.start, tally.total))
-        odds = f"the odds of '{diagnosis.outcome}' against '{tally.rival}' are {start}"
-        return f"At 0 points {odds}. Every 10 double them, so {total} gives {now}."
+        start, now = (_ratio(odds) for odds in (_before(diagnosis), tally.total))
+        return f"The odds start at {start}. Every 10 points double them, so {total} gives {now}."
     start, now = (
-        percent((1 + math.tanh(tally.start / 2)) / 2),
-        percent(diagnosis.probabilities[diagnosis.outcome]),
+        percent(each[diagnosis.outcome]) for each in (diagnosis.prevalence, diagnosis.probabilities)
     )
-    return f"A patient with 0 points has {start}. Every 10 points double the odds, so {total} gives {now}."
+    return f"Start from the prevalence, {start}. Every 10 points double the odds, so {total} gives {now}."
 
 
 def _ratio(log_odds: float) -> str:

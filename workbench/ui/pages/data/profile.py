@@ -92,7 +92,7 @@ def _describe(
     places[(levels < edges[0]) | (levels > edges[-1])] = size
     return replace(
         found,
-        labels=interval_labels(cuts),
+        labels=interval_labels(cuts, whole),
         counts=by_outcome(np.searchsorted(cuts, levels, side="right"), len(cuts) + 1),
         cuts=cuts,
         edges=edges,

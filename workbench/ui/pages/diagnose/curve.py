@@ -84,7 +84,7 @@ class CurvePlot(QWidget):
             marks = [(curve.patient, colors.towards)] if curve.patient is not None else []
             if self._pointer is not None and len(values):
                 value = low + self._pointer * (high - low)
-                marks.append((float(f"{value:.3g}"), colors.text))
+                marks.append((round(value) if curve.variable.whole else float(f"{value:.3g}"), colors.text))
             for place, (value, color) in enumerate(marks, 1):
                 risk = float(np.interp(value, values, risks))
                 text = f"{cell_text(value)} {curve.variable.unit}".strip() + f": {percent(risk)}"
