@@ -49,7 +49,7 @@ def test_a_network_is_tuned_beside_the_scores_figures(window, state):
     wait_until(lambda: "to" in cells[0, "auc"].text())
     found = state.study.current.evaluate(["ccbn", "score"], folds=5).validation
     for line, learner in enumerate(("ccbn", "score")):
-        assert cells[line, "auc"].text().startswith(f"{found.performance[learner].metrics['auc'].value:.3f}")
+        assert cells[line, "auc"].text().startswith(f"{found.performance[learner].overall['auc'].value:.3f}")
     score = cells[1, "auc"].text()
     state.study.set_settings(state.study.settings.change(delta=0.05))
     assert (cells[0, "auc"].text(), cells[1, "auc"].text()) == ("…", score) and state.tuning.by_hand
