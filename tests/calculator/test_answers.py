@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from msgspec import structs
 
@@ -15,6 +16,8 @@ from workbench.core.model.added_tests import with_test
 from workbench.core.model.model import Card, Member, Model
 from workbench.core.model.network import Network, Table
 from workbench.core.report.exporting import export
+
+pytestmark = pytest.mark.filterwarnings("ignore::workbench.core.errors.WorkbenchWarning")
 
 
 @pytest.mark.parametrize("seed, kind", list(enumerate(KINDS * 2)))
@@ -47,7 +50,6 @@ def test_a_hidden_node_is_summed_out_and_has_no_field(calculator):
     assert "hidden node" in ask(page, {"f1": "s0"})["error"]
 
 
-@pytest.mark.filterwarnings("ignore::workbench.core.errors.WorkbenchWarning")
 @pytest.mark.parametrize("learner", ["score", "ccbn", "fbc", "committee"])
 def test_learned_models_agree(calculator, samples, learner):
     study = Study.open(samples / "heart-disease.csv", target="coronary narrowing")
@@ -77,33 +79,44 @@ def test_hundreds_of_rare_findings_do_not_underflow(calculator):
 
 
 def test_typed_values_are_read_as_the_workbench_reads_them(calculator):
-    model = random_model(0)
-    number, label, *rest = model.findings
-    number = replace(number, unit="mg/dL", gap_codes=("999", "not done"))
-    label = replace(label, aliases={"other": "s1"})
-    member = replace(model.members[0], variables=(number, label, *rest, model.outcome))
-    model = replace(model, findings=(number, label, *rest), members=(member,))
+    rng, rows = np.random.default_rng(0), 400
+    ill = rng.random(rows) < 0.4
+    table = {
+        "glucose (mg/dL)": np.where(rng.random(rows) < 0.05, 999, rng.normal(100 + 30 * ill, 20).round()),
+        "temp_c": rng.normal(37 + ill, 0.6).round(1),
+        "pulse": rng.normal(70 + 15 * ill, 10).round(),
+        "bp": [f"{rng.normal(120 + 20 * each, 10):.0f}/{rng.normal(80 + 9 * each, 7):.0f}" for each in ill],
+        "signs": [
+            "; ".join(np.array(["cough", "rash", "pain"])[rng.random(3) < 0.3 + 0.4 * each]) or "none"
+            for each in ill
+        ],
+        "smoker": np.where(rng.random(rows) < 0.2 + 0.4 * ill, "yes", "no"),
+        "ill": np.where(ill, "yes", "no"),
+    }
+    model = Study.open(pd.DataFrame(table), target="ill").learn("score").core
     page = calculator(model)
-    numbers = [
-        "1,5",
-        " 1.5 mg/dL",
-        "1,200",
-        "−1",
-        "1e0",
-        "999.0",
-        "Not done",
-        "n/a",
-        "?",
-        "",
-        None,
-        "1.5.1",
-        "0x1",
-        "-",
-    ]
-    for typed in [{"f0": text} for text in numbers] + [
-        {"F1": text} for text in ("S0 ", "ｓ1", "Other.", "unknown", "s7")
-    ]:
-        assert_agrees(page, model, typed)
+    typed = {
+        "glucose (mg/dL)": [
+            "7.8 mmol/L",
+            "1,2 g per L",
+            ">7 MMOL/L",
+            "140mg/dl",
+            "999",
+            "3 kg",
+            "1,200",
+            ">1000",
+        ],
+        "temp_c": ["98.6 °F", "38,5", "<37", "≥ 38", "38+", "under 30", "−1", "3.8e1", "n/a", "?", "", None],
+        "pulse": [">60", "<0.01", "80 bpm", "8o", "1.5.1", "-", "70 or 95", "70:0 or 95:0"],
+        "BP": ["150/90", "20 / 12 kPa", "150", "unknown"],
+        "bp systolic": ["150/90"],
+        "signs": ["cough; Rash", ["pain"], "none", "cough; itch"],
+        "Smoker": ["YES ", "ｎｏ", "yes.", "unknown", "often", "yes:3 or no:1"],
+    }
+    for name, values in typed.items():
+        for value in values:
+            assert_agrees(page, model, {name: value})
+    assert ask(page, {"temp_c": "98.6 °F"})["findings"] == {"temp_c": "37"}
 
 
 def test_a_model_that_needs_sampling_is_refused_and_nothing_is_written(tmp_path):

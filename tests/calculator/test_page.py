@@ -32,6 +32,8 @@ def shown(page, model, findings, **options):
     expected = [percent(diagnosis.probabilities[diagnosis.outcome]), sentences.why(diagnosis)]
     assert [page.inner_text(part) for part in ("#probability", "#why")] == expected
     assert page.inner_text("#next") == sentences.what_next(diagnosis)
+    assert page.locator("#remarks p").all_text_contents() == sentences.remarks(diagnosis)
+    assert page.inner_text("#standing") == sentences.standing(diagnosis)
     return True
 
 
@@ -56,10 +58,10 @@ def test_a_patient_is_entered_and_cleared_by_keyboard(calculator, heart):
 
 def test_a_typo_takes_the_answer_away_and_a_far_value_is_cautioned(calculator, heart):
     page = calculator(heart)
-    field(page, "age").fill("6o")
+    field(page, "age").fill("6.3.")
     assert "%" not in page.inner_text("#headline") + page.inner_text("#answer")
     assert field(page, "age").get_attribute("aria-invalid") == "true"
-    assert "'6o' is not one" in page.inner_text("#cautions")
+    assert "'6.3.' is not one" in page.inner_text("#cautions")
     field(page, "age").fill("630")
     assert "age = 630 is outside the training range" in page.inner_text("#cautions")
     assert shown(page, heart, {"age": 630})

@@ -66,7 +66,8 @@ _NAMES = {
     for prefix in ("", *prefixes)
 } | {spelling: name for name, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _SAME = {"bpm": "/min", "mg%": "mg/dl", "g%": "g/dl", "k/ul": "10^3/ul"}
-_PLAIN = str.maketrans({"µ": "u", "μ": "u", "º": "°", "℃": "°c", "℉": "°f", "×": "x", "²": "2", "³": "3"})
+_PLAIN = str.maketrans({"µ": "u", "μ": "u", "º": "°", "℃": "°c", "℉": "°f", "×": "x"})
+_PLAIN |= str.maketrans(dict(zip("¹²³⁶⁹", "12369", strict=True)))
 _POWER = re.compile(r"^[x*]?10[\^*e]?(3|6|9|12)(?=/)")
 _COUNTED = re.compile(r"^(1|beats|breaths|cells)(?=/)")
 _BRACKETED = re.compile(r"(.*\S)\s*(?:[(\[]([^()\[\]]+)[)\]]|, (\S+))")
@@ -151,7 +152,7 @@ class Measure:
 
 def unit_key(unit: str) -> str:
     """The form that a unit's spellings share: `x10⁹/L` gives `10^9/l`, and `µmol per L` gives `umol/l`."""
-    key = unit.lower().replace(" per ", "/").replace("⁹", "9").replace("⁶", "6").replace("¹", "1")
+    key = unit.lower().replace(" per ", "/")
     key = _POWER.sub(r"10^\1", "".join(key.translate(_PLAIN).split()).rstrip("."))
     return _COUNTED.sub("", _SAME.get(key, key))
 

@@ -1,16 +1,29 @@
 // A diagnosis in the workbench's sentences.
 
 /** The lines of one reason: the value, then having been measured if that counts for much. */
-function reasonLines({ title, value, weight, without, measured_weight, if_measured }) {
+function reasonLines({ title, value, weight, without, measured_weight, if_measured, alone }) {
   const phrase = `${title} = ${value}`;
-  if (if_measured === null || Math.abs(measured_weight) < rules.notable) return [{ phrase, weight, without }];
+  if (if_measured === null || Math.abs(measured_weight) < rules.notable)
+    return [{ phrase, weight, without, alone }];
   return [
-    { phrase, weight, without: if_measured },
+    { phrase, weight, without: if_measured, alone },
     { phrase: `${title} was measured`, weight: measured_weight, without },
   ];
 }
 
-function why({ influences, outcome: label }) {
+/** The strongest finding on each side, and any stronger one that the others repeat. */
+function why(diagnosis) {
+  const [{ alone = 0, weight, measured_weight, entry } = {}] = descending(diagnosis.influences, (each) =>
+    Math.abs(each.alone),
+  );
+  const repeated = Math.abs(alone) >= rules.strong && (weight + measured_weight) / alone < 0.5;
+  return (
+    strongest(diagnosis) +
+    (repeated ? ` ${fill(wording.REPEATED, { finding: entry.phrase, odds: oddsFactor(alone) })}` : "")
+  );
+}
+
+function strongest({ influences, outcome: label }) {
   if (!influences.length) return wording.NO_FINDINGS;
   const outcome = outcomePhrase(label);
   const [pro, con] = [1, -1].map((side) => influences.find((each) => side * each.weight >= rules.slight));
@@ -49,7 +62,11 @@ function remarks({ predicted, outcome, disagreement: spread, influences, local_p
     side: predicted === positive ? "reaches" : "is below",
     threshold: percent(model.threshold),
   });
-  const opinions = () => ({ ...spread, outcome: outcomePhrase(outcome), range: percentRange(spread.low, spread.high) });
+  const opinions = () => ({
+    ...spread,
+    outcome: outcomePhrase(outcome),
+    range: percentRange(spread.low, spread.high),
+  });
   return [
     model.threshold !== null && model.positive !== null && fill(wording.DECISION, decision()),
     spread && influences.length && fill(wording.DISAGREEMENT, opinions()),

@@ -4,8 +4,12 @@ const descending = (items, key) => [...items].sort((first, second) => key(second
 
 function refuseImpossible(known, joints) {
   if (isPossible(joints.all)) return;
-  const culprits = known.filter((entry) => isPossible(joints.given(entry.finding, null))).map((entry) => entry.phrase);
-  const advice = culprits.length ? `Check ${listed(culprits, 6)}.` : "More than one of them would have to change.";
+  const culprits = known
+    .filter((entry) => isPossible(joints.given(entry.finding, null)))
+    .map((entry) => entry.phrase);
+  const advice = culprits.length
+    ? `Check ${listed(culprits, 6)}.`
+    : "More than one of them would have to change.";
   throw new WorkbenchError(`In this network these findings are impossible, so there is no answer. ${advice}`);
 }
 
@@ -21,10 +25,15 @@ function unusual(known, joints) {
   const together = logEvidence(joints.all);
   // To the members, an added test's results are equally likely.
   const chances = (finding) => (finding.results ? [0.5, 0.5] : unpack(finding.marginal));
-  const alone = known.map((entry) => Math.log(dot(stateWeights(entry.finding, entry), chances(entry.finding))));
-  const misfit = known.map((entry, place) => alone[place] - together + logEvidence(joints.given(entry.finding, null)));
+  const alone = known.map((entry) =>
+    Math.log(dot(stateWeights(entry.finding, entry), chances(entry.finding))),
+  );
+  const misfit = known.map(
+    (entry, place) => alone[place] - together + logEvidence(joints.given(entry.finding, null)),
+  );
   const worst = largest(misfit);
-  if (sum(alone) - together < Math.log(rules.rarer) && worst < Math.log(rules.rarer * known.length)) return null;
+  if (sum(alone) - together < Math.log(rules.rarer) && worst < Math.log(rules.rarer * known.length))
+    return null;
   const suspects = descending(range(known.length), (place) => misfit[place]).slice(0, 3);
   const phrases = suspects.filter((place) => misfit[place] >= worst / 2).map((place) => known[place].phrase);
   const advice = phrases.length ? ` Check ${listed(phrases)}.` : "";
@@ -36,7 +45,11 @@ function patientsBehind(cpt, states, sizes) {
   if (cpt.split) {
     const tested = [];
     let position = 0;
-    for (; states.has(cpt.split[position]); position = cpt.first[position] + states.get(cpt.split[position])) {
+    for (
+      ;
+      states.has(cpt.split[position]);
+      position = cpt.first[position] + states.get(cpt.split[position])
+    ) {
       tested.push(cpt.split[position]);
     }
     return [cpt.patients[position], tested];
@@ -55,44 +68,77 @@ function thinnestGroup(member, known, rare, swaying, leading) {
   const multinet = member.parts.length > 1;
   const entries = new Map(known.map((entry) => [member.views[entry.finding.column].node, entry]));
   entries.delete(null);
-  const states = new Map([...entries].map(([node, { finding, state }]) => [node, member.views[finding.column].group[state]]));
+  const states = new Map(
+    [...entries].map(([node, { finding, state }]) => [node, member.views[finding.column].group[state]]),
+  );
+  const outcome = member.nodes.length;
+  states.set(outcome, leading);
   let thinnest = { count: rules.fewAlike, names: "" };
-  const consider = (count, nodes, byOutcome) => {
-    const alike = nodes.map((node) => entries.get(node));
-    const names = alike.map((entry) => entry.finding.name).join("\0"); // they settle a tie
+  const consider = (count, nodes) => {
+    const alike = nodes.filter((node) => node !== outcome).map((node) => entries.get(node));
+    // Names settle a tie.
+    const names = nodes.map((node) => entries.get(node)?.finding.name ?? model.outcome.name).join("\0");
     const thinner = count < thinnest.count || (count === thinnest.count && names < thinnest.names);
-    if (thinner && alike.length) thinnest = { count, alike, names, byOutcome };
+    if (thinner) thinnest = { count, alike, names, byOutcome: nodes.includes(outcome) };
   };
+  const sways = (node) => swaying.includes(entries.get(node)?.finding);
   member.parts[multinet ? leading : 0].cpts.forEach((cpt, node) => {
+    if (!states.has(node)) return;
     const finding = entries.get(node)?.finding;
-    if (rare.includes(finding)) consider(member.nodes[node].counts[states.get(node)], [node], false);
-    if (swaying.includes(finding) || node === member.nodes.length) consider(...patientsBehind(cpt, states, member.sizes), multinet);
+    const { counts, points } = member.nodes[node] ?? {};
+    if (rare.includes(finding) && counts.length) {
+      // A number on a curve leans on its neighbours, if it has any.
+      const state = states.get(node),
+        real = counts.slice(0, counts.length - (finding.size - finding.real));
+      consider(points ? Math.min(sum(real.slice(0, state + 1)), sum(real.slice(state))) : counts[state], [
+        node,
+      ]);
+    }
+    const parents = cpt.parents.filter((parent) => entries.has(parent));
+    const through = (multinet || cpt.parents.includes(outcome)) && parents.some(sways);
+    if (!parents.length || !(sways(node) || node === outcome || through)) return;
+    const [count, tested] = patientsBehind(cpt, states, member.sizes);
+    if (tested.length) consider(count, multinet ? [...tested, outcome] : tested);
   });
   return thinnest.alike ? thinnest : null;
 }
 
 /** Why the answer rests on few training patients, or "". `influences` are for the leading outcome. */
 function fewPatientsCause(known, influences, leading) {
-  const outcome = outcomePhrase(model.outcome.labels[leading]);
-  const few = (count) => (count ? `only ${count}` : "none");
+  const had = (count, values) => `${count ? `only ${count}` : "none"} had ${values}`;
+  const outcome = (c) => outcomePhrase(model.outcome.labels[c]);
   const findings = (some) => some.map((each) => each.entry.finding);
-  const swaying = findings(influences.slice(0, rules.mostChecked).filter((each) => Math.abs(each.weight) >= rules.swaying));
-  const rare = findings(influences.filter(({ weight, entry }) => weight && entry.finding.counts[entry.state] < rules.fewAlike));
+  const sway = ({ weight, alone }) => Math.max(Math.abs(weight), Math.abs(alone));
+  const swaying = findings(
+    descending(influences, sway)
+      .slice(0, rules.mostChecked)
+      .filter((each) => sway(each) >= rules.swaying),
+  );
+  const rare = findings(
+    influences.filter((each) => sway(each) && each.entry.finding.counts[each.entry.state] < rules.fewAlike),
+  );
   const thin = descending(model.rows ? VOTING : [], (m) => SHARES[m])
     .map((m) => [SHARES[m], thinnestGroup(model.members[m], known, rare, swaying, leading)])
     .filter(([, group]) => group);
   if (sum(thin.map(([share]) => share)) > 0.5) {
     const { count, alike, byOutcome } = thin[0][1];
-    return `${few(count)} had values like ${listed([...alike.map((entry) => entry.phrase), ...(byOutcome ? [outcome] : [])], 4)}`;
+    const values = [...alike.map((entry) => entry.phrase), ...(byOutcome ? [outcome(leading)] : [])];
+    return had(count, `${alike.length ? "values like " : ""}${listed(values, 4)}`);
   }
-  if (model.outcome.counts[leading] < rules.fewWithOutcome) return `${few(model.outcome.counts[leading])} had ${outcome}`;
+  const { counts } = model.outcome;
+  const scarce = [leading, model.positive].find((c) => counts[c] < rules.fewWithOutcome);
+  if (scarce !== undefined) return had(counts[scarce], outcome(scarce));
   if (!model.rows || model.rows >= rules.fewInAll) return "";
   return `the model was learned from ${model.rows} patient${model.rows === 1 ? "" : "s"}`;
 }
 
 function cautionsOf(entries, known, joints, influences, leading) {
   const certain = known.filter((entry) => !entry.likelihoods);
-  const cause = fewPatientsCause(certain, influences.filter(({ entry }) => certain.includes(entry)), leading);
+  const cause = fewPatientsCause(
+    certain,
+    influences.filter(({ entry }) => certain.includes(entry)),
+    leading,
+  );
   return [
     ...entries.filter((entry) => entry.outOfRange).map(outOfRange),
     unusual(known, joints),

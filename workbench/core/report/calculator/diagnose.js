@@ -2,6 +2,7 @@
 
 const byLabel = (numbers) => Object.fromEntries(model.outcome.labels.map((label, c) => [label, numbers[c]]));
 const likeliest = (numbers) => numbers.indexOf(largest(numbers));
+const NOTHING_KNOWN = logJoints([]);
 const logOdds = (logs, outcome) => logs[outcome] - logSum(logs.filter((_, c) => c !== outcome));
 
 /** Each finding's weight of evidence, strongest first. Having been measured is weighed apart. */
@@ -23,6 +24,9 @@ function influencesOf(entries, joints, answer, outcome) {
       without: Math.exp(absent[outcome]),
       measured_weight: measured && change(absent, measured),
       if_measured: measured && Math.exp(measured[outcome]),
+      alone: usable
+        ? change(answer(NOTHING_KNOWN.all), answer(NOTHING_KNOWN.given(entry.finding, entry)))
+        : 0,
     };
     return Object.defineProperty(influence, "entry", { value: entry });
   });
@@ -31,12 +35,18 @@ function influencesOf(entries, joints, answer, outcome) {
 
 /** For a finding's first `count` states, each one's chance among them and the answer that would follow it. */
 function resultsOf(finding, count, joints, answer, before = joints.within(finding, 0, count)) {
-  const weights = answer(before).map((log, c) => responsibilities(before, c).map((share) => share * Math.exp(log)));
+  const weights = answer(before).map((log, c) =>
+    responsibilities(before, c).map((share) => share * Math.exp(log)),
+  );
   return range(count).map((state) => {
     const joint = joints.within(finding, state, state + 1);
     const change = (m, c) => joint[m][c] + joint.tested[c] - before[m][c] - before.tested[c];
-    const part = (m, c) => (weights[c][m] > 0 && joint[m][c] > -Infinity ? weights[c][m] * Math.exp(change(m, c)) : 0);
-    return { chance: sum(CLASSES.map((c) => sum(VOTING.map((m) => part(m, c))))), after: answer(joint).map(Math.exp) };
+    const part = (m, c) =>
+      weights[c][m] > 0 && joint[m][c] > -Infinity ? weights[c][m] * Math.exp(change(m, c)) : 0;
+    return {
+      chance: sum(CLASSES.map((c) => sum(VOTING.map((m) => part(m, c))))),
+      after: answer(joint).map(Math.exp),
+    };
   });
 }
 
@@ -44,17 +54,24 @@ function resultsOf(finding, count, joints, answer, before = joints.within(findin
 function testOf(finding, joints, answer) {
   const states = resultsOf(finding, finding.real, joints, answer);
   const mass = (some) => sum(some.map((state) => state.chance));
-  const mean = (some) => CLASSES.map((c) => sum(some.map(({ chance, after }) => chance * after[c])) / mass(some));
+  const mean = (some) =>
+    CLASSES.map((c) => sum(some.map(({ chance, after }) => chance * after[c])) / mass(some));
   const total = mass(states);
   if (!total) return null;
   const usual = mean(states);
-  const gain = ({ chance, after }) => sum(after.map((p, c) => (chance * p > 0 ? chance * p * Math.log2(p / usual[c]) : 0)));
+  const gain = ({ chance, after }) =>
+    sum(after.map((p, c) => (chance * p > 0 ? chance * p * Math.log2(p / usual[c]) : 0)));
   const information = sum(states.map(gain)) / total;
   const results = finding.bands.flatMap(([start, label], band) => {
     const some = states.slice(start, finding.bands[band + 1]?.[0]);
     return mass(some) > 0 ? [{ label, chance: mass(some) / total, probabilities: byLabel(mean(some)) }] : [];
   });
-  return { finding: finding.name, title: finding.title, information: information > 1e-12 ? information : 0, results };
+  return {
+    finding: finding.name,
+    title: finding.title,
+    information: information > 1e-12 ? information : 0,
+    results,
+  };
 }
 
 /** The spread of the members' answers, or null for a lone member. */
@@ -62,11 +79,15 @@ function disagreementOf(joint, answer, outcome, leading) {
   if (VOTING.length < 2) return null;
   const opinions = VOTING.map((m) => {
     const likelihood = minus(joint[m], PRIORS[m]);
-    const logs = answer(PRIORS.map((priors) => priors.map((prior, c) => prior + likelihood[c])), joint.tested);
+    const logs = answer(
+      PRIORS.map((priors) => priors.map((prior, c) => prior + likelihood[c])),
+      joint.tested,
+    );
     return { share: SHARES[m], probability: Math.exp(logs[outcome]), agrees: likeliest(logs) === leading };
   });
   const rising = descending(opinions, (opinion) => -opinion.probability);
-  const quantile = (level, below = 0) => rising.find((opinion) => (below += opinion.share) >= level).probability;
+  const quantile = (level, below = 0) =>
+    rising.find((opinion) => (below += opinion.share) >= level).probability;
   const agreeing = Math.min(1, sum(opinions.map((opinion) => opinion.share * opinion.agrees)));
   return { members: VOTING.length, low: quantile(0.1), high: quantile(0.9), agreeing };
 }
@@ -74,13 +95,22 @@ function disagreementOf(joint, answer, outcome, leading) {
 function predictedClass(probabilities) {
   const { positive, threshold } = model;
   if (positive === null || threshold === null) return likeliest(probabilities);
-  return probabilities[positive] >= threshold ? positive : likeliest(probabilities.map((p, c) => (c === positive ? -1 : p)));
+  return probabilities[positive] >= threshold
+    ? positive
+    : likeliest(probabilities.map((p, c) => (c === positive ? -1 : p)));
 }
 
 function classOf(label) {
-  const fits = match(String(label), CLASSES.map((c) => [c]), ([c]) => [model.outcome.labels[c]]);
+  const fits = match(
+    String(label),
+    CLASSES.map((c) => [c]),
+    ([c]) => [model.outcome.labels[c]],
+  );
   if (fits.length === 1) return fits[0][0];
-  const allowed = listed(model.outcome.labels.map((each) => `'${each}'`), 70);
+  const allowed = listed(
+    model.outcome.labels.map((each) => `'${each}'`),
+    70,
+  );
   throw new WorkbenchError(`${model.outcome.title} cannot be '${label}'. Its values are ${allowed}.`);
 }
 
@@ -103,7 +133,8 @@ function diagnose(findings = {}, { outcome = null, prevalence = null } = {}) {
   const answer = (joint, tested) => logProbabilities(joint, shares, tested);
   const probabilities = answer(joints.all).map(Math.exp);
   const leading = likeliest(probabilities);
-  const chosen = outcome === null ? leading : classOf(outcome);
+  const [fault] = descending(model.outcome.faults, (c) => probabilities[c]);
+  const chosen = outcome === null ? (fault ?? leading) : classOf(outcome);
   const influences = influencesOf(entries, joints, answer, chosen);
   const forLeading = chosen === leading ? influences : influencesOf(entries, joints, answer, leading);
   const open = model.findings.filter((finding) => finding.usable && !byColumn[finding.column]);

@@ -12,12 +12,22 @@ function element(tag, properties = {}, ...children) {
 }
 
 /** A name that may wrap after an underscore, as column names have no spaces. */
-const wrappable = (text) => text.split(/([^_]*_)/).filter(Boolean).flatMap((piece) => [piece, element("wbr")]);
+const wrappable = (text) =>
+  text
+    .split(/([^_]*_)/)
+    .filter(Boolean)
+    .flatMap((piece) => [piece, element("wbr")]);
 
 function textBox(finding, id) {
   // A phone's number pad has no minus sign.
   const inputMode = finding.span?.[0] >= 0 ? "decimal" : "text";
-  const input = element("input", { id, inputMode, placeholder: "unknown", maxLength: 200, enterKeyHint: "next" });
+  const input = element("input", {
+    id,
+    inputMode,
+    placeholder: "unknown",
+    maxLength: 200,
+    enterKeyHint: "next",
+  });
   const unit = element("span", { id: `${id}-unit`, className: "unit" }, finding.unit);
   return { control: input, shown: [input, unit], value: () => input.value };
 }
@@ -48,7 +58,13 @@ function fieldOf(finding) {
   const note = element("p", { id: `${id}-note`, className: "note" });
   control.setAttribute("aria-labelledby", `${title.id} ${id}-unit`);
   control.setAttribute("aria-describedby", note.id);
-  const row = element("div", { className: "field" }, title, element("div", { className: "editor" }, ...shown), note);
+  const row = element(
+    "div",
+    { className: "field" },
+    title,
+    element("div", { className: "editor" }, ...shown),
+    note,
+  );
   return { finding, row, control, note, value };
 }
 
@@ -67,7 +83,7 @@ function readForm() {
     try {
       const entry = readValue(field.finding, field.value());
       if (entry?.outOfRange) mark(field, "warning", outOfRange(entry).message);
-      else mark(field, entry ? "set" : "");
+      else mark(field, entry ? "set" : "", entry?.converted ? `Read as ${entry.shown}.` : "");
     } catch (error) {
       if (!(error instanceof WorkbenchError)) throw error;
       mark(field, "error", error.message);
@@ -79,7 +95,8 @@ function readForm() {
 
 function showMatching() {
   const key = spellingKey(byId("find").value);
-  for (const { finding, row } of FIELDS) row.hidden = !spellingKey(`${finding.title} ${finding.name}`).includes(key);
+  for (const { finding, row } of FIELDS)
+    row.hidden = !spellingKey(`${finding.title} ${finding.name}`).includes(key);
   byId("no-match").hidden = !key || FIELDS.some((field) => !field.row.hidden);
 }
 

@@ -1,10 +1,12 @@
 """A model as the plain data that the page's scripts read."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
 from workbench.core.data.cells import parse_number, spelling_key
+from workbench.core.data.parts import wholes_of
 from workbench.core.data.variable import Variable
 from workbench.core.diagnosis.adjusted import positive_class
 from workbench.core.diagnosis.baseline import Baseline, baseline_of
@@ -39,6 +41,7 @@ def model_data(model: Model, progress: Progress) -> Data:
             "title": model.outcome.display_name,
             "labels": model.classes,
             "counts": model.outcome.counts,
+            "faults": [model.classes.index(fault) for fault in model.outcome.faults],
         },
         "positive": positive_class(model),
         "threshold": model.card.threshold,
@@ -46,6 +49,15 @@ def model_data(model: Model, progress: Progress) -> Data:
         "prevalence": engine.prevalence(model).tolist(),
         "findings": [_finding(finding, column, baseline) for column, finding in enumerate(model.findings)],
         "score": model.score and _score(model),
+        "wholes": [
+            {
+                "name": whole,
+                "parts": [
+                    {"name": name, "place": part.place, "choice": part.choice} for name, part in parts.items()
+                ],
+            }
+            for whole, parts in wholes_of(model.findings).items()
+        ],
         "used": baseline.used,
         "unused": baseline.unused,
         "members": members,
@@ -74,6 +86,8 @@ def _finding(finding: Variable, column: int, baseline: Baseline) -> Data:
         "cuts": finding.cuts,
         "span": finding.span,
         "unit": finding.unit,
+        "ownUnit": finding.measure.own_unit,
+        "conversions": _conversions(finding),
         "gapWords": [spelling_key(code) for code in finding.gap_codes],
         "gapNumbers": [number for number in map(parse_number, finding.gap_codes) if number is not None],
         "results": result_table(finding).tolist() if finding.positive_rates else None,
@@ -81,6 +95,14 @@ def _finding(finding: Variable, column: int, baseline: Baseline) -> Data:
         "marginal": pack(baseline.preposterior.marginal[baseline.preposterior.states(column)], FINE),
         "bands": list(zip(baseline.bands(column).starts, result_labels(baseline, column), strict=True)),
     }
+
+
+def _conversions(finding: Variable) -> list[tuple[float, float, str]]:
+    """Each factor and offset, with the units that it converts from."""
+    spellings = defaultdict(list)
+    for unit, line in finding.measure.conversions().items() if finding.is_number else ():
+        spellings[line].append(unit)
+    return [(*line, " ".join(units)) for line, units in spellings.items()]
 
 
 def _score(model: Model) -> Data:

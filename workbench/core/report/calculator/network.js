@@ -21,14 +21,17 @@ function unpack(text) {
 }
 
 /** Packed numbers as so many rows of equal length. */
-const rowsOf = (flat, count, width = flat.length / count) => range(count).map((row) => flat.subarray(row * width, (row + 1) * width));
+const rowsOf = (flat, count, width = flat.length / count) =>
+  range(count).map((row) => flat.subarray(row * width, (row + 1) * width));
 
 /** A CPT's probabilities, row after row. */
 function probabilitiesOf(cpt, node, sizes) {
   let cells = unpack(cpt.probabilities);
   if (cpt.tilts) {
     const tilts = rowsOf(unpack(cpt.tilts), sizes[cpt.parents[0]]);
-    cells = Float64Array.from(tilts.flatMap((tilt) => Array.from(cells, (cell, place) => cell * tilt[place % tilt.length])));
+    cells = Float64Array.from(
+      tilts.flatMap((tilt) => Array.from(cells, (cell, place) => cell * tilt[place % tilt.length])),
+    );
   }
   for (const row of rowsOf(cells, cells.length / sizes[node])) {
     const total = sum(row);
@@ -55,7 +58,8 @@ function cptTable(cpt, node, outcome, sizes) {
   const values = new Float64Array(cellCount(axes, sizes));
   for (let cell = 0; cell < values.length; cell++) {
     values[cell] = probabilities[rowOf(cpt, states, sizes) * sizes[node] + states[node]];
-    for (let at = axes.length - 1; at >= 0 && ++states[axes[at]] === sizes[axes[at]]; at--) states[axes[at]] = 0;
+    for (let at = axes.length - 1; at >= 0 && ++states[axes[at]] === sizes[axes[at]]; at--)
+      states[axes[at]] = 0;
   }
   return { axes, values };
 }
@@ -75,7 +79,10 @@ function places(own, axes, sizes) {
 /** A part with its tables laid out. The outcomes that share it differ only in their CPTs. */
 function prepare(part, outcomes, sizes) {
   const cpts = new Map(outcomes.map((c) => [c, part.cpts.map((cpt, node) => cptTable(cpt, node, c, sizes))]));
-  const axes = [...cpts.get(outcomes[0]).map((cpt) => cpt.axes), ...range(sizes.length - 1).map((node) => [node])];
+  const axes = [
+    ...cpts.get(outcomes[0]).map((cpt) => cpt.axes),
+    ...range(sizes.length - 1).map((node) => [node]),
+  ];
   const steps = part.steps.map(([first, second, summed]) => {
     const kept = [...new Set([...axes[first], ...axes[second]])].filter((axis) => axis !== summed);
     const all = summed < 0 ? kept : [...kept, summed];
@@ -93,7 +100,9 @@ function runPlan({ cpts, steps, values, slopes }, outcome, weights) {
   let logScale = 0;
   for (const step of steps) {
     const { left, right, run } = step;
-    const a = values[step.first], b = values[step.second], out = values[step.result];
+    const a = values[step.first],
+      b = values[step.second],
+      out = values[step.result];
     let top = 0;
     for (let cell = 0, at = 0; cell < out.length; cell++) {
       let total = 0;
@@ -108,8 +117,11 @@ function runPlan({ cpts, steps, values, slopes }, outcome, weights) {
   slopes[slopes.length - 1][0] = 1;
   for (let place = steps.length - 1; place >= 0; place--) {
     const { first, second, left, right, run, result, scale } = steps[place];
-    const a = values[first], b = values[second], above = slopes[result];
-    const byA = slopes[first].fill(0), byB = slopes[second].fill(0);
+    const a = values[first],
+      b = values[second],
+      above = slopes[result];
+    const byA = slopes[first].fill(0),
+      byB = slopes[second].fill(0);
     for (let cell = 0, at = 0; cell < above.length; cell++) {
       const slope = above[cell] / scale;
       for (const end = at + run; at < end; at++) {
@@ -138,9 +150,13 @@ const LACKING = model.findings.map((finding) => view(finding));
 for (const member of model.members) {
   member.sizes = [...member.nodes.map((node) => node.starts.length), CLASSES.length];
   member.views = [...LACKING];
-  member.nodes.forEach((about, node) => (member.views[about.column] = view(model.findings[about.column], about, node)));
+  member.nodes.forEach(
+    (about, node) => (member.views[about.column] = view(model.findings[about.column], about, node)),
+  );
   const multinet = member.parts.length > 1;
-  member.plans = member.parts.map((part, outcome) => prepare(part, multinet ? [outcome] : CLASSES, member.sizes));
+  member.plans = member.parts.map((part, outcome) =>
+    prepare(part, multinet ? [outcome] : CLASSES, member.sizes),
+  );
 }
 
 /** The share of a number that counts in each state, along the ramps of soft cuts. */
@@ -168,7 +184,9 @@ function weigh({ size, group, share, ramps, curved, points }, entry, outcome) {
   const shares = rampShares(ramps, entry.number, curved);
   const own = shares.map((_, state) => (points ? points[state * CLASSES.length + outcome] : 0));
   const mean = sum(shares.map((part, state) => part * own[state]));
-  shares.forEach((part, state) => (weights[state] = part && part * Math.exp(mean - own[state]) * share[entry.state]));
+  shares.forEach(
+    (part, state) => (weights[state] = part && part * Math.exp(mean - own[state]) * share[entry.state]),
+  );
   return weights;
 }
 
@@ -191,30 +209,46 @@ function logJoints(known) {
     CLASSES.map((outcome) => {
       const weights = member.views.map((seen, column) => weigh(seen, known[column], outcome));
       const plan = member.plans[member.plans.length > 1 ? outcome : 0];
-      const { value, byWeight, logScale } = runPlan(plan, outcome, member.nodes.map((node) => weights[node.column]));
-      const slopes = member.views.map(({ node }, column) => (node === null ? [value / weights[column][0]] : byWeight[node]));
-      const lacking = member.views.map(({ node }, column) => (node === null ? Math.log(weights[column][0]) : 0));
+      const { value, byWeight, logScale } = runPlan(
+        plan,
+        outcome,
+        member.nodes.map((node) => weights[node.column]),
+      );
+      const slopes = member.views.map(({ node }, column) =>
+        node === null ? [value / weights[column][0]] : byWeight[node],
+      );
+      const lacking = member.views.map(({ node }, column) =>
+        node === null ? Math.log(weights[column][0]) : 0,
+      );
       return { value, slopes, logScale: logScale + sum(lacking) };
     }),
   );
   const joint = (value, finding, weights) => {
-    const logs = runs.map((byClass, m) => byClass.map((run, c) => Math.log(value(run, model.members[m], c)) + run.logScale));
+    const logs = runs.map((byClass, m) =>
+      byClass.map((run, c) => Math.log(value(run, model.members[m], c)) + run.logScale),
+    );
     const weightsOf = (test) => (test === finding ? weights() : stateWeights(test, known[test.column]));
-    logs.tested = CLASSES.map((c) => sum(ADDED_TESTS.map((test) => Math.log(dot(weightsOf(test), test.results[c])))));
+    logs.tested = CLASSES.map((c) =>
+      sum(ADDED_TESTS.map((test) => Math.log(dot(weightsOf(test), test.results[c])))),
+    );
     return logs;
   };
   const given = (finding, entry) => {
-    const value = ({ slopes }, { views }, c) => dot(weigh(views[finding.column], entry, c), slopes[finding.column]);
+    const value = ({ slopes }, { views }, c) =>
+      dot(weigh(views[finding.column], entry, c), slopes[finding.column]);
     return joint(value, finding, () => stateWeights(finding, entry));
   };
   const within = (finding, from, to) => {
     const value = ({ slopes }, { views }) => {
       const { group, share } = views[finding.column];
       let total = 0;
-      for (let state = from; state < to; state++) total += share[state] * slopes[finding.column][group[state]];
+      for (let state = from; state < to; state++)
+        total += share[state] * slopes[finding.column][group[state]];
       return total;
     };
-    return joint(value, finding, () => range(finding.size).map((state) => (state >= from && state < to ? 1 : 0)));
+    return joint(value, finding, () =>
+      range(finding.size).map((state) => (state >= from && state < to ? 1 : 0)),
+    );
   };
   return { all: joint((run) => run.value), given, within };
 }

@@ -28,7 +28,11 @@ function showOutcomes({ probabilities, prevalence, outcome }) {
   const ranked = labels.length > 2 ? descending(labels, (label) => probabilities[label]) : labels;
   const shown = new Set([...ranked.slice(0, byId("all").checked ? undefined : MOST_OUTCOMES), outcome]);
   const rows = [...shown].map((label) => {
-    const choose = element("button", { type: "button", className: "link", id: `outcome-${labels.indexOf(label)}` }, label);
+    const choose = element(
+      "button",
+      { type: "button", className: "link", id: `outcome-${labels.indexOf(label)}` },
+      label,
+    );
     choose.setAttribute("aria-pressed", label === outcome);
     choose.onclick = () => {
       explained = labels.length > 2 && label === ranked[0] ? null : label;
@@ -44,10 +48,16 @@ function showOutcomes({ probabilities, prevalence, outcome }) {
 function showReasons(diagnosis) {
   const lines = diagnosis.influences.flatMap(reasonLines);
   const scale = Math.min(7, largest([1, ...lines.map((line) => Math.abs(line.weight))]));
-  const rows = lines.map(({ phrase, weight, without }) => {
+  const rows = lines.map(({ phrase, weight, without, alone }) => {
     const half = Math.min(1, Math.abs(weight) / scale) / 2;
     const pull = weight > 0 ? bar(0.5, half, "towards") : bar(0.5 - half, half, "against");
-    return rowOfCells(phrase, pull, oddsFactor(weight), percent(without));
+    return rowOfCells(
+      phrase,
+      pull,
+      oddsFactor(weight),
+      percent(without),
+      alone === undefined ? "" : oddsFactor(alone),
+    );
   });
   byId("why").textContent = why(diagnosis);
   showTable("reasons", rows);
@@ -58,9 +68,15 @@ function showTests(diagnosis) {
   const tests = diagnosis.next_tests.filter((test) => test.information).slice(0, MOST_TESTS);
   const rows = tests.flatMap((test, place) => {
     const field = FIELDS.find((each) => each.finding.name === test.finding);
-    const ask = element("button", { type: "button", className: "link", onclick: () => field && goTo(field) }, test.title);
+    const ask = element(
+      "button",
+      { type: "button", className: "link", onclick: () => field && goTo(field) },
+      test.title,
+    );
     const results = (place ? [] : test.results).map(({ label, chance, probabilities }) =>
-      Object.assign(rowOfCells(`${label} (${percent(chance)} likely)`, percent(probabilities[outcome])), { className: "result" }),
+      Object.assign(rowOfCells(`${label} (${percent(chance)} likely)`, percent(probabilities[outcome])), {
+        className: "result",
+      }),
     );
     return [rowOfCells(ask, percentRange(...reach(test, outcome))), ...results];
   });
@@ -77,7 +93,10 @@ function showAnswer(heading, figure, context, cautions) {
   byId("jump").classList.toggle("warned", cautions.length > 0);
   // A screen reader hears the answer once typing pauses, and not at each key.
   clearTimeout(announcing);
-  announcing = setTimeout(() => (byId("spoken").textContent = [`${heading}: ${figure}.`, context, ...cautions].join(" ")), 700);
+  announcing = setTimeout(
+    () => (byId("spoken").textContent = [`${heading}: ${figure}.`, context, ...cautions].join(" ")),
+    700,
+  );
 }
 
 function localPrevalence() {
@@ -91,7 +110,8 @@ function update() {
   try {
     // Of two outcomes the positive one is explained throughout, so that the reasons do not flip.
     const usual = CLASSES.length === 2 ? model.outcome.labels[model.positive] : null;
-    if (!problems.length) diagnosis = diagnose(values, { outcome: explained ?? usual, prevalence: localPrevalence() });
+    if (!problems.length)
+      diagnosis = diagnose(values, { outcome: explained ?? usual, prevalence: localPrevalence() });
   } catch (error) {
     problems.push(error.message); // whatever went wrong, the last answer must not stay in sight
   }
@@ -99,8 +119,15 @@ function update() {
   if (!diagnosis) return showAnswer(model.outcome.title, "–", "No answer until this is corrected.", problems);
   const { outcome, probabilities, prevalence, cautions } = diagnosis;
   const interval = diagnosis.intervals && `95% interval ${percentRange(...diagnosis.intervals[outcome])}`;
-  const context = [interval, `${percent(prevalence[outcome])} before any findings`].filter(Boolean).join("\n");
-  showAnswer(outcomePhrase(outcome), percent(probabilities[outcome]), context, cautions.map((each) => each.message));
+  const context = [interval, `${percent(prevalence[outcome])} before any findings`]
+    .filter(Boolean)
+    .join("\n");
+  showAnswer(
+    outcomePhrase(outcome),
+    percent(probabilities[outcome]),
+    context,
+    cautions.map((each) => each.message),
+  );
   showTexts("remarks", remarks(diagnosis));
   showOutcomes(diagnosis);
   showReasons(diagnosis);
@@ -120,7 +147,8 @@ byId("key").textContent = wording.ODDS_KEY;
 byId("all").parentElement.hidden = CLASSES.length <= MOST_OUTCOMES;
 byId("clinic").hidden = model.positive === null;
 if (model.positive !== null) {
-  byId("prevalence-title").textContent = `Per cent of patients here with ${outcomePhrase(model.outcome.labels[model.positive])}`;
+  byId("prevalence-title").textContent =
+    `Per cent of patients here with ${outcomePhrase(model.outcome.labels[model.positive])}`;
   byId("prevalence").placeholder = percent(model.prevalence[model.positive]);
 }
 for (const id of ["fields", "prevalence", "all"]) byId(id).addEventListener("input", update);
@@ -130,7 +158,10 @@ byId("new").onclick = () => {
   if (FIELDS.length) goTo(FIELDS[0]);
 };
 byId("print").onclick = () => print();
-addEventListener("beforeprint", () => (byId("time").textContent = new Date().toLocaleString([], { dateStyle: "long", timeStyle: "short" })));
+addEventListener(
+  "beforeprint",
+  () => (byId("time").textContent = new Date().toLocaleString([], { dateStyle: "long", timeStyle: "short" })),
+);
 // Back and Forward would otherwise bring the last patient back.
 addEventListener("pagehide", newPatient);
 newPatient();

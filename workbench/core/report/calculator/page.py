@@ -17,12 +17,14 @@ from workbench.core.report import model_card
 from workbench.core.report.calculator.model_data import model_data
 from workbench.core.report.calculator.rules import rules, wording
 from workbench.core.report.colors import DARK, LIGHT, Colors
+from workbench.core.report.diagnosis.templates import NOT_VALIDATED
 from workbench.core.report.wording import DISCLAIMER
 
 # They share one scope, and each uses only those before it.
 _SCRIPTS = (
     "wording",
     "network",
+    "measures",
     "values",
     "pooling",
     "cautions",
@@ -48,6 +50,7 @@ def calculator_page(model: Model, progress: Progress = SILENT) -> bytes:
         title=escape(model.outcome.display_name),
         identity=model_identity(model),
         card="\n".join(card),
+        standing="" if model.card.validation else escape(NOT_VALIDATED),
         disclaimer=escape(DISCLAIMER),
         # With no "<" in the data, no name can end the element that holds it.
         data=msgspec.json.encode(data, enc_hook=float).decode().replace("<", "\\u003c"),

@@ -5,7 +5,9 @@ const SCORE = model.score && {
   ...model.score,
   points: rowsOf(unpack(model.score.points), CLASSES.length),
   own: rowsOf(unpack(model.score.own), model.score.columns),
-  factors: rowsOf(unpack(model.score.factors), model.score.columns).map((flat) => rowsOf(flat, model.score.rank)),
+  factors: rowsOf(unpack(model.score.factors), model.score.columns).map((flat) =>
+    rowsOf(flat, model.score.rank),
+  ),
 };
 
 /** How much a case counts in each state of a curve. An unknown finding counts by each state's probability. */
@@ -18,7 +20,9 @@ function curveShares({ column, knots }, entry, joints, answer) {
     const shares = rampShares(ramps, entry.number);
     return weights.map((_, state) => shares[state] ?? 0);
   }
-  return resultsOf(finding, finding.size, joints, answer, joints.all).map(({ chance }, state) => chance * weights[state]);
+  return resultsOf(finding, finding.size, joints, answer, joints.all).map(
+    ({ chance }, state) => chance * weights[state],
+  );
 }
 
 /** How the log odds of one outcome against the rest move with each class's points. */
@@ -29,20 +33,40 @@ function contrastOf(logs, outcome) {
 
 function accountFor(known, joints, answer, prevalence, outcome) {
   const { curves, pairs, points, factors, own } = SCORE;
-  const shares = new Map(curves.map((curve) => [curve.column, curveShares(curve, known[curve.column], joints, answer)]));
-  const products = pairs.map(({ columns, values }) => dot(shares.get(columns[0]), values[0]) * dot(shares.get(columns[1]), values[1]));
+  const shares = new Map(
+    curves.map((curve) => [curve.column, curveShares(curve, known[curve.column], joints, answer)]),
+  );
+  const products = pairs.map(
+    ({ columns, values }) => dot(shares.get(columns[0]), values[0]) * dot(shares.get(columns[1]), values[1]),
+  );
   const amounts = [1, ...[...shares.values()].flat(), ...products];
   const terms = [
-    ...curves.map(({ column, start }) => ({ columns: [column], start, stop: start + model.findings[column].size })),
-    ...pairs.map(({ columns }, pair) => ({ columns, start: amounts.length - pairs.length + pair, stop: amounts.length - pairs.length + pair + 1 })),
+    ...curves.map(({ column, start }) => ({
+      columns: [column],
+      start,
+      stop: start + model.findings[column].size,
+    })),
+    ...pairs.map(({ columns }, pair) => ({
+      columns,
+      start: amounts.length - pairs.length + pair,
+      stop: amounts.length - pairs.length + pair + 1,
+    })),
   ];
   const earned = terms
     .filter(({ columns }) => columns.every((column) => known[column] && !known[column].likelihoods))
-    .map(({ columns, start, stop }) => ({ columns, points: points.map((row) => dot(amounts.slice(start, stop), row.subarray(start))) }));
-  const shareKnown = curves.length ? earned.filter(({ columns }) => columns.length === 1).length / curves.length : 1;
+    .map(({ columns, start, stop }) => ({
+      columns,
+      points: points.map((row) => dot(amounts.slice(start, stop), row.subarray(start))),
+    }));
+  const shareKnown = curves.length
+    ? earned.filter(({ columns }) => columns.length === 1).length / curves.length
+    : 1;
 
   const logs = answer(joints.all);
-  const untested = answer(joints.all, CLASSES.map(() => 0));
+  const untested = answer(
+    joints.all,
+    CLASSES.map(() => 0),
+  );
   const start = CLASSES.map((c) => points[c][0] + Math.log(prevalence[c]));
   let unknown = CLASSES.map((c) => untested[c] - start[c] - sum(earned.map((term) => term.points[c])));
   if (shareKnown === 1) {
@@ -53,12 +77,24 @@ function accountFor(known, joints, answer, prevalence, outcome) {
   const tests = ADDED_TESTS.filter((test) => known[test.column]).map((test) => test.column);
   if (tests.length) earned.push({ columns: tests, points: minus(logs, untested) });
 
-  const variances = own.map((sizes, column) => sum(factors[column].map((factor) => dot(amounts, factor) ** 2)) + sum(amounts.map((amount, entry) => (amount * sizes[entry]) ** 2)));
+  const variances = own.map(
+    (sizes, column) =>
+      sum(factors[column].map((factor) => dot(amounts, factor) ** 2)) +
+      sum(amounts.map((amount, entry) => (amount * sizes[entry]) ** 2)),
+  );
   const implied = CLASSES.map((c) => unknown[c] + points[c][0] * (1 - shareKnown));
   const intervals = CLASSES.map((c) => {
     const contrast = contrastOf(logs, c);
-    const variance = own.length === 1 ? variances[0] : dot(contrast.map((each) => each ** 2 / 2), variances);
-    const reach = rules.z95 * Math.sqrt(variance + SCORE.leftOut ** 2 + (rules.unknownDoubt * dot(contrast, implied)) ** 2);
+    const variance =
+      own.length === 1
+        ? variances[0]
+        : dot(
+            contrast.map((each) => each ** 2 / 2),
+            variances,
+          );
+    const reach =
+      rules.z95 *
+      Math.sqrt(variance + SCORE.leftOut ** 2 + (rules.unknownDoubt * dot(contrast, implied)) ** 2);
     return [-reach, reach].map((move) => 1 / (1 + Math.exp(-logOdds(logs, c) - move)));
   });
 
@@ -67,7 +103,10 @@ function accountFor(known, joints, answer, prevalence, outcome) {
   const tally = {
     rival: model.outcome.labels[rival],
     start: lead(start),
-    points: earned.map((term) => ({ findings: term.columns.map((column) => model.findings[column].name), points: lead(term.points) })),
+    points: earned.map((term) => ({
+      findings: term.columns.map((column) => model.findings[column].name),
+      points: lead(term.points),
+    })),
     unknown: lead(unknown),
   };
   return { intervals: byLabel(intervals), tally };

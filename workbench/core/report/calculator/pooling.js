@@ -51,9 +51,11 @@ function logProbabilities(joint, prevalence, tested = joint.tested) {
 /** Each outcome's share, where one has `share` and the others divide the rest as in training. */
 function localShares(outcome, share) {
   const label = model.outcome.labels[outcome];
-  if (!(share > 0 && share < 1)) throw new WorkbenchError(`The prevalence of '${label}' must lie between 0 and 100%.`);
+  if (!(share > 0 && share < 1))
+    throw new WorkbenchError(`The prevalence of '${label}' must lie between 0 and 100%.`);
   const trained = model.prevalence[outcome];
-  if (!(trained > 0 && trained < 1)) throw new WorkbenchError(`The network fixes the prevalence of '${label}'.`);
+  if (!(trained > 0 && trained < 1))
+    throw new WorkbenchError(`The network fixes the prevalence of '${label}'.`);
   return model.prevalence.map((other, c) => (c === outcome ? share : ((1 - share) * other) / (1 - trained)));
 }
 

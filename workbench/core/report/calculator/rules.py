@@ -1,8 +1,9 @@
 """The workbench's own limits, patterns and sentences, as data for the page."""
 
+import re
 from typing import Any
 
-from workbench.core.data import cells
+from workbench.core.data import cells, parts, units, values
 from workbench.core.diagnosis import conflict, findings, influences, points, support, uncertain
 from workbench.core.report.diagnosis import sentences, templates
 from workbench.core.report.wording import LOCAL_PREVALENCE
@@ -13,12 +14,23 @@ def rules() -> dict[str, Any]:
     return {
         "number": cells._NUMBER.pattern,
         "thousands": cells._THOUSANDS.pattern,
+        "measurement": _for_javascript(values._VALUE),
+        "pair": _for_javascript(values._PAIR),
+        "bounds": values.BOUNDS,
+        "unitSigns": {chr(sign): plain for sign, plain in units._PLAIN.items()},
+        "unitPower": units._POWER.pattern,
+        "unitCount": units._COUNTED.pattern,
+        "sameUnits": units._SAME,
+        "separators": parts.SEPARATORS,
+        "noChoice": parts._NO_CHOICE,
+        "ticks": parts.TICKS,
         "or": uncertain._OR.pattern,
         "unknownNumber": sorted(findings._UNKNOWN_NUMBER),
         "unknownLabel": sorted(findings._UNKNOWN_LABEL),
         "decisive": influences.DECISIVE,
         "notable": influences._NOTABLE,
-        "slight": sentences._SLIGHT,
+        "strong": influences._STRONG,
+        "slight": sentences.SLIGHT,
         "z95": points.Z95,
         "unknownDoubt": points.UNKNOWN_DOUBT,
         "rarer": conflict.RARER,
@@ -28,6 +40,11 @@ def rules() -> dict[str, Any]:
         "swaying": support.SWAYING,
         "mostChecked": support._MOST_CHECKED,
     }
+
+
+def _for_javascript(pattern: re.Pattern[str]) -> str:
+    """There, `\\W` knows only ASCII letters, and a needless escape is an error."""
+    return pattern.pattern.replace(r"[^\W\d_]", r"\p{L}").replace(r"\"", '"')
 
 
 def wording() -> dict[str, str]:

@@ -5,9 +5,10 @@ from workbench.core.diagnosis.influences import Influence
 from workbench.core.diagnosis.next_tests import DEFAULT_COST, NextTest, Result
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.phrases import listed
+from workbench.core.report.diagnosis import templates
 from workbench.core.report.wording import LOCAL_PREVALENCE, odds_factor, percent, percent_range
 
-_SLIGHT = 0.02  # a weight that changes the odds by a fiftieth
+SLIGHT = 0.02  # a weight that changes the odds by a fiftieth
 
 
 def outcome_phrase(diagnosis: Diagnosis, label: str | None = None) -> str:
@@ -23,29 +24,27 @@ def why(diagnosis: Diagnosis) -> str:
     strongest = max(diagnosis.influences, key=lambda influence: abs(influence.alone), default=None)
     if strongest is None or not strongest.repeated:
         return _strongest(diagnosis)
-    alone = (
-        f"Alone, {strongest.phrase} tells most ({odds_factor(strongest.alone)}); other findings repeat it."
-    )
+    alone = templates.REPEATED.format(finding=strongest.phrase, odds=odds_factor(strongest.alone))
     return f"{_strongest(diagnosis)} {alone}"
 
 
 def _strongest(diagnosis: Diagnosis) -> str:
     if not diagnosis.influences:
-        return "No findings are entered yet, so the answer is the prevalence."
+        return templates.NO_FINDINGS
     outcome = outcome_phrase(diagnosis)
-    pro = next((i for i in diagnosis.influences if i.weight >= _SLIGHT), None)
-    con = next((i for i in diagnosis.influences if i.weight <= -_SLIGHT), None)
+    pro = next((i for i in diagnosis.influences if i.weight >= SLIGHT), None)
+    con = next((i for i in diagnosis.influences if i.weight <= -SLIGHT), None)
     if pro and con:
-        return f"The strongest evidence for {outcome} is {pro.phrase}; against it, {con.phrase}."
+        return templates.BOTH_SIDES.format(outcome=outcome, pro=pro.phrase, con=con.phrase)
     if only := pro or con:
-        side = "for" if pro else "against"
-        instead = (
-            f"without it the probability would be {percent(only.without)}"
-            if len(only.parts) == 1
-            else f"with its result unknown the probability would be {percent(only.parts[0].without)}"
+        return templates.ONE_SIDE.format(
+            side="for" if pro else "against",
+            outcome=outcome,
+            finding=only.phrase,
+            lacking="without it" if len(only.parts) == 1 else "with its result unknown",
+            without=percent(only.parts[0].without),
         )
-        return f"The strongest evidence {side} {outcome} is {only.phrase}; {instead}."
-    return f"No single value, given the others, counts much for or against {outcome}."
+    return templates.NEITHER_SIDE.format(outcome=outcome)
 
 
 def reason(diagnosis: Diagnosis, influence: Influence) -> str:
@@ -64,18 +63,18 @@ def reason(diagnosis: Diagnosis, influence: Influence) -> str:
 
 def what_next(diagnosis: Diagnosis) -> str:
     if not diagnosis.next_tests:
-        return "Every finding that the model can use is entered."
+        return templates.ALL_ENTERED
     best = diagnosis.next_tests[0]
     if not best.information:
-        return "No single further finding would change the answer."
+        return templates.NO_USEFUL_TEST
     low, high = map(percent, best.reach(diagnosis.outcome))
-    outcome = outcome_phrase(diagnosis)
-    effect = (
-        f"would leave {outcome} at {low}"
-        if low == high
-        else f"could put {outcome} anywhere from {low} to {high}"
+    sentence, priced = (
+        templates.TEST_LEAVES if low == high else templates.TEST_MOVES,
+        " for its cost" * _priced(diagnosis),
     )
-    return f"{best.title} would tell most{' for its cost' * _priced(diagnosis)}. It {effect}."
+    return sentence.format(
+        test=best.title, priced=priced, outcome=outcome_phrase(diagnosis), low=low, high=high
+    )
 
 
 def _priced(diagnosis: Diagnosis) -> bool:
@@ -117,15 +116,15 @@ def what_if_record(now: Diagnosis, pinned: Diagnosis) -> str:
 
 def standing(diagnosis: Diagnosis) -> str:
     """The warning that goes beside the answer of a model with no validation, else ""."""
-    return "" if diagnosis.model.card.validation else "Not validated: this model's accuracy is unknown."
+    return "" if diagnosis.model.card.validation else templates.NOT_VALIDATED
 
 
 def disagreement(diagnosis: Diagnosis) -> str:
     if (spread := diagnosis.disagreement) is None or not diagnosis.findings:
         return ""
-    return (
-        f"How far the {spread.members} members disagree: most put {outcome_phrase(diagnosis)} at "
-        f"{percent_range(spread.low, spread.high)}. This is not a confidence interval."
+    between = percent_range(spread.low, spread.high)
+    return templates.DISAGREEMENT.format(
+        members=spread.members, outcome=outcome_phrase(diagnosis), range=between
     )
 
 
@@ -135,9 +134,9 @@ def decision(diagnosis: Diagnosis) -> str:
     if threshold is None or positive is None:
         return ""
     side = "reaches" if diagnosis.predicted == positive else "is below"
-    return (
-        f"The model predicts {outcome_phrase(diagnosis, diagnosis.predicted)}: the probability of "
-        f"'{positive}' {side} its threshold of {percent(threshold)}."
+    predicted = outcome_phrase(diagnosis, diagnosis.predicted)
+    return templates.DECISION.format(
+        predicted=predicted, positive=positive, side=side, threshold=percent(threshold)
     )
 
 

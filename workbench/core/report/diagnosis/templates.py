@@ -6,7 +6,8 @@ ONE_SIDE = (
     "The strongest evidence {side} {outcome} is {finding}; {lacking} the probability would be {without}."
 )
 NEITHER_SIDE = "No single value, given the others, counts much for or against {outcome}."
-ODDS_KEY = "×2 doubles the odds and ÷2 halves them, given the other findings."
+REPEATED = "Alone, {finding} tells most ({odds}); other findings repeat it."
+ODDS_KEY = "×2 doubles the odds and ÷2 halves them, given the other findings. Alone is with no others."
 
 ALL_ENTERED = "Every finding that the model can use is entered."
 NO_USEFUL_TEST = "No single further finding would change the answer."
@@ -21,6 +22,7 @@ DECISION = (
     "The model predicts {predicted}: the probability of '{positive}' {side} its threshold of {threshold}."
 )
 
+NOT_VALIDATED = "Not validated: this model's accuracy is unknown."
 OUT_OF_RANGE = "{finding} is outside the training range, {range}. Check the value and its unit."
 UNUSUAL = "These findings are very unusual together, so the answer is less sure.{advice}"
 FEW_PATIENTS = "This answer rests on few training patients: {cause}."
