@@ -20,9 +20,6 @@ from workbench.core.evaluation.fitting.runner import Plan
 from workbench.core.evaluation.metrics.curves import Curves
 from workbench.core.evaluation.metrics.estimates import measure
 from workbench.core.evaluation.metrics.predictions import Predictions
-from workbench.core.evaluation.metrics.refitting import widened
-from workbench.core.evaluation.metrics.scoring import fold_scores, fold_sizes
-from workbench.core.evaluation.metrics.significance import fold_interval
 from workbench.core.evaluation.risk.dropped import row_states
 from workbench.core.evaluation.risk.factors import risk_factors
 from workbench.core.evaluation.risk.odds import flags, standardise
@@ -74,14 +71,6 @@ def intervals(seed: int, signal: float, design: str, learner: str) -> Iterator[t
             yield name, estimate, 0.5 if name == "auc" and not signal else truth[name].value
     for name, difference in found.differences(second.key).items():
         yield f"difference in {name}", difference, truth[name].value - rival[name].value
-    held_out = found.predictions[first.key]
-    scores, sizes = fold_scores(held_out), fold_sizes(held_out)
-    for name in ("error", "auc", "log_loss"):
-        yield (
-            f"sweep: {name}",
-            widened(name, fold_interval(scores[name], found.plan.folds, sizes[name])),
-            truth[name].value,
-        )
     external = ours.take(np.arange(ROWS))
     for name, estimate in measure(external).overall.items():
         if truth[name]:

@@ -137,7 +137,7 @@ def test_leaks_and_duplicates_are_warned_of(table, evaluate):
         (["--learner", "forest", "-o", "m.bnmodel"], "cannot be saved"),
         (["--threshold", "30"], "between 0 and 1"),
         (["--subgroup", "bed"], "no column 'bed'"),
-        (["--report", "r.docx"], ".html or .pdf"),
+        (["--report", "r.odt"], ".pdf or .docx"),
         (["--predictions", "clinic.csv"], "would replace the input"),
         (["--model", "m.bnmodel", "--folds", "5"], "frozen model"),
     ],

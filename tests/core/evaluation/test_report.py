@@ -70,7 +70,7 @@ def test_html_is_whole_and_holds_text_as_text(awkward, tmp_path):
 def test_pdf_takes_the_same_text(awkward, tmp_path):
     save_report(awkward, tmp_path / "r.PDF", risk_factors=False)
     content = (tmp_path / "r.PDF").read_bytes()
-    assert content.startswith(b"%PDF") and content.count(b"/Subtype /Image") == 3
+    assert content.startswith(b"%PDF") and content.count(b"/Subtype /Image") == 4
     assert TARGET.encode() in content and str(tmp_path).encode() not in content
 
 
@@ -83,8 +83,8 @@ def test_an_external_report_compares_the_two_tables(clinic, tmp_path):
 
 
 def test_another_format_is_refused(awkward, tmp_path):
-    with pytest.raises(WorkbenchError, match=r"\.html or \.pdf"):
-        save_report(awkward, tmp_path / "r.docx")
+    with pytest.raises(WorkbenchError, match=r"\.pdf or \.docx"):
+        save_report(awkward, tmp_path / "r.odt")
     assert not list(tmp_path.iterdir())
 
 

@@ -15,7 +15,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.files import PathLike
 from workbench.core.formats.document import MODEL, damaged, encode_document, read_document, write_document
 from workbench.core.formats.model_checks import Flaw, check_model, require
-from workbench.core.model.model import Card, Member, Model, SoftCuts
+from workbench.core.model.model import Card, Member, Model, SoftCuts, ValidationSummary
 from workbench.core.model.network import Network, Table, Tree
 from workbench.core.model.pooling import Pooling
 from workbench.core.model.score import Score
@@ -144,14 +144,17 @@ def _pack(model: Model) -> _Model:
 
 def _storable(card: Card) -> Card:
     """The card without undefined validation figures, which JSON cannot hold."""
-    if card.validation is None:
-        return card
-    metrics = {
-        name: estimate
-        for name, estimate in card.validation.metrics.items()
-        if all(map(math.isfinite, structs.astuple(estimate)))
-    }
-    return structs.replace(card, validation=structs.replace(card.validation, metrics=metrics))
+
+    def defined(summary: ValidationSummary) -> ValidationSummary:
+        finite = {
+            name: estimate
+            for name, estimate in summary.metrics.items()
+            if all(map(math.isfinite, structs.astuple(estimate)))
+        }
+        return structs.replace(summary, metrics=finite)
+
+    latest = card.validation and defined(card.validation)
+    return structs.replace(card, validation=latest, earlier=tuple(map(defined, card.earlier)))
 
 
 def _pack_cpt(cpt: Table | Tree) -> _Table | _Tree:

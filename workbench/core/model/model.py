@@ -28,6 +28,24 @@ class ValidationSummary(Struct, frozen=True, kw_only=True):
     rows: int
     metrics: dict[str, Estimate]  # "error", "auc", "log_loss" and so on
     optimistic: bool = False  # the settings were picked on the same folds
+    external: bool = False  # on other patients than the model was learned from
+    table_hash: str = ""
+    threshold: float | None = None  # that the error, sensitivity and the like are for
+    outdated: bool = False  # the model has been recalibrated since
+
+    def repeats(self, other: "ValidationSummary") -> bool:
+        """Whether this is a newer result of the same model on the same patients."""
+        same = not self.external or (self.table_hash, self.rows) == (other.table_hash, other.rows)
+        return same and self.external == other.external and not other.outdated
+
+
+class Update(Struct, frozen=True):
+    """A recalibration on local patients."""
+
+    counts: tuple[int, ...]  # their outcomes
+    table_hash: str
+    slope: float  # by which the findings' evidence was multiplied
+    start: float  # the positive outcome's new probability before any finding
 
 
 class Card(Struct, frozen=True, kw_only=True):
@@ -39,13 +57,27 @@ class Card(Struct, frozen=True, kw_only=True):
     table_hash: str = ""
     positive: str | None = None
     threshold: float | None = None  # predict the positive outcome from this probability up
-    validation: ValidationSummary | None = None
+    validation: ValidationSummary | None = None  # the latest
+    earlier: tuple[ValidationSummary, ...] = ()  # those on other patients, oldest first
+    updates: tuple[Update, ...] = ()
+    population: str = ""  # who the model is for, in the author's words
+    definitions: dict[str, str] = {}  # the author's, of the outcome and of findings, by name
     positions: dict[str, tuple[float, float]] = {}
     edits: tuple[str, ...] = ()  # what was changed since it was learned or imported: "added the node 'fever'"
 
     def edited(self, edit: str) -> "Card":
         """The card after a change that moves the answers, so that its validation no longer applies."""
-        return structs.replace(self, edits=tuple(dict.fromkeys((*self.edits, edit))), validation=None)
+        edits = tuple(dict.fromkeys((*self.edits, edit)))
+        return structs.replace(self, edits=edits, validation=None, earlier=())
+
+    @property
+    def validations(self) -> tuple[ValidationSummary, ...]:
+        return (*self.earlier, self.validation) if self.validation else self.earlier
+
+    def validated(self, summary: ValidationSummary) -> "Card":
+        """The card with one more validation, which replaces only an older one on the same patients."""
+        others = tuple(each for each in self.validations if not summary.repeats(each))
+        return structs.replace(self, validation=summary, earlier=others)
 
 
 @dataclass(frozen=True, eq=False)

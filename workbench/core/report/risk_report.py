@@ -15,6 +15,7 @@ from workbench.core.phrases import shortened
 from workbench.core.progress import SILENT, Progress
 from workbench.core.report.colors import LIGHT, Colors
 from workbench.core.report.document.blocks import Block, Heading, Paragraph, Picture, TextTable
+from workbench.core.report.validation.references import cite
 from workbench.core.report.validation.tables import DASH, p_value
 from workbench.core.report.wording import percent
 
@@ -80,7 +81,7 @@ def kept_table(risks: RiskFactors, most: int | None = None) -> TextTable:
     note = (
         f"Risks and odds ratios are for '{risks.outcome}' in this table, standardised by logistic regression "
         "over the strongest other kept findings. The 95% intervals are widened for picking the findings, "
-        "cuts and levels on the same rows."
+        f"cuts and levels on the same rows{cite('selected')}."
     )
     if any(factor.alone for factor in risks.factors[:most]):
         note += " “Alone” is not adjusted, for a finding that the others leave nothing to add."

@@ -26,6 +26,7 @@ class Candidate:
     key: str
     title: str
     settings: Settings | None  # None for a rival, which `key` names
+    column: str | None = None  # that holds it, if it is an existing score
 
 
 def candidate(name: str, base: Settings | None = None) -> Candidate:

@@ -16,7 +16,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.fitting.candidates import Candidate
 from workbench.core.evaluation.fitting.cluster import cluster_map
 from workbench.core.evaluation.metrics.predictions import Floats, Integers, Predictions, Probe
-from workbench.core.learning.folds import make_folds
+from workbench.core.learning.folds import FEW_GROUPS, make_folds
 from workbench.core.learning.learn import learn
 from workbench.core.learning.settings import Settings
 from workbench.core.learning.trace import SearchTrace
@@ -65,6 +65,12 @@ class Plan:
             )
         seeds = np.random.SeedSequence(self.seed).generate_state(self.repeats).tolist()
         return np.array([make_folds(cohort.y, self.folds, seed, groups) for seed in seeds], np.int32)
+
+    def within_sites(self, y: Integers, groups: Integers | None) -> Integers:
+        """One repeat of folds for a local recalibration: patients stay whole, but a few sites do not."""
+        if groups is not None and len(np.unique(groups)) < max(FEW_GROUPS, self.folds):
+            groups = None
+        return make_folds(y, self.folds, self.seed, groups)[None]
 
 
 @dataclass(frozen=True, eq=False)

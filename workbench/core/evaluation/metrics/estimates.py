@@ -140,7 +140,8 @@ def _probability_metrics(
         "brier": _Resampled(squares / rows, overall=squares.sum(axis=1) / rows[:, 0]),
         "log_loss": _Resampled((case_loss + other_loss) / rows, overall=case_loss.sum(axis=1) / rows[:, 0]),
         "calibration_slope": _Resampled(near_slope + slope),
-        "calibration_intercept": _Resampled(near_intercept + intercept),
+        # Over several outcomes, intercepts of opposite sign would cancel into a false zero.
+        "calibration_intercept": _Resampled(near_intercept + intercept, overall=np.full(len(rows), np.nan)),
     }
 
 

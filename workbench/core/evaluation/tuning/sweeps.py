@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from workbench.core.data.cohort import Cohort
 from workbench.core.data.counted import split_counts
 from workbench.core.evaluation.fitting.candidates import Candidate
 from workbench.core.evaluation.fitting.runner import FoldResult, Plan, run_folds
+from workbench.core.evaluation.metrics import estimates
+from workbench.core.evaluation.metrics.estimates import Estimates
 from workbench.core.evaluation.metrics.predictions import Floats
 from workbench.core.evaluation.metrics.refitting import widened
 from workbench.core.evaluation.metrics.scoring import score, sizes
@@ -17,6 +19,7 @@ from workbench.core.evaluation.metrics.significance import fold_interval
 from workbench.core.evaluation.tuning.ranges import Point, Range
 from workbench.core.learning.settings import Settings
 from workbench.core.model.model import Estimate
+from workbench.core.parallel import parallel_map
 from workbench.core.progress import SILENT, Progress
 
 MEASURES = {"error": "Error", "auc": "AUC", "log_loss": "Log loss", "arcs": "Arcs"}
@@ -31,13 +34,16 @@ class Sweep:
     scores: dict[Settings, dict[str, Floats]]  # by measure and fold; NaN for folds still to come
     folds_done: int
     sizes: dict[str, Floats]  # what each fold counts for, by measure
+    final: dict[Settings, Estimates] = field(default_factory=dict)  # once every fold is done
 
     @property
     def complete(self) -> bool:
         return self.folds_done == self.plan.folds * self.plan.repeats
 
     def estimate(self, settings: Settings, measure: str) -> Estimate | None:
-        """The mean over folds, with the corrected 95% interval."""
+        """The figure and interval that validation gives; until then, the mean over the folds so far."""
+        if measure in self.final.get(settings, ()):
+            return self.final[settings][measure]
         highest = 1 if measure in ("error", "auc") else math.inf
         found = fold_interval(self.scores[settings][measure], self.plan.folds, self.sizes[measure])
         return _within(widened(measure, found), highest)
@@ -100,8 +106,11 @@ def run_sweep(
             on_update(so_far())
 
     candidates = [Candidate(str(place), each.title, each) for place, each in enumerate(every)]
-    run_folds(cohort, candidates, plan, progress, cluster=cluster, on_fold=keep)
-    return so_far()
+    found = run_folds(cohort, candidates, plan, progress.part(0, 0.95), cluster=cluster, on_fold=keep)
+    measured = parallel_map(
+        lambda each: estimates.measure(each).overall, list(found.values()), progress.part(0.95, 1)
+    )
+    return replace(so_far(), final=dict(zip(every, measured, strict=True)))
 
 
 def _within(estimate: Estimate | None, highest: float) -> Estimate | None:

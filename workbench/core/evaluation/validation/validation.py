@@ -62,6 +62,14 @@ class Validation:
     threshold: float | None = None  # None predicts the most probable outcome
     performance: dict[str, Performance] = field(default_factory=dict)
     scores: dict[str, dict[str, Floats]] = field(default_factory=dict)  # by fold, where there are rivals
+    design: str = ""  # in words, if it is not plain cross-validation or external validation
+    name: str = ""  # tells external validations apart
+    against_scores: "Validation | None" = None  # on fewer rows, if an existing score has gaps
+
+    @property
+    def compared(self) -> "Validation":
+        """The validation that holds every rival, on the rows that they all predict."""
+        return self.against_scores or self
 
     @property
     def subject(self) -> Candidate:
@@ -81,7 +89,13 @@ class Validation:
         return 0.5 if self.threshold is None and self.sample.outcome.size == 2 else self.threshold
 
     @property
+    def title(self) -> str:
+        return self.name or ("Internal" if self.plan else "External")
+
+    @property
     def method(self) -> str:
+        if self.design:
+            return self.design
         if self.plan is None:
             return "its own training table" if self.optimistic else "external validation"
         nested = getattr(self.subject.settings, "delta", None) == "auto"
@@ -95,10 +109,24 @@ class Validation:
             part = progress.part(place / len(self.predictions), (place + 1) / len(self.predictions))
             part(0)
             performance[key] = measure(predictions, threshold, part, earlier=self.performance.get(key))
-            if len(self.predictions) > 1:
+            if self.plan and len(self.predictions) > 1:
                 scores[key] = self.scores.get(key) or fold_scores(predictions)
                 scores[key] = scores[key] | {"error": _fold_errors(predictions, threshold)}
-        return replace(self, threshold=threshold, performance=performance, scores=scores)
+        against = self.against_scores and self.against_scores.about(self.positive, threshold, progress.mute())
+        return replace(
+            self, threshold=threshold, performance=performance, scores=scores, against_scores=against
+        )
+
+    def among(self, rows: Integers) -> "Validation":
+        """A copy that holds only these of the sample's rows, and is not yet measured."""
+        predictions = {key: each.take(rows) for key, each in self.predictions.items()}
+        for each in predictions.values():  # a fold may be left empty
+            each.folds[:] = [np.unique(folds, return_inverse=True)[1] for folds in each.folds]
+        first = predictions[self.subject.key]
+        counts = np.bincount(first.y, first.weights and first.weights.counts, first.n_classes).astype(int)
+        outcome = replace(self.sample.outcome, counts=tuple(counts.tolist()))
+        sample = replace(self.sample, rows=self.sample.rows[rows], outcome=outcome)
+        return replace(self, sample=sample, predictions=predictions, performance={}, scores={})
 
     def about(self, positive: int, threshold: float | None, progress: Progress = SILENT) -> "Validation":
         """A copy with this positive outcome and threshold."""
@@ -111,12 +139,15 @@ class Validation:
     def differences(self, key: str) -> dict[str, Difference | None]:
         """The subject's figures minus this candidate's. They are tested over the folds, if there are any."""
         ours, theirs = self.performance[self.subject.key], self.performance[key]
-        sizes, found = fold_sizes(self.predictions[key]), {}
+        sizes, found = fold_sizes(self.predictions[key]) if self.plan else {}, {}
         for name in FOLD_METRICS:
             test = resampled_test(ours.resampled[name], theirs.resampled[name], ours.units, bool(self.plan))
             if test and self.plan:
                 by_fold = self.scores[self.subject.key][name], self.scores[key][name]
-                test = corrected_t_test(*by_fold, self.plan.folds, sizes[name], test.value) or test
+                folded = corrected_t_test(*by_fold, self.plan.folds, sizes[name], test.value)
+                # Repeats narrow the folds' interval, though they bring no new patients.
+                if folded and (self.plan.repeats == 1 or folded.high > test.high):
+                    test = folded
             found[name] = test
         return found
 
@@ -128,7 +159,15 @@ class Validation:
             rows=self.sample.patients,
             metrics={name: estimate for name, estimate in overall.items() if estimate is not None},
             optimistic=self.optimistic,
+            external=self.plan is None,
+            table_hash=self.sample.table_hash,
+            threshold=self.threshold,
         )
+
+    @property
+    def is_update(self) -> bool:
+        """Whether this sets a recalibrated model, which is `frozen`, beside the model before."""
+        return self.subject.key == "after"
 
     @property
     def is_apparent(self) -> bool:
@@ -145,8 +184,10 @@ class Validation:
         """The subject's model with this summary, and the threshold that it holds for, on its card."""
         if self.is_apparent:
             raise WorkbenchError("A model's figures on its own training table are not saved as a validation.")
-        changes = {"validation": self.summary(), "threshold": self.threshold, "positive": self.positive_label}
-        return replace(model, card=structs.replace(model.card, **changes))
+        card = model.card.validated(self.summary())
+        return replace(
+            model, card=structs.replace(card, threshold=self.threshold, positive=self.positive_label)
+        )
 
 
 def check_threshold(threshold: float | None) -> None:

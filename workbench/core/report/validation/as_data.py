@@ -8,6 +8,7 @@ import pandas as pd
 from msgspec import structs
 
 from workbench.core.diagnosis.decision import choose_classes
+from workbench.core.evaluation.fitting.candidates import Candidate
 from workbench.core.evaluation.metrics.estimates import Estimates
 from workbench.core.evaluation.validation.subgroups import Breakdown
 from workbench.core.evaluation.validation.validation import Validation
@@ -20,7 +21,7 @@ _UNDEFINED = {"value": None, "low": None, "high": None}
 
 
 def figures(validation: Validation, breakdowns: Sequence[Breakdown] = ()) -> dict[str, Any]:
-    sample, plan = validation.sample, validation.plan
+    sample, plan, compared = validation.sample, validation.plan, validation.compared
     return {
         "method": validation.method,
         "optimistic": validation.optimistic,
@@ -35,9 +36,11 @@ def figures(validation: Validation, breakdowns: Sequence[Breakdown] = ()) -> dic
         "repeats": plan and plan.repeats,
         "seed": plan and plan.seed,
         "learners": {
-            entry.key: _learner(validation, place) for place, entry in enumerate(validation.candidates)
+            entry.key: _learner(validation if entry in validation.candidates else compared, entry)
+            for entry in compared.candidates
         },
-        "comparisons": {entry.key: _comparison(validation, entry.key) for entry in validation.candidates[1:]},
+        "comparisons": {entry.key: _comparison(compared, entry.key) for entry in compared.candidates[1:]},
+        "compared_rows": compared.sample.patients,
         "subgroups": {
             breakdown.column: {
                 group.label: {"rows": group.rows, "cases": group.cases, **_estimates(group.estimates)}
@@ -56,8 +59,8 @@ def _estimates(estimates: Estimates) -> dict[str, Any]:
     return {name: structs.asdict(found) if found else _UNDEFINED for name, found in estimates.items()}
 
 
-def _learner(validation: Validation, place: int) -> dict[str, Any]:
-    entry, labels = validation.candidates[place], validation.sample.outcome.labels
+def _learner(validation: Validation, entry: Candidate) -> dict[str, Any]:
+    labels = validation.sample.outcome.labels
     performance, arcs = validation.performance[entry.key], validation.predictions[entry.key].arcs
     return _estimates(performance.overall) | {
         "by_class": {labels[outcome]: _estimates(found) for outcome, found in performance.by_class.items()},

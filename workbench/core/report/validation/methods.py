@@ -1,6 +1,6 @@
 """The report's account of what was done, in enough detail to do it again."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -10,9 +10,10 @@ from msgspec import structs
 from workbench.core.data.cells import cell_text
 from workbench.core.evaluation.metrics.intervals import RESAMPLES
 from workbench.core.evaluation.validation.validation import Validation
-from workbench.core.learning.settings import CONSTRAINTS, LEARNERS
+from workbench.core.learning.settings import CONSTRAINTS, LEARNERS, MONOTONE
 from workbench.core.phrases import listed
 from workbench.core.report.document.blocks import Block, Heading, Paragraph, TextTable
+from workbench.core.report.validation.references import cite
 from workbench.core.report.validation.tables import decision_rule
 
 _RIVALS = {
@@ -25,14 +26,31 @@ _RIVALS = {
 _CUTS = {"frequency": "equal frequency", "width": "equal width", "manual": "hand"}
 
 
-def method_blocks(validation: Validation) -> list[Block]:
-    steps = _frozen_steps() if validation.plan is None else _cross_validation_steps(validation)
+def method_blocks(validation: Validation, external: Sequence[Validation] = ()) -> list[Block]:
+    steps = _frozen_steps(validation) if validation.plan is None else _cross_validation_steps(validation)
     items = "7, 11, 12e–g, 15" if validation.plan is None else "7, 11, 12a–e, 13, 15"
-    texts = [*steps, _measures(validation), _output(validation)]
+    outside = "The model of all those rows was then frozen, and tested on other patients." if external else ""
+    texts = [*steps, _existing_scores(validation), _measures(validation), outside, _output(validation)]
     return [Heading("Methods", items), *map(Paragraph, filter(None, texts)), _settings(validation)]
 
 
-def _frozen_steps() -> list[str]:
+def _existing_scores(validation: Validation) -> str:
+    if not (scores := [entry.title for entry in validation.compared.candidates if entry.column]):
+        return ""
+    return (
+        f"The model was compared with {listed(scores)}, which the table already held. An existing score was "
+        "turned into probabilities by logistic regression on the other folds, so it is shown at its best "
+        "calibration. Patients who lacked it were left out of the comparison only."
+    )
+
+
+def _frozen_steps(validation: Validation) -> list[str]:
+    if validation.is_update:
+        return [
+            f"The model was recalibrated on these patients{cite('update')}: an intercept for each outcome "
+            "and one slope on its log odds, shrunk towards no change. Its findings and their relative "
+            f"weights stayed as they were. The figures after the update are by {validation.method}."
+        ]
     return [
         "The model was frozen: its intervals, structure, probabilities and calibration were neither "
         "refitted nor updated. Columns and outcome labels were matched by name. A finding that was empty,"
@@ -52,15 +70,22 @@ def _cross_validation_steps(validation: Validation) -> list[str]:
         "points, selection of findings, structure, probabilities, calibration and automatic tuning) was "
         "refitted in each fold. No resampling or reweighting was used against class imbalance."
     ]
-    if any(entry.settings for entry in validation.candidates):
+    if any(entry.key == "score" and entry.settings for entry in validation.candidates):
         steps.append(
-            "For the networks, numbers were cut into intervals by Fayyad and Irani's minimum description "
-            "length rule, unless a column was set otherwise; a committee also varies the cuts. In a "
+            f"The risk score is an additive model of the log odds{cite('score')}, with a penalised, "
+            "piecewise linear curve for each number. Its size was chosen by inner cross-validation. It is "
+            "held as a Bayesian network, so a finding that is not known is summed out. Nothing was imputed, "
+            "and no row was left out for having gaps."
+        )
+    if any(entry.settings and entry.key != "score" for entry in validation.candidates):
+        steps.append(
+            "For the networks, numbers were cut into intervals by the minimum description length rule"
+            f"{cite('cuts')}, unless a column was set otherwise; a committee also varies the cuts. In a "
             "calibrated network, a number near a learned cut counted on both sides of it. In "
             "training, a gap was a state of its own. In testing, a gap was summed out. Nothing was "
             "imputed, and no row was left out for having gaps."
         )
-    if any(entry.settings is None for entry in validation.candidates):
+    if any(entry.settings is None and not entry.column for entry in validation.candidates):
         steps.append(
             "For scikit-learn's classifiers, gaps in numbers were filled with the training median and "
             "flagged, numbers were standardised, and labels were one-hot coded with a gap as a label. "
@@ -93,8 +118,8 @@ def _measures(validation: Validation) -> str:
     text = (
         "Discrimination was measured by the AUC; calibration by the slope and intercept of logistic "
         "regressions of the outcome on the predicted log odds; both together by the Brier score and log "
-        f"loss; and clinical use by net benefit. The 95% intervals come from the spread over {RESAMPLES:,}"
-        f" bootstrap resamples of {unit}"
+        f"loss; and clinical use by net benefit{cite('net_benefit')}. The 95% intervals come from the "
+        f"spread over {RESAMPLES:,} bootstrap resamples of {unit}"
     )
     if validation.plan is None:
         return f"{text}."
@@ -103,8 +128,8 @@ def _measures(validation: Validation) -> str:
         "were widened as far as the folds' models disagreed on the same patients. The AUC compares pairs "
         "of rows within a fold, and the ROC curve is the mean of the folds'. Other curves pool the folds."
     )
-    if len(validation.candidates) > 1:
-        text += " Learners were compared on the same folds by Nadeau and Bengio's corrected resampled t-test."
+    if len(validation.compared.candidates) > 1:
+        text += f" Rivals were compared on the same folds by the corrected resampled t-test{cite('t_test')}."
     return text
 
 
@@ -117,7 +142,9 @@ def _output(validation: Validation) -> str:
 
 def _settings(validation: Validation) -> TextTable:
     rows = []
-    for entry in validation.candidates:
+    for entry in validation.candidates[: 1 if validation.frozen else None]:
+        if entry.column:
+            continue
         if validation.frozen:
             said = _in_words(validation.frozen.card.settings) or "as imported"
         elif entry.settings is None:
@@ -127,14 +154,15 @@ def _settings(validation: Validation) -> TextTable:
             if getattr(entry.settings, "delta", None) == "auto":
                 chosen = validation.predictions[entry.key].deltas
                 said += f". The folds chose δ from {np.min(chosen):.2g} to {np.max(chosen):.2g}"
-        about = LEARNERS[entry.key].summary if entry.key in LEARNERS else ""
-        rows.append((entry.title, f"{about} {said}.".strip()))
+        key = validation.frozen.card.learner if validation.frozen else entry.key
+        about = LEARNERS[key].summary if key in LEARNERS else ""
+        rows.append((entry.title + cite(key), f"{about} {said}.".strip()))
     return TextTable("Learners and their settings", ("Learner", "Settings"), rows, labels=2)
 
 
 def _in_words(settings: Mapping[str, Any]) -> str:
     def words(name: str, value: Any) -> str:
-        if name not in CONSTRAINTS:
+        if name not in (*CONSTRAINTS, *MONOTONE):
             return cell_text(value).lower()
         join = " → ".join if name.endswith("arcs") else ", ".join
         return f"[{'; '.join(each if isinstance(each, str) else join(each) for each in value)}]"
@@ -142,6 +170,6 @@ def _in_words(settings: Mapping[str, Any]) -> str:
     shown = {
         name: value
         for name, value in settings.items()
-        if name != "learner" and (value or name not in CONSTRAINTS)
+        if name != "learner" and (value or name not in (*CONSTRAINTS, *MONOTONE))
     }
     return ", ".join(f"{name} = {words(name, value)}" for name, value in shown.items())

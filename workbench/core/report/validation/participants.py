@@ -6,16 +6,17 @@ from workbench.core.data.coding import encode
 from workbench.core.data.column import Column, is_date
 from workbench.core.evaluation.validation.subgroups import LEAST_ROWS, sample_column
 from workbench.core.evaluation.validation.validation import Validation
+from workbench.core.model.model import Model
 from workbench.core.phrases import counted, listed
 from workbench.core.progress import Progress
 from workbench.core.report.document.blocks import Block, Heading, Paragraph, TextTable
 from workbench.core.report.validation.tables import DASH
 
 MOST_FINDINGS = 60
-MOST_LABELS = 4
+MOST_LABELS = 8
 
 
-def cohort_blocks(validation: Validation, progress: Progress) -> list[Block]:
+def cohort_blocks(validation: Validation, model: Model | None, progress: Progress) -> list[Block]:
     sample = validation.sample
     outcome, used, read = sample.outcome, len(sample.rows), len(sample.frame)
     why = "had no usable outcome" + " or were duplicates" * any(
@@ -30,9 +31,27 @@ def cohort_blocks(validation: Validation, progress: Progress) -> list[Block]:
     target = sample.schema.target or outcome.name
     if unused := [str(name) for name in sample.frame if name not in {*sample.findings, target, sample.group}]:
         flow += f" Not used: {listed(unused, 30)}."
-    blocks: list[Block] = [Heading("Cohort", "9a, 20a–c, 21"), Paragraph(flow), _outcomes(validation)]
+    blocks: list[Block] = [
+        Heading("Cohort", "9a, 20a–c, 21"),
+        *_definitions(model),
+        Paragraph(flow),
+        _outcomes(validation),
+    ]
     blocks.append(_characteristics(validation, progress))
-    return blocks + _against_training(validation, progress)
+    return blocks + against_training(validation, progress)
+
+
+def _definitions(model: Model | None) -> list[Block]:
+    """The author's own account of the population, the outcome and the findings."""
+    if model is None:
+        return []
+    said = model.card.definitions
+    named = {"Population": model.card.population, "Outcome": said.get(model.outcome.name, "")}
+    rows = [(each.display_name, said[each.name]) for each in model.findings if each.name in said]
+    tables = (
+        [TextTable("Definitions of the findings", ("Finding", "Definition"), rows, labels=2)] if rows else []
+    )
+    return [*(Paragraph(f"{name}: {text}") for name, text in named.items() if text), *tables]
 
 
 def _share(rows: int, total: int) -> str:
@@ -95,7 +114,7 @@ def _quartiles(column: Column) -> str:
     return f"{middle} ({low} to {high})"
 
 
-def _against_training(validation: Validation, progress: Progress) -> list[Block]:
+def against_training(validation: Validation, progress: Progress) -> list[Block]:
     """How each finding's spread here differs from the counts that the frozen model keeps."""
     model, sample = validation.frozen, validation.sample
     if model is None or not model.outcome.counts:

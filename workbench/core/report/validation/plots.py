@@ -1,6 +1,9 @@
 """The validation plots, for the page and the report alike. Each fills the axes that it is given."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,6 +14,7 @@ from workbench.core.evaluation.metrics.curves import Curves
 from workbench.core.evaluation.metrics.estimates import Estimates
 from workbench.core.evaluation.metrics.predictions import Floats
 from workbench.core.evaluation.metrics.scoring import METRICS, ratio
+from workbench.core.evaluation.validation.validation import Validation
 from workbench.core.phrases import shortened
 from workbench.core.report.colors import Colors
 from workbench.core.report.validation.tables import count, figure
@@ -22,15 +26,53 @@ CURVES = {
     "decision": "Decision curve",
 }
 POOLED_APART = 0.03  # in area, from which the ROC curve of the pooled folds is drawn too
-_TICKS = np.linspace(0, 1, 6)
+MOST_RIVALS = 5  # on one plot
+_ENDS = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6)  # of an axis of probability
 
 
-def draw_curve(axes: Axes, kind: str, curves: Curves, estimates: Estimates, colors: Colors) -> None:
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """One candidate's curves and figures, with its rivals' curves to draw behind them."""
+
+    title: str
+    curves: Curves
+    estimates: Estimates
+    rivals: Sequence[tuple[str, Curves]] = ()
+
+    @classmethod
+    def of(cls, validation: Validation, key: str | None = None) -> "Shown":
+        """The candidate `key`, or the subject. Of many rivals, existing scores come first."""
+        key, positive = key or validation.subject.key, validation.positive
+        entries = sorted(validation.candidates, key=lambda entry: (entry.key != key, entry.column is None))
+        own, *rivals = (
+            (shortened(entry.title), Curves(validation.predictions[entry.key], positive))
+            for entry in entries[: 1 + MOST_RIVALS]
+        )
+        return cls(*own, validation.performance[key].by_class[positive], rivals)
+
+    def lines(self, colors: Colors) -> Iterator[tuple[Curves, dict[str, Any]]]:
+        """Each candidate's curves, and how its line looks."""
+        yield self.curves, {"color": colors.series[0], "linewidth": 1.8, "label": self.title, "zorder": 3}
+        for color, (title, curves) in zip(colors.series[1:], self.rivals, strict=False):
+            yield curves, {"color": color, "linewidth": 1.1, "label": title}
+
+    @cached_property
+    def highest(self) -> float:
+        """Where an axis of probability ends: at 1, or for a rare outcome past nearly every prediction."""
+        bins = self.curves.calibration
+        return _round_up(max(np.quantile(self.curves.everyone, 0.995), *bins.observed, *bins.predicted))
+
+
+def draw_curve(axes: Axes, kind: str, shown: Shown, colors: Colors, *, key: bool = True) -> None:
+    """With `key`, the decision curve names the lines."""
     {"roc": _roc, "precision": _precision, "calibration": _calibration, "decision": _decision}[kind](
-        axes, curves, estimates, colors
+        axes, shown, colors
     )
     axes.set_title(CURVES[kind], loc="left")
     axes.grid(linewidth=0.6)
+    if key and kind == "decision":
+        tight: dict[str, Any] = {"handlelength": 1.6, "labelspacing": 0.2, "borderaxespad": 0.2}
+        axes.legend(loc="upper right", fontsize=8, **tight).set_in_layout(False)
 
 
 def threshold_mark(kind: str, curves: Curves, threshold: float) -> tuple[float, float | None]:
@@ -52,8 +94,13 @@ def threshold_at(kind: str, curves: Curves, x: float, y: float) -> float:
     return float(path.thresholds[np.nan_to_num(np.hypot(across - x, up - y), nan=np.inf).argmin()])
 
 
-def _unit_square(axes: Axes, across: str, up: str) -> None:
-    axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xticks=_TICKS, yticks=_TICKS, xlabel=across, ylabel=up)
+def _round_up(probability: float) -> float:
+    return next((end for end in _ENDS if 1.05 * probability <= end), 1.0)
+
+
+def _frame(axes: Axes, across: str, up: str, right: float = 1, top: float = 1) -> None:
+    axes.set(xlim=(-0.02 * right, 1.02 * right), ylim=(-0.02 * top, 1.02 * top), xlabel=across, ylabel=up)
+    axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
 
 
 def _note(axes: Axes, text: str, x: float, y: float) -> None:
@@ -61,61 +108,62 @@ def _note(axes: Axes, text: str, x: float, y: float) -> None:
     axes.text(x, y, text, transform=axes.transAxes, fontsize=8.5, in_layout=False, fontdict=sides)
 
 
-def _roc(axes: Axes, curves: Curves, estimates: Estimates, colors: Colors) -> None:
-    path = curves.path()
+def _roc(axes: Axes, shown: Shown, colors: Colors) -> None:
     axes.plot([0, 1], [0, 1], ":", color=colors.faint, linewidth=1)
-    axes.plot(*curves.roc, color=colors.series[0], linewidth=1.8)
+    for curves, looks in shown.lines(colors):
+        axes.plot(*curves.roc, **looks)
     # Sites that differ shift each other's predictions, and a threshold then does worse than the ranking.
-    area, auc = np.trapezoid(path.sensitivity, path.false_alarms), estimates["auc"]
+    path, auc = shown.curves.path(), shown.estimates["auc"]
+    area = np.trapezoid(path.sensitivity, path.false_alarms)
     if auc and abs(area - auc.value) > POOLED_APART:
         axes.plot(path.false_alarms, path.sensitivity, "--", color=colors.muted, linewidth=1)
         _note(axes, f"Dashed: folds pooled, {area:.3f}", 0.98, 0.13)
-    _unit_square(axes, "1 − specificity", "Sensitivity")
-    _note(axes, f"AUC {figure(estimates['auc'])}", 0.98, 0.04)
+    _frame(axes, "1 − specificity", "Sensitivity")
+    _note(axes, f"AUC {figure(auc)}", 0.98, 0.04)
 
 
-def _precision(axes: Axes, curves: Curves, estimates: Estimates, colors: Colors) -> None:
-    path = curves.path()
-    axes.axhline(curves.prevalence, linestyle=":", color=colors.faint, linewidth=1)
-    # Steps, since precision does not run straight between two thresholds.
-    precision = np.r_[path.precision[1], path.precision[1:]]
-    axes.plot(path.sensitivity, precision, color=colors.series[0], linewidth=1.8, drawstyle="steps-pre")
-    _unit_square(axes, "Sensitivity (recall)", "PPV (precision)")
-    height = 0.04 + (curves.prevalence < 0.15) * curves.prevalence  # clear of a low dotted line
-    _note(axes, f"Prevalence {curves.prevalence:.3f}", 0.04, height)
+def _precision(axes: Axes, shown: Shown, colors: Colors) -> None:
+    prevalence = highest = shown.curves.prevalence
+    axes.axhline(prevalence, linestyle=":", color=colors.faint, linewidth=1)
+    for curves, looks in shown.lines(colors):
+        path = curves.path()
+        # Steps, since precision does not run straight between two thresholds.
+        precision = np.r_[path.precision[1], path.precision[1:]]
+        axes.plot(path.sensitivity, precision, drawstyle="steps-pre", **looks)
+        highest = precision[path.sensitivity >= 0.05].max(
+            initial=highest
+        )  # the first few patients are chance
+    _frame(axes, "Sensitivity (recall)", "PPV (precision)", top=(top := _round_up(highest)))
+    height = 0.04 + (prevalence < 0.15 * top) * prevalence / top  # clear of a low dotted line
+    _note(axes, f"Prevalence {prevalence:.3f}", 0.04, height)
 
 
-def _calibration(axes: Axes, curves: Curves, estimates: Estimates, colors: Colors) -> None:
-    bins, color = curves.calibration, colors.series[0]
-    rows, edges = np.histogram(curves.everyone, 40, (0, 1))
+def _calibration(axes: Axes, shown: Shown, colors: Colors) -> None:
+    bins, end = shown.curves.calibration, shown.highest
+    rows, edges = np.histogram(np.minimum(shown.curves.everyone, end), 40, (0, end))
     # How the predictions are spread, with a square root so that the thin tail shows.
-    axes.stairs(
-        0.14 * np.sqrt(rows / rows.max()), edges, fill=True, color=colors.faint, alpha=0.35, linewidth=0
-    )
+    heights = 0.14 * end * np.sqrt(rows / rows.max())
+    axes.stairs(heights, edges, fill=True, color=colors.faint, alpha=0.35, linewidth=0)
     axes.plot([0, 1], [0, 1], ":", color=colors.faint, linewidth=1)
-    axes.vlines(bins.predicted, bins.low, bins.high, color=color, linewidth=1)
-    axes.plot(bins.predicted, bins.observed, "o-", color=color, linewidth=1.4, markersize=3.5)
-    _unit_square(axes, "Predicted probability", "Observed share")
-    slope, intercept = (estimates[f"calibration_{name}"] for name in ("slope", "intercept"))
-    lines = [
-        f"{name} {round(e.value, 2) + 0.0:.2f}"
-        for name, e in (("slope", slope), ("intercept", intercept))
-        if e
-    ]
+    axes.vlines(bins.predicted, bins.low, bins.high, color=colors.series[0], linewidth=1)
+    for curves, looks in shown.lines(colors):
+        each = curves.calibration
+        axes.plot(each.predicted, each.observed, "o-", markersize=2 * looks["linewidth"], **looks)
+    _frame(axes, "Predicted probability", "Observed share", end, end)
+    fits = ((name, shown.estimates[f"calibration_{name}"]) for name in ("slope", "intercept"))
+    lines = [f"{name} {round(fit.value, 2) + 0.0:.2f}" for name, fit in fits if fit]
     axes.set_title(", ".join(lines), loc="right", fontsize=7.5)
 
 
-def _decision(axes: Axes, curves: Curves, estimates: Estimates, colors: Colors) -> None:
-    thresholds, top = np.linspace(0, 0.99, 199), max(curves.prevalence, 0.001)
-    model, treat_all = curves.at(thresholds).net_benefit, curves.treat_all(thresholds)
-    axes.plot(thresholds, model, color=colors.series[0], linewidth=1.8, label="Model", zorder=3)
-    axes.plot(thresholds, treat_all, "--", color=colors.series[1], linewidth=1.2, label="Treat all")
+def _decision(axes: Axes, shown: Shown, colors: Colors) -> None:
+    thresholds, top = np.linspace(0, 0.99 * shown.highest, 199), max(shown.curves.prevalence, 1e-4)
+    for curves, looks in shown.lines(colors):
+        axes.plot(thresholds, curves.at(thresholds).net_benefit, **looks)
+    treat_all = shown.curves.treat_all(thresholds)
+    axes.plot(thresholds, treat_all, "--", color=colors.muted, linewidth=1, label="Treat all")
     axes.plot([0, 1], [0, 0], ":", color=colors.muted, linewidth=1, label="Treat none")
-    axes.set(xlim=(-0.02, 1.02), ylim=(-0.15 * top, 1.25 * top), xticks=_TICKS)
-    axes.set(xlabel="Threshold probability", ylabel="Net benefit")
-    axes.legend(loc="best", fontsize=8, handlelength=1.6, labelspacing=0.2, borderaxespad=0.2).set_in_layout(
-        False
-    )
+    _frame(axes, "Threshold probability", "Net benefit", shown.highest)
+    axes.set_ylim(-0.15 * top, 1.25 * top)
 
 
 def draw_confusion(axes: Axes, matrix: Floats, labels: Sequence[str], colors: Colors) -> None:

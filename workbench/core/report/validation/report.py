@@ -9,24 +9,31 @@ from workbench.core.evaluation.metrics.scoring import METRICS
 from workbench.core.evaluation.validation.subgroups import Breakdown
 from workbench.core.evaluation.validation.validation import Validation
 from workbench.core.files import PathLike
-from workbench.core.formats.model_file import model_identity
 from workbench.core.model.model import Model
-from workbench.core.phrases import counted, listed
+from workbench.core.phrases import counted
 from workbench.core.progress import SILENT, Progress
-from workbench.core.report import model_card as card
 from workbench.core.report import risk_report
 from workbench.core.report.document.blocks import Block, Document, Heading, Paragraph, TextTable
 from workbench.core.report.document.saving import check_document_name, save_document
 from workbench.core.report.validation.methods import method_blocks
-from workbench.core.report.validation.participants import cohort_blocks
-from workbench.core.report.validation.result_blocks import result_blocks
-from workbench.core.report.validation.tables import OPTIMISTIC, figure
+from workbench.core.report.validation.model_blocks import arc_strength_blocks, model_blocks
+from workbench.core.report.validation.participants import against_training, cohort_blocks
+from workbench.core.report.validation.references import cite, reference_blocks
+from workbench.core.report.validation.result_blocks import curves_picture, result_blocks
+from workbench.core.report.validation.tables import (
+    OPTIMISTIC,
+    comparison_table,
+    figure,
+    tests_table,
+    together_table,
+)
+from workbench.core.report.validation.whole_model import whole_model_blocks
 from workbench.core.report.wording import DISCLAIMER
 
-MOST_NODES = 60
 # The lesser notices that a report repeats. The others may quote a patient's cell.
 _REMARKS = {"identifier", "date", "pooled", "duplicates", "duplicates_dropped", "empty_outcome", "few_cases"}
 _REMARKS |= {"few_groups", "lone_outcome", "lone_label", "absent", "unusable", "out_of_range", "approximate"}
+_REMARKS |= {"fold_per_group", "score_gaps"}
 
 # What no program can know, by the numbers of the TRIPOD+AI checklist (Collins and others, BMJ 2024).
 _FOR_AUTHORS = (
@@ -52,68 +59,82 @@ def save_report(
     *,
     model: Model | None = None,
     breakdowns: Sequence[Breakdown] = (),
+    external: Sequence[Validation] = (),
     risk_factors: bool = True,
 ) -> None:
-    """As HTML or PDF, by the extension. Pass the validation's `model` if it has been learned already."""
+    """As HTML, PDF or Word, by the extension. Pass the validation's `model` if it has been learned already.
+
+    `external` are tests of that model on other patients. Without `risk_factors`, nothing is refitted for
+    them or for arc strength.
+    """
     check_document_name(path)
-    kind = "Evaluation" if validation.plan is None else "Development and internal validation"
-    title = f"{kind} of a prediction model for {validation.sample.outcome.display_name}"
+    model = model or validation.model(progress.part(0, 0.1, "Learning from all rows"))
     blocks = [
-        *_summary(validation),
-        *cohort_blocks(validation, progress.mute()),
-        *method_blocks(validation),
+        *_summary(validation, external),
+        *cohort_blocks(validation, model, progress.mute()),
+        *method_blocks(validation, external),
         *result_blocks(validation, breakdowns),
-        *_specification(model or validation.model(progress.part(0, 0.1, "Learning from all rows"))),
-        *(_risk_factors(validation, progress.part(0.1, 0.7, "Finding risk factors")) if risk_factors else ()),
+        *_external(validation, external, progress.mute()),
+        *(model_blocks(model) if model else ()),
+        *(arc_strength_blocks(validation, progress.part(0.1, 0.3)) if risk_factors else ()),
+        *(_risk_factors(validation, progress.part(0.3, 0.7, "Finding risk factors")) if risk_factors else ()),
         *_closing(validation),
     ]
+    blocks += [*reference_blocks(blocks), *(whole_model_blocks(model) if model else ())]
+    title = (
+        f"{_kind(validation, external)} of a prediction model for {validation.sample.outcome.display_name}"
+    )
     save_document(Document(title, blocks), path, progress.part(0.7, 1, "Writing the report"))
 
 
-def _summary(validation: Validation) -> list[Block]:
+def _kind(validation: Validation, external: Sequence[Validation]) -> str:
+    if validation.plan is None:
+        return "Update" if validation.is_update else "Evaluation"
+    return "Development and validation" if external else "Development and internal validation"
+
+
+def _summary(validation: Validation, external: Sequence[Validation]) -> list[Block]:
+    warnings = [OPTIMISTIC] if validation.optimistic and not validation.is_apparent else []
+    warnings += [
+        notice.message for each in (validation, *external) for notice in each.notices if notice.serious
+    ]
+    return [
+        Heading("Summary", "1, 2"),
+        *(Paragraph(_headline(each)) for each in (validation, *external)),
+        *(Paragraph(each, warning=True) for each in dict.fromkeys(warnings)),
+    ]
+
+
+def _headline(validation: Validation) -> str:
     sample, overall = validation.sample, validation.performance[validation.subject.key].overall
     outcome = sample.outcome
     among = f"{outcome.counts[validation.positive]:,} of them '{validation.positive_label}'"
     among = among if outcome.size == 2 else f"with {outcome.size} outcomes"
-    names = [name for name in ("auc", "error", "calibration_slope") if overall[name]]
-    results = "; ".join(f"{METRICS[name].title} {figure(overall[name])}" for name in names)
+    names = [name for name in ("auc", "error", "calibration_slope", "calibration_intercept") if overall[name]]
+    titles = {name: METRICS[name].title if name == "auc" else METRICS[name].title.lower() for name in names}
+    results = "; ".join(f"{titles[name]} {figure(overall[name])}" for name in names)
     text = (
-        f"{validation.subject.title} was tested on {counted(len(sample.rows), 'row')}, {among}. "
-        f"Schema: {validation.method}. Results, with 95% intervals: {results}."
+        f"{validation.subject.title} was tested on {counted(sample.patients, 'patient')}, {among}. "
+        f"Design: {validation.method}. Results, with 95% intervals: {results}."
     )
-    warnings = [OPTIMISTIC] if validation.optimistic and not validation.is_apparent else []
-    warnings += [notice.message for notice in validation.notices if notice.serious]
-    return [
-        Heading("Summary", "1, 2"),
-        Paragraph(text),
-        *(Paragraph(each, warning=True) for each in warnings),
-    ]
+    for entry in validation.compared.candidates:
+        if entry.column and (difference := validation.compared.differences(entry.key)["auc"]):
+            text += f" Its AUC minus that of {entry.title} was {figure(difference)}."
+    return text
 
 
-def _specification(model: Model | None) -> list[Block]:
-    if model is None:
+def _external(validation: Validation, external: Sequence[Validation], progress: Progress) -> list[Block]:
+    if not external:
         return []
-    calibration = "calibrated on held-out rows" if model.pooling.calibrated else "not calibrated"
-    trained = f", learned from {counted(model.card.rows, 'row')}" if model.card.rows else ""
-    text = (
-        f"Model {model_identity(model)}: {card.method(model)}{trained}, {calibration}, with "
-        f"{counted(len(model.arcs), 'arc')}. Its model file holds every cut point and probability, and gives "
-        "predictions for new patients. A finding that is not known may be left out: the model sums over it."
-    )
-    blocks: list[Block] = [Heading("The model", "22, 27a"), Paragraph(text)]
-    if len(model.members) > 1:
-        return blocks
-    parents: dict[str, list[str]] = {name: [] for arc in model.arcs for name in arc}
-    for parent, child in model.arcs:
-        parents[child].append(parent)
-    linked = [variable for variable in (model.outcome, *model.findings) if variable.name in parents]
-    rows = [
-        (node.name, listed(node.labels, 8), listed(parents[node.name], 12)) for node in linked[:MOST_NODES]
-    ]
-    note = f"The first {MOST_NODES} of {len(linked):,} nodes." if len(linked) > MOST_NODES else ""
-    return blocks + (
-        [TextTable("Nodes that have arcs", ("Node", "States", "Parents"), rows, note, 3)] if rows else []
-    )
+    blocks: list[Block] = [Heading("External validation", "20c, 23"), together_table([validation, *external])]
+    for each in external:
+        blocks += [curves_picture(each, f"{each.title}: "), *against_training(each, progress)]
+        if len(each.compared.candidates) > 1:
+            blocks += [
+                replace(table, title=f"{each.title}. {table.title}")
+                for table in (comparison_table(each.compared), tests_table(each.compared))
+            ]
+    return blocks
 
 
 def _risk_factors(validation: Validation, progress: Progress) -> list[Block]:
@@ -146,7 +167,7 @@ def _closing(validation: Validation) -> list[Block]:
             "TRIPOD+AI items that software cannot fill",
             ("Items", "To be described"),
             _FOR_AUTHORS,
-            DISCLAIMER,
+            f"Items are those of the TRIPOD+AI checklist{cite('tripod')}. {DISCLAIMER}",
             2,
         ),
     ]

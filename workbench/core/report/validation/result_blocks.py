@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from matplotlib.figure import Figure
 
-from workbench.core.evaluation.metrics.curves import Curves
 from workbench.core.evaluation.metrics.estimates import Estimates
 from workbench.core.evaluation.validation.subgroups import Breakdown
 from workbench.core.evaluation.validation.validation import Validation
+from workbench.core.phrases import counted
 from workbench.core.report.colors import LIGHT
 from workbench.core.report.document.blocks import Block, Heading, Picture
 from workbench.core.report.validation import plots, tables
@@ -18,8 +18,8 @@ def result_blocks(validation: Validation, breakdowns: Sequence[Breakdown]) -> li
     key, outcome = validation.subject.key, validation.sample.outcome
     blocks: list[Block] = [
         Heading("Performance", "23a"),
-        tables.metrics_table(validation, key),
-        _curves(validation),
+        tables.update_table(validation) if validation.is_update else tables.metrics_table(validation, key),
+        curves_picture(validation),
     ]
     if outcome.size == 2:
         blocks.append(tables.confusion_table(validation, key, validation.positive))
@@ -37,13 +37,10 @@ def result_blocks(validation: Validation, breakdowns: Sequence[Breakdown]) -> li
                 for title, names in tables.METRIC_SETS.items()
             ),
         ]
-    if len(validation.candidates) > 1:
-        rows = [(entry.title, validation.performance[entry.key].overall) for entry in validation.candidates]
+    if len((compared := validation.compared).candidates) > 1:
         blocks += [
             Heading("Comparison", "12e, 23a"),
-            _intervals("The learners on the same folds, with 95% intervals.", rows, tables.COMPARED),
-            tables.comparison_table(validation),
-            tables.tests_table(validation),
+            *comparison_blocks(compared, compared is not validation),
         ]
     names = tables.main_metrics(validation)
     if breakdowns:
@@ -61,29 +58,47 @@ def result_blocks(validation: Validation, breakdowns: Sequence[Breakdown]) -> li
     return blocks
 
 
-def _curves(validation: Validation) -> Picture:
-    key, positive = validation.subject.key, validation.positive
-    curves = Curves(validation.predictions[key], positive)
-    estimates, threshold = validation.performance[key].by_class[positive], validation.cut_off
+def comparison_blocks(compared: Validation, with_curves: bool) -> list[Block]:
+    rows = [(entry.title, compared.performance[entry.key].overall) for entry in compared.candidates]
+    patients = counted(compared.sample.patients, "patient")
+    return [
+        _intervals(f"Each on the same {patients}, with 95% intervals.", rows, tables.COMPARED),
+        tables.comparison_table(compared),
+        tables.tests_table(compared),
+        *(
+            [curves_picture(compared, f"On the {patients} who have the existing score. ")]
+            if with_curves
+            else []
+        ),
+    ]
+
+
+def curves_picture(validation: Validation, lead: str = "") -> Picture:
+    shown, threshold = plots.Shown.of(validation), validation.cut_off
+    threshold = threshold if threshold and threshold <= shown.highest else None
 
     def draw(figure: Figure) -> None:
         for axes, kind in zip(figure.subplots(2, 2).flat, plots.CURVES, strict=True):
-            plots.draw_curve(axes, kind, curves, estimates, LIGHT)
+            plots.draw_curve(axes, kind, shown, LIGHT, key=False)
             if threshold is None:
                 continue
-            x, y = plots.threshold_mark(kind, curves, threshold)
+            x, y = plots.threshold_mark(kind, shown.curves, threshold)
             if y is None:
-                axes.axvline(x, color=LIGHT.text, linestyle="--", linewidth=0.8)
+                axes.axvline(x, color=LIGHT.text, linestyle="-.", linewidth=0.8)
             else:
-                axes.plot(x, y, "o", color=LIGHT.text, markeredgecolor=LIGHT.surface, markersize=7)
+                axes.plot(x, y, "o", color=LIGHT.text, markeredgecolor=LIGHT.surface, markersize=7, zorder=4)
+        lines = [line for line in axes.lines if not str(line.get_label()).startswith("_child")]
+        figure.legend(lines, [line.get_label() for line in lines], loc="outside lower center", ncols=4)
 
-    caption = f"{validation.subject.title}, for '{validation.positive_label}'"
+    caption = f"{lead}{validation.subject.title}, for '{validation.positive_label}'"
     caption += " against the rest. " if validation.sample.outcome.size > 2 else ". "
-    caption += "" if threshold is None else f"The dots and dashed lines mark the threshold, {threshold:g}. "
+    if hidden := len(validation.candidates) - 1 - len(shown.rivals):
+        caption += f"Not drawn: {counted(hidden, 'further rival')}. "
+    caption += "" if threshold is None else f"The dots and upright lines mark the threshold, {threshold:g}. "
     caption += (
         "Calibration shows bins of predictions with 95% intervals, and below them how predictions are spread."
     )
-    return Picture(caption, draw, (7.0, 5.8))
+    return Picture(caption, draw, (7.0, 5.9))
 
 
 def _intervals(caption: str, rows: Sequence[tuple[str, Estimates]], names: Sequence[str]) -> Picture:

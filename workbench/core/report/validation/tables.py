@@ -1,5 +1,7 @@
 """A validation's figures as text, the same on the page, in the report and at the command line."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from workbench.core.evaluation.metrics.scoring import METRICS
@@ -7,6 +9,7 @@ from workbench.core.evaluation.metrics.significance import Difference
 from workbench.core.evaluation.validation.subgroups import LEAST_ROWS, Breakdown
 from workbench.core.evaluation.validation.validation import Validation
 from workbench.core.model.model import Estimate
+from workbench.core.phrases import counted, listed
 from workbench.core.report.document.blocks import TextTable
 
 DASH = "–"
@@ -16,7 +19,7 @@ METRIC_SETS = {
     "Scores": ("error", "auc", "brier", "log_loss"),
     "Calibration": ("calibration_slope", "calibration_intercept"),
 }
-_WEIGHTED = "Sensitivity to AUC, and calibration, take each outcome against the rest, weighted by its rows."
+_WEIGHTED = "Sensitivity to AUC, and the slope, take each outcome against the rest, weighted by its rows."
 OPTIMISTIC = "Optimistic: these settings were picked while looking at results on the same rows."
 
 
@@ -97,10 +100,46 @@ def comparison_table(validation: Validation) -> TextTable:
     rows = []
     for entry in validation.candidates:
         overall, arcs = validation.performance[entry.key].overall, validation.predictions[entry.key].arcs
-        size = DASH if np.isnan(arcs).any() else f"{arcs.mean():,.0f}"
-        rows.append((entry.title, *(figure(overall[name]) for name in COMPARED), size))
-    header = ("Learner", *(METRICS[name].title for name in COMPARED), "Arcs")
-    return TextTable("On the same folds, with 95% intervals", header, rows)
+        # A score's arcs only serve to sum out unknown findings.
+        size = DASH if entry.key == "score" or np.isnan(arcs).all() else f"{arcs.mean():,.0f}"
+        rows.append([entry.title, *(figure(overall[name]) for name in COMPARED), size])
+    header = ["Learner", *(METRICS[name].title for name in COMPARED), "Arcs"]
+    if all(row[-1] == DASH for row in rows):
+        header, rows = header[:-1], [row[:-1] for row in rows]
+    title = f"On the same {counted(validation.sample.patients, 'patient')}, with 95% intervals"
+    scores = [entry.title for entry in validation.candidates if entry.column]
+    note = (
+        f"Logistic regression on the other folds turns {listed(scores)} into probabilities." if scores else ""
+    )
+    return TextTable(title, header, rows, note)
+
+
+def side_by_side(title: str, columns: Sequence[tuple[str, Validation, str]], note: str = "") -> TextTable:
+    """Every metric of several results. Each column is a heading, a validation and a candidate's key."""
+    first = columns[0][1]
+    rows = [["Patients", *(f"{each.sample.patients:,}" for _, each, _ in columns)]]
+    if first.sample.outcome.size == 2:
+        cases = (each.sample.outcome.counts[each.positive] for _, each, _ in columns)
+        rows.append([f"'{first.positive_label}'", *(f"{each:,}" for each in cases)])
+    rows += [
+        [metric.title, *(figure(each.performance[key].overall[name]) for _, each, key in columns)]
+        for name, metric in METRICS.items()
+    ]
+    header = ("With 95% intervals", *(heading for heading, _, _ in columns))
+    return TextTable(title, header, rows, f"{note} {decision_rule(first)}".strip())
+
+
+def together_table(validations: Sequence[Validation]) -> TextTable:
+    """One model's internal and external results."""
+    columns = [(each.title, each, each.subject.key) for each in validations]
+    note = " ".join(f"{each.title}: {each.method}." for each in validations)
+    return side_by_side("Internal and external validation", columns, note)
+
+
+def update_table(validation: Validation) -> TextTable:
+    columns = [(key.title(), validation, key) for key in ("before", "after")]
+    note = "After the update, each patient is predicted by a recalibration on the other folds."
+    return side_by_side("The model before and after the update", columns, note)
 
 
 def verdict(name: str, difference: Difference | None) -> str:

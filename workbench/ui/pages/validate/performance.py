@@ -79,12 +79,11 @@ class PerformanceTab(QWidget):
     def show_result(self, result: Result) -> None:
         validation, key, earlier = result.validation, result.key, self._result
         self._result = result
-        if earlier is None or earlier.curves is not result.curves:
-            estimates = validation.performance[key].by_class[validation.positive]
+        if earlier is None or earlier.shown is not result.shown:
             for kind, plot in self.plots.items():
 
                 def draw(figure: Figure, kind: str = kind) -> None:
-                    plots.draw_curve(figure.subplots(), kind, result.curves, estimates, theme.colors)
+                    plots.draw_curve(figure.subplots(), kind, result.shown, theme.colors)
 
                 plot.plot(draw)
         self.scope.setVisible(validation.sample.outcome.size > 2)
@@ -106,13 +105,19 @@ class PerformanceTab(QWidget):
             self.slider.setValue(round((threshold or 0.5) * STEPS))
             self.spin.setValue(threshold or 0.5)
         for kind, plot in self.plots.items():
-            x, y = plots.threshold_mark(kind, self._result.curves, threshold) if threshold else (np.nan, None)
+            x, y = (
+                plots.threshold_mark(kind, self._result.shown.curves, threshold)
+                if threshold
+                else (np.nan, None)
+            )
             plot.set_markers([] if np.isnan(x) or np.isnan(y or 0) else [Marker(x, y)])
 
     def _drag(self, kind: str, _: int, x: float, y: float) -> None:
         if self._result is not None:
             # Rounded down, so that the point which was picked stays on the positive side.
-            self._move(np.floor(plots.threshold_at(kind, self._result.curves, x, y) * STEPS + 1e-9) / STEPS)
+            self._move(
+                np.floor(plots.threshold_at(kind, self._result.shown.curves, x, y) * STEPS + 1e-9) / STEPS
+            )
 
     def _move(self, threshold: float) -> None:
         self.threshold_moved.emit(round(float(np.clip(threshold, 1 / STEPS, 1 - 1 / STEPS)), 3))

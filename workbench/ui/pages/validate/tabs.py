@@ -74,31 +74,39 @@ class OutcomesTab(QWidget):
 
 
 class ComparisonTab(QWidget):
+    """The model beside its rivals and any existing score, on the patients whom they all predict."""
+
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
         self.empty = EmptyState("Nothing to compare", "Tick other learners on the left, and validate again.")
-        self.plot = Plot(jobs, "Comparison")
-        self.figures, self.tests = ResultsTable("Comparison", fit=True), ResultsTable("t-tests", fit=True)
-        self.note = Label(role="hint", wrap=True)
-        headings = Label("Corrected resampled t-tests", "heading"), Label("With 95% intervals", "heading")
+        self.plot, self.benefit = Plot(jobs, "Comparison"), Plot(jobs, "Decision curves")
+        self.benefit.setFixedHeight(270)
+        self.figures, self.tests = ResultsTable("Comparison", fit=True), ResultsTable("Differences", fit=True)
+        self.scope, self.note = Label(role="heading"), Label(role="hint", wrap=True)
+        differences = Label("Differences", "heading"), self.tests, self.note
         self.content = scrolled(
-            column(self.plot, headings[0], self.tests, self.note, 4, headings[1], self.figures, STRETCH)
+            column(self.plot, self.scope, self.figures, 4, *differences, self.benefit, STRETCH)
         )
         _lay_out(self, self.empty, self.content)
 
     def show_result(self, result: Result) -> None:
-        validation = result.validation
+        validation = result.validation.compared
         self.empty.setVisible(len(validation.candidates) == 1)
         self.content.setVisible(len(validation.candidates) > 1)
-        if len(validation.candidates) > 1:
-            rows = [
-                (entry.title, validation.performance[entry.key].overall) for entry in validation.candidates
-            ]
-            _plot_intervals(self.plot, rows, tables.COMPARED)
-            _fill(self.figures, tables.comparison_table(validation), bold=[0])
-            tests = tables.tests_table(validation)
-            _fill(self.tests, tests)
-            self.note.setText(tests.note)
+        if len(validation.candidates) == 1:
+            return
+        rows = [(entry.title, validation.performance[entry.key].overall) for entry in validation.candidates]
+        _plot_intervals(self.plot, rows, tables.COMPARED)
+        figures, tests = tables.comparison_table(validation), tables.tests_table(validation)
+        _fill(self.figures, figures, bold=[0])
+        _fill(self.tests, tests)
+        self.scope.setText(figures.title)
+        self.note.setText(f"{tests.note} {figures.note}".strip())
+        self.benefit.plot(
+            lambda figure: plots.draw_curve(
+                figure.subplots(), "decision", plots.Shown.of(validation), theme.colors
+            )
+        )
 
 
 class SubgroupsTab(QWidget):

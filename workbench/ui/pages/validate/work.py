@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench.core.data.reading.source import Source
-from workbench.core.evaluation.metrics.curves import Curves
 from workbench.core.evaluation.validation.subgroups import break_down
 from workbench.core.evaluation.validation.validation import Validation
 from workbench.core.model.model import Model
 from workbench.core.progress import Progress
+from workbench.core.report.validation.plots import Shown
 from workbench.core.study.results import Evaluation
 from workbench.core.study.study import Study
 
@@ -20,7 +20,7 @@ class Result:
 
     validation: Validation
     key: str
-    curves: Curves
+    shown: Shown
     source: Source
     study: Study | None  # None for a frozen model
 
@@ -28,17 +28,23 @@ class Result:
 def first_result(evaluation: Evaluation, source: Source, study: Study | None = None) -> Result:
     """Return the result about the first learner."""
     found, key = evaluation.validation, evaluation.validation.subject.key
-    return Result(found, key, Curves(found.predictions[key], found.positive), source, study)
+    return Result(found, key, _shown(found, key), source, study)
+
+
+def _shown(validation: Validation, key: str) -> Shown:
+    shown = Shown.of(validation, key)
+    assert shown.highest  # worked out here, and not in the window's thread
+    return shown
 
 
 def adjust(result: Result, key: str, positive: int, threshold: float | None, progress: Progress) -> Result:
     """Return the result for another learner, positive outcome or threshold."""
-    found, curves = result.validation, result.curves
+    found, shown = result.validation, result.shown
     if (positive, threshold) != (found.positive, found.threshold):
         found = found.about(positive, threshold, progress)
     if (key, positive) != (result.key, result.validation.positive):
-        curves = Curves(found.predictions[key], positive)
-    return replace(result, validation=found, key=key, curves=curves)
+        shown = _shown(found, key)
+    return replace(result, validation=found, key=key, shown=shown)
 
 
 def write_report(
