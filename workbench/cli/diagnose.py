@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TextIO
 
 import click
 
@@ -9,14 +10,18 @@ from workbench.cli.clinic_flags import model_options, read_costs, read_prevalenc
 from workbench.cli.flags import FILE
 from workbench.cli.network_flags import node_names, role_options, with_roles
 from workbench.cli.output import json_option, print_json, print_line, print_notices, print_table, progress_bar
-from workbench.core.data.notice import Remedy
+from workbench.core.data.notice import Notice, Remedy
 from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.diagnosis.differential import differential, has_differential
+from workbench.core.diagnosis.findings import read_findings
+from workbench.core.diagnosis.pasted import LONGEST, read_pasted_case
 from workbench.core.diagnosis.sensitivity import sensitivity
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import check_output
 from workbench.core.formats.opening import as_model, as_network, open_either
 from workbench.core.model.editing import set_roles
+from workbench.core.model.model import Model
+from workbench.core.phrases import quoted
 from workbench.core.report.diagnosis import expert
 from workbench.core.report.diagnosis.account import account
 from workbench.core.report.diagnosis.cautions import WordedDiagnosis
@@ -29,6 +34,12 @@ from workbench.core.report.score.tables import range_table
 @click.argument("findings", metavar="[FINDING=VALUE]...", nargs=-1)
 @click.option(
     "--outcome", metavar="LABEL", help="The outcome or target to explain. By default, the likeliest."
+)
+@click.option(
+    "--paste",
+    type=click.File(encoding="utf-8", errors="replace"),
+    metavar="FILE",
+    help="Take findings from a laboratory report or a spreadsheet's row; - for standard input.",
 )
 @model_options
 @click.option("--cost", "costs", metavar="FINDING=COST", multiple=True, help="Rank next tests per cost.")
@@ -47,6 +58,7 @@ def command(
     model_path: Path,
     findings: tuple[str, ...],
     outcome: str | None,
+    paste: TextIO | None,
     target: str | None,
     prevalence: tuple[str, ...],
     costs: tuple[str, ...],
@@ -73,6 +85,8 @@ def command(
         if finding in values:
             raise WorkbenchError(f"The finding {finding} is given twice.")
         values[finding] = value
+    if paste:
+        values = _pasted(model, paste.read(LONGEST + 1), values) | values
     cost_of = read_costs(model, costs)
     answer: WordedDiagnosis | expert.WordedDifferential
     with progress_bar("Diagnosing") as progress:
@@ -119,6 +133,24 @@ def command(
         print_json(answer.to_dict() | ({"explained": diagnosis.to_dict()} if ranks else {}) | data)
     else:
         _print(blocks)
+
+
+def _pasted(model: Model, text: str, given: dict[str, str]) -> dict[str, str]:
+    """The sure matches that the arguments do not overrule. Every match is listed on standard error."""
+    pasted = read_pasted_case(model.findings, text)
+    if not pasted.matches:
+        raise WorkbenchError("The pasted text has none of the model's findings, each as a name and a value.")
+    overruled = {model.findings[column].name for column in read_findings(model, given)}
+    for match in (match for match in pasted.matches if match.finding not in overruled):
+        found = f"{quoted(match.source, 70)} as {match.finding}: {match.shown or match.value}."
+        print_notices(
+            [
+                Notice("paste", f"Did not take {found} {match.doubt}", serious=True)
+                if match.doubt
+                else f"Took {found}"
+            ]
+        )
+    return {name: value for name, value in pasted.findings.items() if name not in overruled}
 
 
 def _print(blocks: Iterable[Block]) -> None:

@@ -25,6 +25,7 @@ COMMANDS = {
     "show": "Describe a model, or draw it.",
     "diagnose": "Give the probabilities for one patient, with the reasons.",
     "predict": "Score every row of a table.",
+    "map": "Match another table's columns, labels and units to a model's.",
     "evaluate": "Cross-validate and compare learners.",
     "sweep": "Try a range of settings.",
     "stability": "Find which arcs come back when the patients are resampled.",

@@ -42,8 +42,8 @@ def command(
 ) -> None:
     """Score every row of a table.
 
-    Columns are matched by name, whatever its case and spacing. The output has the table's own columns, then
-    predicted, p_<label> for each outcome, and flags.
+    Columns are matched by name, whatever its case and spacing, or by --map. The output has the table's own
+    columns, then predicted, p_<label> for each outcome, and flags.
     """
     check_output(output, model_path, table)
     check_destination(output)
@@ -51,10 +51,12 @@ def command(
     local = read_prevalence(model, prevalence)
     vouched = [name for text in same_unit for name in ([text] if text in model.index else text.split(","))]
     with progress_bar("Scoring") as progress:
-        source = open_study(table, progress.part(0, 0.2, "Reading"), **flags).source
-        scores = score_table(model, source.frame, local, progress.part(0.2, 0.5, "Scoring"), vouched)
+        study = open_study(table, progress.part(0, 0.2, "Reading"), **flags)
+        source, scoring = study.source, progress.part(0.2, 0.5, "Scoring")
+        scores = score_table(model, source.frame, local, scoring, vouched, study.schema, source.original)
         renamed = save_scores(source, scores, output, progress.part(0.5, 1, "Saving"))
-    print_notices([*source.notices, *score_notices(scores), *renamed])
+    read = [notice for notice in source.notices if notice.kind not in ("split", "codes")]  # the model decides
+    print_notices([*read, *score_notices(scores), *renamed])
     rows, flagged = len(source.frame), int(scores.flags.notna().sum())
     if as_json:
         predicted = {label: int(count) for label, count in scores.predicted.value_counts().items()}

@@ -8,14 +8,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from workbench.core.data.notice import Notice, warn
+from workbench.core.data.mapping import frame_schema
+from workbench.core.data.notice import MAPPING_OPTIONS, Notice, warn
+from workbench.core.data.schema import Schema
+from workbench.core.data.suggestions import Pairing, pair_columns
 from workbench.core.diagnosis.adjusted import Prevalence
 from workbench.core.diagnosis.batch import Scores, score_table
 from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.diagnosis.differential import differential
+from workbench.core.diagnosis.pasted import Pasted, read_pasted_case
 from workbench.core.diagnosis.sensitivity import sensitivity
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import PathLike
+from workbench.core.formats.column_map import with_mapping
 from workbench.core.formats.model_file import read_model, save_model
 from workbench.core.formats.networks.structure import to_networkx
 from workbench.core.formats.opening import is_network_file
@@ -68,30 +73,58 @@ class DiagnosticModel:
         return self.core.card
 
     def predict_proba(
-        self, X: Cases, *, prevalence: Prevalence | None = None, same_unit: Collection[str] = ()
+        self,
+        X: Cases,
+        *,
+        prevalence: Prevalence | None = None,
+        same_unit: Collection[str] = (),
+        **mapping: Any,
     ) -> NDArray[np.float64]:
         """Probabilities, shaped (cases, classes). Columns are matched by name, and gaps are summed out.
 
         Values that cannot be used, absent columns and approximate answers each give a `WorkbenchWarning`.
         A row that the network holds impossible raises `WorkbenchError`; `score_table` flags it instead.
         So does a column that looks to be in another unit, unless it is listed in `same_unit`.
+
+        `mapping` takes `columns={theirs: ours}` or a saved mapping's path, `units={theirs: unit}` and
+        `relabel={theirs: {label: ours}}`.
         """
-        return self._answer(X, prevalence, same_unit).probabilities
+        return self._answer(X, prevalence, same_unit, mapping).probabilities
 
     def predict(
-        self, X: Cases, *, prevalence: Prevalence | None = None, same_unit: Collection[str] = ()
+        self,
+        X: Cases,
+        *,
+        prevalence: Prevalence | None = None,
+        same_unit: Collection[str] = (),
+        **mapping: Any,
     ) -> NDArray[Any]:
         """Each case's label: the likeliest, unless the model was saved with a threshold."""
-        return np.array(self.classes, object)[self._answer(X, prevalence, same_unit).predicted.codes]
+        return np.array(self.classes, object)[self._answer(X, prevalence, same_unit, mapping).predicted.codes]
 
     def score_table(
-        self, X: Cases, *, prevalence: Prevalence | None = None, same_unit: Collection[str] = ()
+        self,
+        X: Cases,
+        *,
+        prevalence: Prevalence | None = None,
+        same_unit: Collection[str] = (),
+        **mapping: Any,
     ) -> pd.DataFrame:
         """The columns `predicted`, `p_<label>` and `flags`, which says what was wrong with a row."""
         frame = self._frame(X)
-        scores = score_table(self.core, frame, prevalence, same_unit=same_unit)
-        warn(notice for notice in score_notices(scores) if notice.kind == "absent")
+        scores = score_table(
+            self.core, frame, prevalence, same_unit=same_unit, schema=_schema(frame, mapping)
+        )
+        warn(notice for notice in score_notices(scores) if notice.kind in ("absent", "suggested_map"))
         return scores.columns().set_axis(frame.index)
+
+    def match_columns(self, X: pd.DataFrame, **mapping: Any) -> list[Pairing]:
+        """For the outcome and each finding, the table's column, and any suggested column, unit or labels."""
+        return pair_columns(X, _schema(X, mapping), self.core.findings, self.core.outcome)
+
+    def read_pasted(self, text: str) -> Pasted:
+        """The `matches` in a laboratory report or a spreadsheet's row, and the sure ones as `findings`."""
+        return read_pasted_case(self.core.findings, text)
 
     def diagnose(
         self,
@@ -179,15 +212,21 @@ class DiagnosticModel:
         """A new graph of `arcs`, whose nodes have `label`, `states` and `outcome`."""
         return to_networkx(self.core)
 
-    def _answer(self, X: Cases, prevalence: Prevalence | None, same_unit: Collection[str]) -> Scores:
-        scores = score_table(self.core, self._frame(X), prevalence, same_unit=same_unit)
+    def _answer(
+        self, X: Cases, prevalence: Prevalence | None, same_unit: Collection[str], mapping: dict[str, Any]
+    ) -> Scores:
+        frame = self._frame(X)
+        scores = score_table(
+            self.core, frame, prevalence, same_unit=same_unit, schema=_schema(frame, mapping)
+        )
         if len(impossible := np.flatnonzero(scores.predicted.codes < 0)):
             others = f" and {len(impossible) - 1:,} more" if len(impossible) > 1 else ""
             raise WorkbenchError(
                 f"The findings in row {impossible[0] + 1:,}{others} are impossible in this network. "
                 "diagnose() names those that conflict, and score_table() scores the other rows."
             )
-        warn((notice for notice in score_notices(scores) if notice.kind != "threshold"), stacklevel=4)
+        quiet = "threshold", "matched", "converted"
+        warn((notice for notice in score_notices(scores) if notice.kind not in quiet), stacklevel=4)
         return scores
 
     def _frame(self, X: Cases) -> pd.DataFrame:
@@ -206,6 +245,12 @@ def _case(findings: Mapping[str, object] | pd.Series | None) -> dict[str, object
     if not isinstance(findings, Mapping | pd.Series | None):
         raise WorkbenchError("Give one patient's findings as a dict, such as {'pulse': 88}.")
     return {} if findings is None else {str(name): value for name, value in findings.items()}
+
+
+def _schema(frame: pd.DataFrame, mapping: dict[str, Any]) -> Schema:
+    if unknown := [name for name in mapping if name not in MAPPING_OPTIONS]:
+        raise WorkbenchError(f"There is no option '{unknown[0]}'.")
+    return with_mapping(frame_schema(frame), list(map(str, frame.columns)), mapping)
 
 
 def load_model(path: PathLike) -> DiagnosticModel:

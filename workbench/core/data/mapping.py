@@ -123,18 +123,20 @@ def match_columns(names: Sequence[str], findings: Sequence[Variable], schema: Sc
         if matched.setdefault(ours, theirs) != theirs:
             raise WorkbenchError(f"Both '{matched[ours]}' and '{theirs}' are mapped to '{ours}'.")
     free = {name: each for name, each in free.items() if name != schema.target}
-    matched |= {name: name for name in wanted if name not in matched and free.pop(name, None)}
+    for name in [name for name in wanted if name in free and name not in matched]:
+        matched[name] = name
+        del free[name]
     for keys in (_names, _titles, _stems):
         left = [measure for name, measure in wanted.items() if name not in matched]
         theirs_by_key = _by_key((Measure(name, each.title) for name, each in free.items() if left), keys)
-        for key, ours in _by_key(left, keys).items():
+        for key, own in _by_key(left, keys).items():
             fitting = [name for name in theirs_by_key[key] if name in free]
-            if len(ours) > 1 or ours[0] in matched or not fitting:
+            if len(own) > 1 or own[0] in matched or not fitting:
                 continue
             if len(fitting) > 1:
-                remedy = Remedy("Say which", {fitting[0]: {"known_as": ours[0]}})
-                raise WorkbenchError(f"{named(fitting)} could each be '{ours[0]}'.", remedy)
-            matched[ours[0]] = fitting[0]
+                remedy = Remedy("Say which", {fitting[0]: {"known_as": own[0]}})
+                raise WorkbenchError(f"{named(fitting)} could each be '{own[0]}'.", remedy)
+            matched[own[0]] = fitting[0]
             del free[fitting[0]]
     return matched
 

@@ -50,6 +50,8 @@ class Remedy(Struct, frozen=True):
             for option, setting in MAPPING_OPTIONS.items():
                 if setting in changes:
                     found.setdefault(option, {})[name] = changes[setting]
+            if changes.get("model_unit"):
+                found["units"][name] += f" to {changes['model_unit']}"
             if changes == {"role": "group"}:
                 found["group"] = name
         return found | self.options

@@ -54,7 +54,7 @@ def natural_order(labels: tuple[str, ...]) -> tuple[str, ...] | None:
     keys = [spelling_key(label.replace("_", " ")) for label in labels]
     rankers: list[Callable[[str], object]] = [*(steps.get for steps in _STEPS), _grade, _band]
     ranks = max(([rank(key) for key in keys] for rank in rankers), key=lambda each: -each.count(None))
-    ranked = sorted((rank, at) for at, rank in enumerate(ranks) if rank is not None)  # type: ignore[type-var]
+    ranked = sorted((rank, at) for at, rank in enumerate(ranks) if rank is not None)
     rest = [at for at, rank in enumerate(ranks) if rank is None]
     if len(ranked) < 2 * len(rest) + 1 or len(ranked) < 2:
         return None

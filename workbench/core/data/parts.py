@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from typing import Final
+from typing import Literal
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from workbench.core.data.variable import Variable
 TICKS = ("no", "yes")
 SEPARATORS = ";|,\n、，；+/"
 _NO_CHOICE = ("none", "nil", "none of the above", "none of these")
-_PLACES: Final = 0, 1
+_PLACES: tuple[Literal[0, 1], ...] = 0, 1
 _PRESSURES = ("systolic", "diastolic")
 _MAY_BE_PRESSURE = re.compile("(?i)s[yi]s|dia|[sd]bp|стол")  # spares most names a closer look
 _MOST_CHOICES = 60

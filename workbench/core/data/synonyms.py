@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 
+from workbench.core.data.cells import spelling_key
 from workbench.core.phrases import name_words
 
 # A pattern for each term. They are tried on words in lower case and without accents.
@@ -26,7 +28,9 @@ _TERMS = {
     "weight": r"wt|gewicht|poids|peso|вес|体重",
     "height": r"ht|gr(o|oe)sse|altura|рост|身高",
     "glucose": r"gl[uy][ck]o[sz][aei]o?|gluc?|gl[iy]c[ea]+mi[ae]|blutzucker|sugar|f[bp]g|глюкоза|血糖",
-    "cholesterol": r"[ck]h?olester\w*|t?chol|холестерин",
+    "hdl": r"hdl( c| chol\w*)?|chol\w* hdl",
+    "ldl": r"ldl( c| chol\w*)?|chol\w* ldl",
+    "cholesterol": r"(total |gesamt ?)?([ck]h?olester\w*|t?chol)( total)?|холестерин",
     "triglycerides": r"trigl\w*|trigs?|tg",
     "creatinine": r"[ck]reat[iy]nin[ae]?|[ck]reat?|s?cr|креатинин|肌酐",
     "urea": r"uree|harnstoff|мочевина",
@@ -49,8 +53,17 @@ _TERMS = {
     "calcidiol": r"vit(amin)? d",
     "cobalamin": r"(vit(amin)? )?b 12",
     "troponin": r"troponin[ae]|trop",
-    "": r"serum|plasma|blood|level|value|count|result|^[spb](?= \w{3})",  # these add nothing to a name
+    "": r"serum|plasma|blood|level|value|count|result|ifcc|ngsp|^[spb](?= \w{3})",  # these add nothing
 }
+YES, NO, _MALE, _FEMALE = (
+    frozenset(words.split())
+    for words in (
+        "yes y true t 1 present positive pos checked ja oui si sí sim tak да 是",
+        "no n false f 0 absent negative neg unchecked nein non não nie нет 否",
+        "male m man männlich homme masculin hombre masculino maschio мужской м 男",
+        "female f w woman weiblich femme féminin mujer femenino feminino femmina женский ж 女",
+    )
+)
 _ANY_TERM = re.compile(
     r"\b(?:" + "|".join(f"(?P<t{at}>{p})" for at, p in enumerate(_TERMS.values())) + r")\b"
 )
@@ -79,6 +92,14 @@ def likeness(first: str, second: str) -> float:
     if all(any(_is_alike(word, other) for other in more) for word in fewer):
         return 0.4 + 0.5 * len(fewer) / len(more)
     return 0.0
+
+
+def label_meant(label: str, labels: Sequence[str]) -> str | None:
+    """The one of these labels that another word stands for, as `M` and `männlich` do for `male`."""
+    key, own = spelling_key(label), {spelling_key(each): each for each in labels}
+    same = {word for words in (YES, NO, _MALE, _FEMALE) if key in words for word in words & own.keys()}
+    is_code = "2" in own and "1" in (key, *same)  # beside 2, a 1 could mean either
+    return own[same.pop()] if len(same) == 1 and not is_code else None
 
 
 def _is_alike(word: str, other: str) -> bool:

@@ -173,7 +173,10 @@ def split_unit(name: str) -> tuple[str, str]:
             # A last letter is seldom a unit: vitamin D, cystatin C, IgG and IgM.
             is_letter = unit.isalpha() and len(unit) == 1 and not re.search("(?i)temp|height|weight", name)
             if is_unit(unit) and not is_letter:
-                return " ".join([found[1], *words[:start]]), unit
+                return " ".join([found[1], *words[:start]]), "%" if unit.lower() in (
+                    "percent",
+                    "pct",
+                ) else unit
     return name, ""
 
 

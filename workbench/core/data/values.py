@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from workbench.core.data.cells import cell_text, comma_is_unclear, parse_number
-from workbench.core.data.units import Measure
+from workbench.core.data.units import Measure, is_unit
 from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import quoted
 
@@ -83,7 +83,8 @@ def typed_value(text: str, measure: Measure) -> Value:
     """What was typed for one patient, with its unit as typed. Raises `WorkbenchError` if it is no number."""
     value = parse_value(text.strip().removesuffix(measure.unit)) if measure.unit else None
     value = value if value and not value.unit else parse_value(text)
-    if value is None:
+    is_slip = value and value.unit.isalpha() and len(value.unit) == 1 and not is_unit(value.unit)  # 8o
+    if value is None or (is_slip and value.unit.lower() != measure.unit.lower()):
         in_unit = f" in {measure.unit}" if measure.unit else ""
         raise WorkbenchError(f"{measure.title} takes a number{in_unit}, and {quoted(text)} is not one.")
     if value.unclear:

@@ -1,17 +1,20 @@
 """Score a whole table. Columns are matched by name, and a bad cell costs its row one finding, no more."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from msgspec import structs
 from numpy.typing import NDArray
 
 from workbench.core.data.coding import Encoded, encode
-from workbench.core.data.matching import respelled_columns
+from workbench.core.data.mapping import frame_schema, outcome_column
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.plausible import limits, unit_shift
 from workbench.core.data.reading.source import Source
+from workbench.core.data.schema import Schema
+from workbench.core.data.suggestions import suggesting, suggestion_notices
 from workbench.core.data.variable import UNKNOWN
 from workbench.core.diagnosis.adjusted import AdjustedModel, Prevalence
 from workbench.core.diagnosis.baseline import baseline_of
@@ -40,6 +43,7 @@ class Scores:
     faults: dict[str, dict[str, Mask]]  # kind -> finding ("" for a whole row) -> the rows that have it
     absent: list[str]  # the findings that the table has no column for
     local_prevalence: bool
+    notices: Sequence[Notice] = ()  # on how the table's columns were matched
 
     def columns(self, beside: Sequence[str] = ()) -> pd.DataFrame:
         """predicted, p_<label> and flags. If any of those names is among `beside`, all get a number."""
@@ -57,12 +61,23 @@ def score_table(
     prevalence: Prevalence | None = None,
     progress: Progress = SILENT,
     same_unit: Collection[str] = (),
+    schema: Schema | None = None,
+    typed: Callable[[], pd.DataFrame] | None = None,
 ) -> Scores:
-    """Each row's answer. A column that looks to be in another unit stops it, unless it is in `same_unit`."""
+    """Each row's answer. A column that looks to be in another unit stops it, unless it is in `same_unit`.
+
+    `schema` holds the table's mapping to the model, and `typed` gives its cells as text.
+    """
     adjusted = AdjustedModel.of(model, prevalence)
-    encoded = encode(frame.rename(columns=respelled_columns(frame.columns, model.findings)), model.findings)
     vouched = {column_of(model, name) for name in same_unit}
-    check_units(model, encoded, vouched)
+    schema = schema or frame_schema(frame)
+    others = [name for name in map(str, frame.columns) if name not in model.index]
+    schema = structs.replace(schema, target=outcome_column(others, model.outcome, schema))
+    with suggesting(frame, schema, model.findings):
+        encoded = encode(frame, model.findings, schema, typed)
+        check_units(model, encoded, vouched)
+    is_unsettled = (encoded.absent or encoded.unusable.any()) and not vouched
+    notices = suggestion_notices(frame, schema, model.findings) if is_unsettled else []
     far = _drop_far_out(model, encoded, vouched)
     absent = [name for name in encoded.absent if not model.findings[model.index[name]].auxiliary]
     lacking = [name for name in absent if model.index[name] in baseline_of(model).used]
@@ -96,6 +111,7 @@ def score_table(
         faults,
         absent,
         prevalence is not None,
+        [*encoded.cases.notices, *notices],
     )
 
 

@@ -2,12 +2,13 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from workbench.core.data.cells import name_key
 from workbench.core.data.parts import wholes_of
-from workbench.core.data.synonyms import likeness
+from workbench.core.data.synonyms import label_meant, likeness, terms
 from workbench.core.data.units import is_unit, split_unit
 from workbench.core.data.values import BOUND, NUMBER, parse_value
 from workbench.core.data.variable import Variable
@@ -21,6 +22,7 @@ _FLAG = re.compile(r"(?:[\s|]*(?:\(?(?:HH?|LL?|[Hh]igh|[Ll]ow|HIGH|LOW)\)?(?![\w
 _RANGE = re.compile(rf"[(\[]?\s*(?:(?:{BOUND})\s*{NUMBER}|{NUMBER}\s*[-–]\s*{NUMBER})\s*[)\]]?[\s|]*")
 _UNIT = re.compile(r"(?:[x×]\s(?=10))?[^\s,;|()]+")
 _MOST_NAME_WORDS = 10
+_SIMILAR = "The name is only similar."
 
 
 @dataclass(frozen=True)
@@ -52,14 +54,14 @@ def read_pasted_case(findings: Sequence[Variable], text: str) -> Pasted:
     reader = _Reader([finding for finding in findings if not finding.auxiliary])
     lines = [line for line in text.lstrip("\ufeff").splitlines() if line.strip()]
     matches = reader.in_row(lines) or [match for line in lines for match in reader.in_line(line)]
-    sure: dict[str, set[str]] = {}
-    for match in matches:
-        if not match.doubt:
-            sure.setdefault(match.finding, set()).add(match.shown)
     # Beside "Cholesterol", "HDL cholesterol" is another test.
-    kept = {(m.finding, m.shown or m.value): m for m in matches if not (m.doubt and m.finding in sure)}
+    named = {match.finding for match in matches if match.doubt != _SIMILAR}
+    kept = {
+        (m.finding, m.shown or m.value): m for m in matches if m.doubt != _SIMILAR or m.finding not in named
+    }
+    counts = Counter(match.finding for match in kept.values() if match.usable)
     twice = "It is given more than once."
-    return Pasted([replace(m, doubt=twice) if len(sure.get(m.finding, ())) > 1 else m for m in kept.values()])
+    return Pasted([replace(m, doubt=m.doubt or twice * (counts[m.finding] > 1)) for m in kept.values()])
 
 
 class _Reader:
@@ -106,8 +108,14 @@ class _Reader:
             if not value or (variable and variable.usable and not variable.is_number):
                 start = rest[len(name) :].lstrip(" \t|:=：.")
                 value, after = self.label(finding, start) if finding or not value else (value, after)
+            values = [value]
+            while finding and parse_value(value) and _NUMBERS.match(after):  # the results of several days
+                value, after = _number(after)
+                values.append(value)
+            unit = last.unit if (last := parse_value(value)) else ""
             source = " ".join(rest[: len(rest) - len(after)].split()).rstrip(",;")
-            yield from self.match(name, value, source)
+            for value in values:
+                yield from self.match(name, _with_unit(value, unit), source)
             rest = after.lstrip(" \t|,;.")
 
     def first_name(self, text: str) -> tuple[str, str]:
@@ -119,7 +127,7 @@ class _Reader:
             if is_sure and (takes_words or _NUMBERS.match(text, end.end())):
                 return text[: end.start()], text[end.end() :]
         for end in ends:
-            if end[0].strip(" ") or _NUMBERS.match(text, end.end()) or text[end.start() - 1] in ",;":
+            if end[0] != " " or _NUMBERS.match(text, end.end()) or text[end.start() - 1] in ",;":
                 return text[: end.start()], text[end.end() :]
         return text, ""
 
@@ -151,11 +159,8 @@ class _Reader:
         finding, is_sure = self.named(name)
         if not (finding and value):
             return []
-        typed, unit = parse_value(value.rpartition("/")[2]), split_unit(name)[1]
-        value += (
-            f" {unit}" if unit and name != finding and parse_value(value) and typed and not typed.unit else ""
-        )
-        doubt = "" if is_sure else "The name is only similar."
+        value = value if name == finding else _with_unit(value, split_unit(name)[1])
+        doubt = "" if is_sure else _SIMILAR
         try:
             pairs = [(part, str(text)) for part, text in split_findings(self.findings, [(finding, value)])]
             return [
@@ -171,12 +176,21 @@ class _Reader:
             doubt = (
                 f"The model records no unit. Its patients had {low:g} to {high:g}: check that this is alike."
             )
-            match = replace(match, value=typed.text, doubt=match.doubt or doubt)
+            is_age = terms(variable.name) == ("age",) and 40 < high < 125 and typed.unit[0] in "yY"
+            match = replace(match, value=typed.text, doubt=match.doubt or doubt * (not is_age))
+        is_strange = not variable.is_number and variable.state_of(match.value) is None
+        if is_strange and (label := label_meant(match.value, variable.labels)):
+            match = replace(match, value=label)
         entry = read_value(variable, match.value)
         if entry is None:
             return []
         doubt = match.doubt or "It is outside the training range." * entry.out_of_range
         return [replace(match, shown=entry.conversion or entry.shown, doubt=doubt)]
+
+
+def _with_unit(value: str, unit: str) -> str:
+    """A bare number with the unit that its line or its heading gives."""
+    return f"{value} {unit}".strip() if (typed := parse_value(value)) and not typed.unit else value
 
 
 def _number(text: str) -> tuple[str, str]:

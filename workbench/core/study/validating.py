@@ -67,7 +67,7 @@ def evaluate_model(
     """Test a finished model on this table, with no refitting."""
     source = study.source
     subgroups = choose_columns(subgroup, list(source.frame.columns))
-    known: dict[str, Any] = {"threshold": threshold, "notices": source.notices}
+    known: dict[str, Any] = {"threshold": threshold, "notices": source.notices, "typed": source.original}
     validation = validate_model(model.core, source.frame, study.schema, source.hash, progress, **known)
     return Evaluation(validation, tuple(break_down(validation, name) for name in subgroups))
 

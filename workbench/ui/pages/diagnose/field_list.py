@@ -8,7 +8,7 @@ from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
 
 from workbench.core.report.diagnosis.cautions import range_warning
-from workbench.ui.pages.diagnose.fields import ROW_HEIGHT, FieldRow
+from workbench.ui.pages.diagnose.fields import ROW_HEIGHT, FieldRow, PatientEdit
 from workbench.ui.pages.diagnose.session import Session
 from workbench.ui.widgets.text import button
 
@@ -20,6 +20,7 @@ Item = str | None
 class FieldList(QAbstractScrollArea):
     entered = Signal(str)  # Enter was pressed in this finding's field
     left_at_top = Signal()
+    report_pasted = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -120,6 +121,8 @@ class FieldList(QAbstractScrollArea):
         assert model is not None
         field = self.rows[name] = FieldRow(model.findings[model.index[name]], self.viewport())
         field.edited.connect(lambda text: self.session.set_value(name, text))
+        if isinstance(field.editor, PatientEdit):
+            field.editor.report_pasted.connect(self.report_pasted)
         return field
 
     def _drop(self, name: str) -> None:
@@ -130,7 +133,7 @@ class FieldList(QAbstractScrollArea):
 
     def _fill(self, field: FieldRow) -> None:
         session, name = self.session, field.variable.name
-        text, entry = session.patient.values.get(name, ""), session.entries.get(name)
+        text, entry = session.draft(name) or session.patient.values.get(name, ""), session.entries.get(name)
         if name in session.typos:
             field.show_value(text, None, "error")
         elif entry is None:
@@ -147,9 +150,11 @@ class FieldList(QAbstractScrollArea):
             if name in session.typos:
                 return session.typos[name], "error"
             if entry and entry.out_of_range:
-                return f"This is {range_warning(entry)}.", "warning"
+                return f"{entry.conversion}. This is {range_warning(entry)}.".removeprefix(". "), "warning"
             if not entry and patient.values.get(name, "").strip():
                 return "This counts as unknown.", "hint"
+        if entry and entry.conversion:
+            return entry.conversion, "hint"
         if patient.pinned is not None and patient.pinned.get(name) != patient.values.get(name):
             return f"Pinned: {patient.pinned.get(name) or 'unknown'}", "hint"
         return "", "hint"

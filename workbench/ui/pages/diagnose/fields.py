@@ -1,11 +1,13 @@
 """One finding's field. It holds no value: it shows the session's text and reports what is typed."""
 
+import re
 import time
 
-from PySide6.QtCore import QEvent, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QMetaMethod, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
+from workbench.core.data.values import parse_value
 from workbench.core.data.variable import Variable
 from workbench.core.diagnosis.completion import complete_label, labels_begun
 from workbench.core.report.model_card import population
@@ -17,11 +19,22 @@ EDITOR_WIDTH = 176
 ROW_HEIGHT = 34
 _TITLE_LINE = 14
 _WORD_SECONDS = 1.5  # keys closer together than this spell one label
+_REPORT = re.compile(r"[\t\n]|[^\W\d]{2}[:=]\s*\S|\d.*[,;] \D+\d")
 _FOR_THE_FORM = (Key.Key_Up, Key.Key_Down, Key.Key_PageUp, Key.Key_PageDown, Key.Key_Return, Key.Key_Enter)
 
 
 class PatientEdit(QLineEdit):
     """A text field that leaves Undo to the page, whose history covers all of one patient's fields."""
+
+    report_pasted = Signal()  # in place of pasting what holds more than one value
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        is_heard = self.isSignalConnected(QMetaMethod.fromSignal(self.report_pasted))
+        is_paste = is_heard and event.matches(QKeySequence.StandardKey.Paste)
+        if is_paste and _REPORT.search(QApplication.clipboard().text().strip()[:1000]):
+            self.report_pasted.emit()
+        else:
+            super().keyPressEvent(event)
 
     def event(self, event: QEvent) -> bool:
         keys = QKeySequence.StandardKey
@@ -114,6 +127,7 @@ class FieldRow(QWidget):
         self._label = label
         if isinstance(self.editor, PatientEdit):
             self.editor.show_text(text)
+            self.unit.setVisible(not ((value := parse_value(text)) and value.unit))
         else:
             self.editor.set_value(label)
         if isinstance(self.editor, Segmented):

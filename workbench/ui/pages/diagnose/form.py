@@ -3,17 +3,19 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication
 
 from workbench.core.data.cells import spelling_key
+from workbench.core.diagnosis.pasted import Match, read_pasted_case
 from workbench.ui.pages.diagnose.field_list import FOLD, FieldList
 from workbench.ui.pages.diagnose.fields import PatientEdit
+from workbench.ui.pages.diagnose.pasting import PasteReview
 from workbench.ui.pages.diagnose.session import Session
 from workbench.ui.style.theme import icon
 from workbench.ui.widgets.choices import Segmented
-from workbench.ui.widgets.layout import Card, row
-from workbench.ui.widgets.text import Label
+from workbench.ui.widgets.layout import Card, column, panel, row
+from workbench.ui.widgets.text import Label, button
 
 Key = Qt.Key
 
@@ -29,9 +31,14 @@ class FindingsForm(Card):
         self.scope = Segmented("Findings to list", [(False, "All"), (True, "Entered")])
         self.fields = FieldList(session)
         self.empty = Label(role="muted", wrap=True)
-        self.body.addLayout(row((self.search, 1), self.scope))
-        self.body.addWidget(self.empty)
-        self.body.addWidget(self.fields, 1)
+        self.paste_button = button("Paste", self.paste, tip="Fill in findings from a copied report or row")
+        self.review = PasteReview()
+        self._entry = panel(
+            column(row((self.search, 1), self.paste_button, self.scope), self.empty, (self.fields, 1))
+        )
+        self.body.addWidget(self._entry, 1)
+        self.body.addWidget(self.review, 1)
+        self.review.hide()
         self.body.setContentsMargins(12, 12, 8, 8)
         self.setMinimumWidth(340)
         self._used: list[str] = []
@@ -44,6 +51,11 @@ class FindingsForm(Card):
         self.fields.fold.toggled.connect(lambda: self._list())
         self.fields.entered.connect(self._move_on)
         self.fields.left_at_top.connect(self.find_text)
+        self.review.confirmed.connect(self._fill)
+        for signal in (self.search.report_pasted, self.fields.report_pasted):
+            signal.connect(self.paste)
+        for signal in (self.review.closed, session.model_changed, session.patient_replaced):
+            signal.connect(self._close_review)
         session.model_changed.connect(self._set_model)
         session.patient_replaced.connect(self._start_over)
         session.patient_changed.connect(self._count)
@@ -52,8 +64,39 @@ class FindingsForm(Card):
         self.search.setFocus()
         self.search.selectAll()
 
+    def paste(self) -> None:
+        """Look for findings in the clipboard's text, and offer them."""
+        model, text = self.session.model, QApplication.clipboard().text()
+        if model is None:
+            return
+
+        def offer(matches: list[Match], why: str = "") -> None:
+            self._entry.hide()
+            self.review.show()
+            self.review.show_matches(model, matches, self.session.entries, why)
+
+        self.session.state.jobs.start(
+            self.review,
+            "",
+            lambda _: read_pasted_case(model.findings, text).matches,
+            offer,
+            failed=partial(offer, []),
+        )
+
+    def _fill(self, values: dict[str, str]) -> None:
+        self.session.fill(values)
+        self.search.clear()
+
+    def _close_review(self) -> None:
+        self.session.state.jobs.cancel(self.review)
+        if not self.review.isHidden():
+            self.review.hide()
+            self._entry.show()
+            self.find_text()
+
     def go_to(self, name: str) -> None:
         """Put the cursor in a finding's field, wherever it is hidden."""
+        self._close_review()
         if name not in self.fields.items:
             self.search.clear()
             self.scope.set_value(False)
@@ -145,6 +188,12 @@ class FindingsForm(Card):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Key.Key_Down and self.search.hasFocus():
             self._to_first()
+        elif event.key() == Key.Key_Escape and not self.review.isHidden():
+            self._close_review()
+        elif event.key() in (Key.Key_Return, Key.Key_Enter) and self.review.fill.hasFocus():
+            self.review.fill.click()
+        elif event.matches(QKeySequence.StandardKey.Paste):
+            self.paste()
         elif event.key() == Key.Key_Escape and self.search.text():
             self.find_text()
             self.search.clear()

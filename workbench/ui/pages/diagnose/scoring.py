@@ -10,6 +10,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.data.cells import cell_text
+from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import counted
 from workbench.core.report.wording import percent
@@ -37,18 +38,19 @@ class Scoring(QWidget):
         self.session, self.jobs = session, session.state.jobs
         self.source: Source | None = None
         self.scores: Scores | None = None
+        self._schema: Schema | None = None
         self._scored_with: object = None
         self._same_unit: list[str] = []
         self.status = Label(role="muted", wrap=True)
-        self.table = OtherTable(self.jobs)
+        self.table = OtherTable(session.state)
         self.choose_button = button("Choose a file…", self.choose)
         self.save_button = button("Save the scores…", self.save)
         self.notices = NoticeList()
         self.preview = ResultsTable("Scores")
-        top = row((self.status, 1), self.table.options.tools, self.choose_button, self.save_button)
+        top = row((self.status, 1), self.table.tools, self.choose_button, self.save_button)
         self.setLayout(column(top, self.table, self.notices, (self.preview, 1), margin=MARGIN))
         self.table.dropped.connect(self._set_source)
-        self.table.opened.connect(lambda study: self._set_source(study.source))
+        self.table.opened.connect(lambda study: self._set_source(study.source, study.schema))
         session.model_changed.connect(self._follow)
         session.clinic_changed.connect(self._follow)
         self._clear()
@@ -87,8 +89,8 @@ class Scoring(QWidget):
         elif self.isVisible() and self._scored_with != self._basis:
             self._score()
 
-    def _set_source(self, source: Source | None = None) -> None:
-        self.source, self._same_unit = source, []
+    def _set_source(self, source: Source | None = None, schema: Schema | None = None) -> None:
+        self.source, self._schema, self._same_unit = source, schema, []
         self._score()
 
     def _vouch(self, names: list[str]) -> None:
@@ -109,10 +111,13 @@ class Scoring(QWidget):
         from workbench.core.diagnosis.batch import score_table
 
         same_unit = [name for name in self._same_unit if name in model.index]
+        mapping = self._schema, source.original
         self.jobs.start(
             self,
             "Scoring",
-            lambda progress: score_table(model, source.frame, prevalence or None, progress, same_unit),
+            lambda progress: score_table(
+                model, source.frame, prevalence or None, progress, same_unit, *mapping
+            ),
             self._show,
             failed=self._fail,
             refused=self._ask,
@@ -143,7 +148,11 @@ class Scoring(QWidget):
         self.status.setText(f"{source.name}: {counted(rows, 'row')} scored, {flagged:,} flagged.{shown}")
         self.save_button.setEnabled(True)
         for notice in (*score_notices(scores), *(notice for notice in source.notices if notice.serious)):
-            level = "info" if notice.kind in ("threshold", "prevalence") else "warning"
+            if notice.kind == "suggested_map":  # the drawer above offers it
+                continue
+            level = (
+                "info" if notice.kind in ("threshold", "prevalence", "matched", "converted") else "warning"
+            )
             self.notices.add(notice.message, level)
         first = source.frame.iloc[:PREVIEW_ROWS, 0]
         cells = [

@@ -1,8 +1,10 @@
 """The patient on the page, the clinic's settings, and the diagnosis that follows from them."""
 
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoStack
@@ -10,7 +12,7 @@ from PySide6.QtGui import QUndoStack
 from workbench.core.data.cells import spelling_key
 from workbench.core.diagnosis.baseline import Baseline, baseline_of
 from workbench.core.diagnosis.diagnose import diagnose
-from workbench.core.diagnosis.findings import Entry, read_value
+from workbench.core.diagnosis.findings import Entry, read_value, split_findings
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.errors import WorkbenchError
 from workbench.core.formats.cases_file import SavedCase
@@ -39,6 +41,15 @@ class Patient:
     @property
     def is_what_if(self) -> bool:
         return self.pinned not in (None, self.values)
+
+
+class _Pair(NamedTuple):
+    """Two numbers that are being typed in one field, and the patient's values before and after."""
+
+    finding: str
+    text: str
+    before: Mapping[str, str]
+    after: Mapping[str, str]
 
 
 def _prepare(model: Model, progress: Progress) -> Baseline:
@@ -78,6 +89,7 @@ class Session(QObject):
         self._pinned_for: object = None
         self._after: Callable[[], object] | None = None
         self._gesture = 0
+        self._pair: _Pair | None = None
         self._replaced = False
         self._naming = False  # the name is still being typed, so a change to it is not another patient
         self._outcome_name = ""  # what the prevalences were set for
@@ -125,11 +137,26 @@ class Session(QObject):
 
     def set_value(self, finding: str, text: str) -> None:
         assert self.model is not None
-        values = {name: value for name, value in {**self.patient.values, finding: text}.items() if value}
+        # Were "120/80" cut back to "120", the other field gets back what it held.
+        before = self._pair.before if self._pair and self.draft(finding) else self.patient.values
+        typed = {finding: text}
+        with suppress(WorkbenchError):
+            typed = {name: str(value) for name, value in split_findings(self.model.findings, typed.items())}
+        values = {name: value for name, value in {**before, **typed}.items() if value}
+        self._pair = None if typed == {finding: text} else _Pair(finding, text, before, values)
         self.typing, self._naming = finding, False
         self._pause.start()
         title = self.model.findings[self.model.index[finding]].display_name
         self._edit(f"Change {title}", replace(self.patient, values=values), finding)
+
+    def draft(self, finding: str) -> str:
+        """A pair such as "120/80" while it is being typed in this finding's field, else ""."""
+        pair = self._pair
+        return pair.text if pair and pair.finding == finding and pair.after == self.patient.values else ""
+
+    def fill(self, values: Mapping[str, str]) -> None:
+        self._naming = False
+        self._edit("Paste findings", replace(self.patient, values={**self.patient.values, **values}))
 
     def set_name(self, name: str) -> None:
         """Name the patient. Typing over a name starts another patient, with none of the last's findings."""
@@ -174,6 +201,8 @@ class Session(QObject):
 
     def end_gesture(self) -> None:
         self._gesture += 1
+        if self._pair:
+            self._pair, self.typing = None, self._pair.finding  # so that the fields are shown again
         self._naming = False
         self._stop_typing()
 

@@ -38,8 +38,8 @@ class ValidatePage(Page):
         self.problem, self.stale, self.optimistic = NoticeBar(closable=True), NoticeBar(), NoticeBar()
         self.warnings = NoticeList()
         self.notes = Notes()
-        self.table = OtherTable(state.jobs)
-        self._reading = panel(row(self.table.options.tools)), panel(column(self.table))
+        self.table = OtherTable(state, with_outcome=True)
+        self._reading = panel(row(self.table.tools)), panel(column(self.table))
         top = row((self.heading, 100), STRETCH, self._reading[0], self.notes.button, self.tabs.pickers)
         notices = self.problem, self.stale, self.optimistic, self.warnings, self.notes
         card = Card("", top, self._reading[1], *notices, (self.tabs, 1))

@@ -6,6 +6,7 @@ from msgspec import structs
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox
 
+from workbench.core.data.mapping import outcome_column
 from workbench.core.evaluation.fitting.candidates import CANDIDATES, RIVALS
 from workbench.core.learning.settings import LEARNERS
 from workbench.core.study.study import Study
@@ -105,16 +106,18 @@ class SetupPanel(Card):
         return replace(self.external, schema=schema)
 
     def set_external(self, study: Study) -> None:
+        is_same = self.external is not None and self.external.source is study.source  # with another mapping
+        picked = (self.target.value, self.group.value) if is_same else (None, None)
         self.external, source, schema = study, study.source, study.schema
         names = [str(name) for name in source.frame.columns]
         self.file.setText(f"{source.name}, {counted(len(source.frame), 'row')}")
         self.target.set_choices((name, name) for name in names)
         self.group.set_choices([(None, "None: one row each"), *((name, name) for name in names)])
-        outcome = self.state.fit.model.outcome.name if self.state.fit.model else None
-        self.target.set_value(outcome if outcome in names else schema.target)
-        self.group.set_value(
-            next((name for name in (schema.group, self.state.study.schema.group) if name in names), None)
-        )
+        model = self.state.fit.model
+        outcome = outcome_column(names, model.outcome, schema) if model else None
+        self.target.set_value(outcome if outcome in names else picked[0] or schema.target)
+        groups = picked[1], schema.group, self.state.study.schema.group
+        self.group.set_value(next((name for name in groups if name in names), None))
         self.refresh()
 
     def drop_external(self) -> None:
