@@ -66,7 +66,7 @@ def test_the_patient_stays_when_a_networks_outcome_changes(user, page, answers, 
     opener.open(tmp_path / "flu.bif")
     settle(user.window)
     page.session.set_value("temp", "39")
-    opener.pick_outcome(opener.network, "cough")
+    opener.pick_outcome((opener.network, page.state.editing.network), "cough")
     settle(user.window)
     assert user.values == {"temp": "39"} and not answers.asked
     assert page.session.diagnosis.findings == {"temp": "39"} and page.session.model.outcome.name == "cough"

@@ -9,6 +9,7 @@ from workbench.ui.runtime import work
 
 if TYPE_CHECKING:
     from workbench.core.formats.networks.exchange import ImportedNetwork
+    from workbench.core.model.bayesian_network import BayesianNetwork
     from workbench.core.model.model import Model
     from workbench.core.progress import Progress
     from workbench.core.study.study import Study
@@ -43,3 +44,10 @@ def network(path: Path, progress: Progress) -> ImportedNetwork:
     from workbench.core.formats.networks.exchange import read_network
 
     return read_network(path, progress)
+
+
+def empty_network() -> BayesianNetwork:
+    work.load(*work.FOR_MODELS, work.page_module("edit"))
+    from workbench.core.model import editing
+
+    return editing.empty_network()

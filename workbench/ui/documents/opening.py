@@ -31,6 +31,7 @@ from workbench.ui.widgets.reading import as_control, reading_remedies
 if TYPE_CHECKING:
     from workbench.core.formats.networks.exchange import ImportedNetwork
     from workbench.core.learning.settings import Settings
+    from workbench.core.model.bayesian_network import BayesianNetwork
     from workbench.core.model.model import Model
     from workbench.core.study.study import Study
 
@@ -60,7 +61,7 @@ class Opener(QObject):
         self._window, self._state, self._banner, self._saver = window, state, banner, saver
         self.recent = recent
         self.unread: Unread | None = None
-        self.network: tuple[Path, ImportedNetwork] | None = None  # behind the open model, if it was imported
+        self.network: Path | None = None  # the file behind the open model, if it was imported
 
     def ask_table(self) -> None:
         both = {"Tables and studies": (*dialogs.TABLES["Tables"], STUDY.suffix)}
@@ -84,7 +85,7 @@ class Opener(QObject):
             self._start(
                 path,
                 lambda progress: loading.network(path, progress),
-                lambda network: self.network_read.emit(path.name, (path, network)),
+                partial(self._take_network, path),
             )
         elif suffix == CASES.suffix and self._state.fit.model is None:
             self._banner.say(
@@ -209,28 +210,68 @@ class Opener(QObject):
 
     # Models and networks
 
-    def pick_outcome(self, imported: tuple[Path, ImportedNetwork], outcome: str) -> None:
-        path, network = imported
-        remarks = [notice.message for notice in network.notices]
+    def _take_network(self, path: Path, network: ImportedNetwork) -> None:
+        if network.targets:
+            self.pick_outcome((path, network), None)
+        else:
+            self.network_read.emit(path.name, (path, network))
+
+    def pick_outcome(
+        self, imported: tuple[Path, BayesianNetwork], outcome: str | None, targets: list[str] | None = None
+    ) -> None:
+        """Open the network with this outcome, or with these targets in place of its own."""
+        from workbench.core.model.editing import set_roles
+
+        path, network = imported[0], set_roles(imported[1], targets)
+        remarks = [notice.message for notice in getattr(network, "notices", ())]
+        editing, again = (
+            self._state.editing,
+            self.network is not None and imported[1] is self._state.editing.network,
+        )
 
         def take(model: Model) -> None:
-            with self._state.case.same_patient(imported is self.network):
-                taken = self._take_model(model, path)
-            if taken:
-                self.network = imported
-                self._banner.say(
-                    " ".join([f"{path.name} is open, with '{outcome}' as its outcome.", *remarks]),
-                    "info",
-                    ("Validate it on a table", self._validate),
-                    ("Choose another outcome", self.ask_outcome),
-                )
+            if again:  # the patient and any edits stay
+                saved = not editing.unsaved
+                editing.edit(network, "Choose another outcome", model)
+                if saved:
+                    editing.undo.setClean()
+                self._state.navigation.go_to("diagnose")
+            elif self._take_model(model, path):
+                self.network = path
+                editing.begin(network)
+            else:
+                return
+            several = len(network.targets) > 1
+            aim = f"{len(network.targets)} targets" if several else f"'{model.outcome.name}' as its outcome"
+            self._banner.say(
+                " ".join([f"{path.name} is open, with {aim}.", *remarks]),
+                "info",
+                *[("Validate it on a table", self._validate)] * (not several),
+                ("Choose other targets" if several else "Choose another outcome", self.ask_outcome),
+            )
 
         self._start(path, lambda _: network.to_model(outcome), take)
 
     def ask_outcome(self) -> None:
-        if self.network:
+        if self.network and (network := self._state.editing.network):
             self._banner.dismiss()
-            self.network_read.emit(self.network[0].name, self.network)
+            self.network_read.emit(self.network.name, (self.network, network))
+
+    def new_network(self) -> None:
+        def begin(network: BayesianNetwork) -> None:
+            def put() -> None:
+                self._state.study.open(None)
+                self._state.editing.begin(network)
+
+            self._replace(put, "New network", "edit")
+
+        self._state.jobs.start("open", "", lambda _: loading.empty_network(), begin)
+
+    def edit_model(self) -> None:
+        """Keep the learned model and the patient, and close the table, so that the model can be edited."""
+        if (model := self._state.fit.model) is not None:
+            with self._state.case.same_patient():
+                self._replace(partial(self._state.fit.set_model, model), self._saver.name, "edit")
 
     def _validate(self) -> None:
         self._banner.dismiss()

@@ -71,7 +71,9 @@ class Saver(QObject):
         self.changed.emit()
 
     def _card_unsaved(self) -> bool:
-        """Whether the model has an unsaved validation or threshold, which its study would not give again."""
+        """Whether the model has an unsaved edit, validation or threshold, which no study gives again."""
+        if self._state.editing.unsaved:
+            return True
         card = self._state.fit.model.card if self._state.fit.model else None
         if card is None or (card.validation is None and card.threshold is None):
             return False
@@ -139,11 +141,16 @@ class Saver(QObject):
         def write(model: Model) -> bool:
             def saved(_: object) -> None:
                 self._saved_card = model.card
+                if model is self._state.fit.model:
+                    self._state.editing.undo.setClean()
                 self._recent.add(path)
                 self._state.tell(f"Saved {path.name}. It opens without the table.")
 
             return self._write(path, lambda _: save_model(model, path), saved, wait)
 
+        if self._state.editing.active and self._state.fit.model is None:
+            self._state.tell("Make at least one node a target, and then save the network.", "error")
+            return False
         if (chosen := self._ask("Save the model", MODELS)) is None:
             return False
         path = chosen

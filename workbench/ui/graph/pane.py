@@ -31,10 +31,10 @@ class GraphPane(QWidget):
 
     room = layouts.ROOM  # fixed, so that resizing the window does not reshape the graph
 
-    def __init__(self, jobs: Jobs, name: str) -> None:
+    def __init__(self, jobs: Jobs, name: str, view: GraphView | None = None) -> None:
         super().__init__()
         self.jobs = jobs
-        self.view = GraphView()
+        self.view = view or GraphView()
         self.view.setAccessibleName(name)
         self.view.setMinimumSize(240, 160)
         self.view.menu_wanted.connect(self._show_menu)

@@ -41,7 +41,7 @@ class Menus(QObject):
         rail.save.setMenu(saves)
         rail.share.clicked.connect(self.actions["share"].trigger)
         state.navigation.command_requested.connect(lambda name: self.actions[name].trigger())
-        for signal in (state.fit.status_changed, state.jobs.changed, saver.changed):
+        for signal in (state.fit.status_changed, state.editing.changed, state.jobs.changed, saver.changed):
             signal.connect(self._enable)
         self._enable()
 
@@ -57,6 +57,7 @@ class Menus(QObject):
         opener, saver, add = self._opener, self._saver, partial(self._add, menu)
         add("open_table", "&Open a table or study…", opener.ask_table, Key.Open)
         add("open_model", "Open a &model or network…", opener.ask_model, "Ctrl+Shift+O")
+        add("new_network", "&Build a network", opener.new_network)
         self.recent = menu.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._list_recent)
         add("paste_table", "&Paste a table", opener.paste, "Ctrl+Shift+V")
@@ -90,6 +91,7 @@ class Menus(QObject):
     def _model_menu(self, menu: QMenu) -> None:
         self._add(menu, "learn", "&Learn", self._state.fit.learn, "F5")
         self._add(menu, "choose_outcome", "Choose another &outcome", self._opener.ask_outcome)
+        self._add(menu, "edit_model", "Close the table and &edit the model", self._opener.edit_model)
         self._add(menu, "cancel", "&Cancel the work in progress", self._state.jobs.cancel_shown, "Esc")
 
     def _view_menu(self, menu: QMenu) -> None:
@@ -129,7 +131,11 @@ class Menus(QObject):
             actions[name].setEnabled(has_table)
         for name in ("save_model", "share", "export_network"):
             actions[name].setEnabled(has_model or can_learn)
-        actions["close"].setEnabled(has_table or has_model)
+        saving = [QKeySequence("Ctrl+Shift+S"), *([] if has_table else [QKeySequence(Key.Save)])]
+        actions["save_model"].setShortcuts(saving)
+        actions["close"].setEnabled(has_table or state.editing.active)
+        actions["edit_model"].setVisible(has_table)
+        actions["edit_model"].setEnabled(not state.fit.outdated)
         actions["learn"].setVisible(has_table or not has_model)
         actions["learn"].setEnabled(can_learn)
         actions["choose_outcome"].setVisible(self._opener.network is not None)

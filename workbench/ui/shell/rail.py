@@ -13,6 +13,7 @@ PAGES = {
     "tune": "See what each setting does",
     "validate": "Measure how well the model works",
     "diagnose": "Enter a patient's findings",
+    "edit": "Change the network by hand, or add a test from the literature",
 }
 
 

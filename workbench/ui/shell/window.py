@@ -75,6 +75,8 @@ class MainWindow(QMainWindow):
         self.banner.news.connect(self.status.show_news)
         state.told.connect(self.banner.say)
         state.study.source_changed.connect(self._offer_pages)
+        state.editing.changed.connect(self._offer_pages)
+        state.editing.undo.cleanChanged.connect(self._show_title)
         self._show_title()
         self.show_page("start")
         self._offer_pages()
@@ -163,9 +165,10 @@ class MainWindow(QMainWindow):
         has_table, has_model = self.state.study.source is not None, self.state.fit.model is not None
         usable = dict.fromkeys(PAGES, has_table or has_model) | {"start": True, "tune": has_table}
         usable["data"] = has_table or self.opener.unread is not None
+        usable["edit"] = has_table or self.state.editing.active
         for name, button in self.rail.buttons.items():
             button.setEnabled(usable[name])
-            button.setVisible(usable[name] or not has_model)
+            button.setVisible(usable[name] or has_table or not usable["edit"])
             self.menus.actions[name].setEnabled(usable[name])
         if not usable.get(self.page_name, True):
             self.go_to("diagnose" if has_model else "start")
@@ -186,7 +189,7 @@ class MainWindow(QMainWindow):
     def _show_title(self) -> None:
         name = self.saver.name.replace("[*]", "[*][*]")
         self.setWindowTitle(f"{name}[*] – {TITLE}" if name else f"{TITLE}[*]")
-        self.setWindowModified(self.saver.study_unsaved())
+        self.setWindowModified(self.saver.study_unsaved() or self.state.editing.unsaved)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -206,4 +209,5 @@ class MainWindow(QMainWindow):
         with compiler.stopped():
             self.state.jobs.close()
         self.recovery.close()
+        self.state.editing.undo.blockSignals(True)  # it signals as it is destroyed
         self.closed.emit()

@@ -99,6 +99,15 @@ class FitState(QObject):
         self._from_file = Fit(Learned(model))
         self._study.open(None)
 
+    def revise(self, model: Model | None) -> None:
+        """Hold an edit of a model that has no study. All else that is open stays."""
+        from workbench.core.learning.trace import Learned
+
+        self._finished = Fit(Learned(model)) if model else None
+        self.learned_changed.emit()
+        self.model_changed.emit()
+        self.status_changed.emit()
+
     def set_live(self, live: bool) -> None:
         self.live = live
         if live and not self.learning and self.outdated:

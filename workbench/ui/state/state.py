@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QSettings, Signal
 
 from workbench.ui.runtime.jobs import Jobs
 from workbench.ui.state.case import CaseState
+from workbench.ui.state.editing import EditingState
 from workbench.ui.state.fit import FitState
 from workbench.ui.state.history import History
 from workbench.ui.state.study import StudyState
@@ -49,6 +50,7 @@ class State(QObject):
         self.study = StudyState(self)
         self.fit = FitState(self.study, self.jobs)
         self.case = CaseState(self.study, self.fit)
+        self.editing = EditingState(self.study, self.fit)
         self.history = History(self.study, self.fit)
         self.tuning = Tuning(self.study)
         self.jobs.failed.connect(lambda message: self.tell(message, "error"))

@@ -33,6 +33,8 @@ def copy_rows(rows: Iterable[Sequence[str]]) -> None:
 class TableView(QTableView):
     """The window's look for a table over any model, with Copy."""
 
+    copied = Role.DisplayRole  # what a copy holds
+
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
@@ -57,7 +59,7 @@ class TableView(QTableView):
 
     def copy_cells(self, rows: Sequence[int], columns: Sequence[int]) -> None:
         model = self.model()
-        cells = [[str(model.index(at, column).data() or "") for column in columns] for at in rows]
+        cells = [[str(model.index(at, column).data(self.copied) or "") for column in columns] for at in rows]
         headings = [str(model.headerData(column, Qt.Orientation.Horizontal) or "") for column in columns]
         copy_rows(cells if len(rows) * len(columns) == 1 else [headings, *cells])
 

@@ -1,4 +1,4 @@
-"""An imported network does not say which node is the outcome, so the user picks it here."""
+"""Where an imported network does not say which nodes to diagnose, the user picks them here."""
 
 from typing import Any
 
@@ -37,19 +37,24 @@ class OutcomePage(Page):
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._accept)
         self.nodes.itemActivated.connect(self._accept)
-        self.nodes.currentRowChanged.connect(lambda at: self.accept.setEnabled(at >= 0))
+        self.nodes.currentRowChanged.connect(self._enable)
+        self.nodes.itemChanged.connect(self._enable)
 
     def offer(self, name: str, imported: Any) -> None:
         self._imported, network = imported, imported[1]
-        self._about.setText(f"{name} has {counted(len(network.names), 'node')}. The others become findings.")
+        self._about.setText(
+            f"{name} has {counted(len(network.names), 'node')}. The others become findings. "
+            "Tick several for a differential."
+        )
         self.search.clear()
         self.nodes.clear()
-        titles = network.titles
+        titles, targets = network.titles, network.targets
         for node in network.names:
             title = titles[node]
             item = QListWidgetItem(f"{title} ({node})" if title not in ("", node) else node, self.nodes)
             item.setData(Qt.ItemDataRole.UserRole, node)
-        self.accept.setEnabled(False)
+            item.setCheckState(Qt.CheckState.Checked if node in targets else Qt.CheckState.Unchecked)
+        self._enable()
         self.search.setFocus()
 
     def find_text(self) -> None:
@@ -64,8 +69,24 @@ class OutcomePage(Page):
         self.nodes.setCurrentRow(self.nodes.row(best) if text and best else -1)
 
     def _accept(self) -> None:
-        if item := self.nodes.currentItem():
-            self._opener.pick_outcome(self._imported, item.data(Qt.ItemDataRole.UserRole))
+        if self._ticked:
+            self._opener.pick_outcome(self._imported, None, self._ticked)
+        elif item := self.nodes.currentItem():
+            self._opener.pick_outcome(self._imported, item.data(Qt.ItemDataRole.UserRole), [])
+
+    @property
+    def _ticked(self) -> list[str]:
+        items = map(self.nodes.item, range(self.nodes.count()))
+        return [
+            item.data(Qt.ItemDataRole.UserRole)
+            for item in items
+            if item.checkState() == Qt.CheckState.Checked
+        ]
+
+    def _enable(self) -> None:
+        count = len(self._ticked)
+        self.accept.setText(f"Rank these {count} targets" if count > 1 else "Diagnose with this outcome")
+        self.accept.setEnabled(bool(count) or self.nodes.currentRow() >= 0)
 
     def _leave(self) -> None:
         self.state.navigation.go_to("diagnose" if self.state.fit.model else "start")

@@ -60,6 +60,7 @@ class StartPage(Page):
             opener.ask_model,
         )
         self.paste = button("Paste from a spreadsheet", opener.paste, "link")
+        self.build = button("Build a network", opener.new_network, "link")
         self.samples: dict[str, Tile] = {}
         self.ways: dict[tuple[str, Way], QPushButton] = {}
         self.recent: list[Tile] = []
@@ -77,7 +78,7 @@ class StartPage(Page):
                 row(logo, (heading, 1), gap=16),
                 18,
                 row((self.open_table, 1), (self.open_model, 1), gap=10),
-                row(private, STRETCH, self.paste),
+                row(private, STRETCH, self.build, self.paste),
                 10,
                 Label("Try a sample", "heading"),
                 self._sample_grid(),

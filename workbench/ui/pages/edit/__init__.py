@@ -1,0 +1,1 @@
+"""The Edit page: build or correct a network, add a test, or refit from patients."""
