@@ -72,7 +72,7 @@ def kept_table(risks: RiskFactors, most: int | None = None) -> TextTable:
                 factor.finding.display_name,
                 direction(factor),
                 contrast(factor),
-                f"{percent(factor.exposed.risk)} vs {percent(factor.baseline.risk)}",
+                f"{factor.exposed.risk:.1%} vs {factor.baseline.risk:.1%}",
                 f"{odds_ratio(factor.effect)} ({odds_ratio(factor.low)} to {odds_ratio(factor.high)})",
                 _share(risks, factor.finding.name),
                 DASH if factor.same_direction is None else f"{factor.same_direction:.0%}",

@@ -294,7 +294,7 @@ def _resampled(
             kept_share[name] += 1 / resamples
     factors = []
     for factor, effects in zip(draft.factors, np.array([effects for _, effects in fits]).T, strict=True):
-        found = effects[~np.isnan(effects)]
+        found = effects[np.abs(effects) > 1e-9]  # a half may cut a number so that both levels are one
         same = float((found * np.sign(factor.effect) > 0).mean()) if len(found) else None
         factors.append(replace(factor, same_direction=same))
     return replace(draft, factors=tuple(factors), resamples=resamples, kept_share=kept_share)
