@@ -78,7 +78,7 @@ def batch(model, source, rows, folder):
 
 
 @click.command()
-@click.option("--learner", "learners", multiple=True, default=("ccbn", "fbc", "committee"))
+@click.option("--learner", "learners", multiple=True, default=("score", "ccbn", "fbc", "committee"))
 @click.option("--rows", default=1_000_000, help="Rows to score in a batch; 0 skips that.")
 def main(learners, rows):
     with tempfile.TemporaryDirectory() as name:

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
 from workbench.core.data.schema import Schema
-from workbench.core.learning.settings import LEARNERS, CCBNSettings, Settings
+from workbench.core.learning.settings import LEARNERS, ScoreSettings, Settings
 from workbench.ui.state.edits import Edit
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class StudyState(QObject):
 
     @property
     def settings(self) -> Settings:
-        return self.current.settings if self.current else CCBNSettings()
+        return self.current.settings if self.current else ScoreSettings()
 
     def open(self, study: Study | None) -> None:
         """Start on a study, or on none. The model and the undo history of the last one go."""

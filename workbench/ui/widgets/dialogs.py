@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from workbench.core.data.reading.options import SUFFIXES
+from workbench.ui.style.theme import theme
 
 Kinds = dict[str, tuple[str, ...]]  # "PDF document": (".pdf",)
 
@@ -51,6 +52,7 @@ def ask_unsaved(parent: QWidget, name: str) -> str:
     """Ask about unsaved work, and return "save", "discard" or "cancel"."""
     buttons = QMessageBox.StandardButton
     box = QMessageBox(QMessageBox.Icon.Question, "Unsaved work", f"Save changes to {name}?", parent=parent)
+    box.setStyleSheet(theme.style_sheet())
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setStandardButtons(buttons.Save | buttons.Discard | buttons.Cancel)
     box.setDefaultButton(buttons.Save)

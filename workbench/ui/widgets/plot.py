@@ -1,9 +1,10 @@
-"""A matplotlib plot that is laid out and rendered off the window's thread."""
+"""A matplotlib plot that is drawn, laid out and rendered off the window's thread."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -64,7 +65,10 @@ class Plot(QWidget):
         theme.changed.connect(self.redraw)
 
     def plot(self, draw: Callable[[Figure], object] | None) -> None:
-        """Show what `draw` puts in a new figure. It is called again when the size or the theme changes."""
+        """Show what `draw` puts in a new figure.
+
+        It runs in the background, and again when the size or the theme changes.
+        """
         self._draw = draw
         if draw is None:
             self._jobs.cancel(self)
@@ -85,8 +89,13 @@ class Plot(QWidget):
             self._jobs.start(self, "", lambda _: _load_figures(), self._loaded)
             return
         self._due = False
-        figure, colors, render = self._build(), theme.colors, self._figures.render
-        self._jobs.start(self, "", lambda _: render(figure, colors), lambda made: self._show(figure, *made))
+        build, colors, render = self._builder(), theme.colors, self._figures.render
+
+        def draw(_: object) -> tuple[Figure, bytes, int, int]:
+            figure = build()
+            return figure, *render(figure, colors)
+
+        self._jobs.start(self, "", draw, lambda made: self._show(*made))
 
     def save(self, path: Path | None = None) -> None:
         """Save the plot as SVG, PDF or PNG. With no path, ask for one."""
@@ -98,7 +107,7 @@ class Plot(QWidget):
         if path.suffix.lower() not in (".svg", ".pdf", ".png"):
             self._jobs.failed.emit(f"Cannot save {path.name}: a plot's name ends in .svg, .pdf or .png.")
             return
-        figure, colors, save = self._build(), theme.colors, self._figures.save
+        figure, colors, save = self._builder()(), theme.colors, self._figures.save
         for mark in self.markers:
             axes = figure.axes[mark.axes]
             if mark.x is not None and mark.y is not None:
@@ -113,9 +122,9 @@ class Plot(QWidget):
         assert self.figure is not None
         return self._to_widget(*self.figure.axes[axes].transData.transform((x, y)))
 
-    def _build(self) -> Figure:
+    def _builder(self) -> Callable[[], Figure]:
         size = self.width(), self.height(), self.devicePixelRatioF()
-        return self._figures.build(self._draw, *size, theme.colors)
+        return partial(self._figures.build, self._draw, *size, theme.colors)
 
     def _loaded(self, figures: Any) -> None:
         self._figures = figures

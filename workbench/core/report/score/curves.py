@@ -15,7 +15,7 @@ from workbench.core.diagnosis.adjusted import positive_class
 from workbench.core.diagnosis.points import Band, bands
 from workbench.core.model.model import Model
 from workbench.core.model.pooling import Floats
-from workbench.core.phrases import counted, listed, shortened
+from workbench.core.phrases import counted, shortened
 from workbench.core.report.colors import LIGHT, Colors, mix
 from workbench.core.report.document.blocks import Picture
 from workbench.core.report.score.points import POINTS_PER_NAT, SCALE, signed
@@ -131,7 +131,7 @@ class Curves:
             [model.findings[model.index[name]].display_name for name in pair.findings] for pair in score.pairs
         )
         if pairs := [" with ".join(pair) for pair in titles]:
-            said += f" Further points go to {listed(pairs)}."
+            said += f" Pairs add further points: {'; '.join(pairs)}."
         return said
 
     def height(self, width: float) -> float:

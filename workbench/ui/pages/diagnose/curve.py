@@ -17,7 +17,7 @@ from workbench.ui.widgets.layout import STRETCH, column, row
 from workbench.ui.widgets.text import Label
 
 Align = Qt.AlignmentFlag
-_TOPS = (0.01, 0.02, 0.04, 0.1, 0.2, 0.4, 0.6, 1.0)  # of the scale; each halves to a round figure
+_TOPS = (0.01, 0.02, 0.04, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0)  # of the scale; each halves to a round figure
 
 
 class CurvePlot(QWidget):

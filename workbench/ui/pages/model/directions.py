@@ -8,11 +8,11 @@ from workbench.core.learning.settings import MONOTONE, ScoreSettings
 from workbench.core.phrases import shortened
 from workbench.ui.state.state import State
 from workbench.ui.widgets.choices import Segmented
-from workbench.ui.widgets.layout import add, clear, column, row
+from workbench.ui.widgets.layout import Collapsible, add, clear, column, row
 from workbench.ui.widgets.text import Label
 
 _WAYS = {"": ("any", "Any shape"), "increasing": ("↗", "May only rise"), "decreasing": ("↘", "May only fall")}
-_MOST = 36
+_MOST, _MOST_UNFOLDED = 36, 6
 
 
 class Directions(QWidget):
@@ -24,7 +24,8 @@ class Directions(QWidget):
         self.controls: dict[str, Segmented] = {}
         self._rows = column(gap=3)
         about = Label("Hold a curve so that the risk only rises, or only falls.", "hint", wrap=True)
-        self.setLayout(column(Label("Direction"), about, self._rows, gap=3))
+        self.fold = Collapsible("Direction of the curves", column(about, self._rows, gap=3))
+        self.setLayout(column(self.fold))
 
     def refresh(self) -> None:
         settings, learned = self.state.study.settings, self.state.fit.learned
@@ -39,6 +40,8 @@ class Directions(QWidget):
         # In the table's order, so that rows do not trade places under the pointer.
         ordered = [name for name in {**titles, **held} if name in names]
         if ordered != list(self.controls):
+            if not self.controls:
+                self.fold.set_expanded(len(ordered) <= _MOST_UNFOLDED or bool(held))
             clear(self._rows)
             self.controls = {name: self._add(name, titles.get(name, name)) for name in ordered}
         for name, control in self.controls.items():
