@@ -22,6 +22,7 @@ from workbench.ui.shell.banner import Banner
 from workbench.ui.shell.field_keys import FieldKeys
 from workbench.ui.shell.menus import Menus
 from workbench.ui.shell.rail import PAGES, Rail
+from workbench.ui.shell.restyling import Restyler
 from workbench.ui.shell.status import StatusBar
 from workbench.ui.state.state import State
 from workbench.ui.style.theme import icon, theme
@@ -39,8 +40,7 @@ class MainWindow(QMainWindow):
     def __init__(self, preferences: QSettings) -> None:
         super().__init__()
         theme.apply(str(preferences.value("theme", "system")))
-        self._restyle()
-        theme.restyled.connect(self._restyle)
+        self._restyler = Restyler(self)
         self.state = state = State(preferences, self)
         self.pages: dict[str, Page] = {}
         self.page_name = ""
@@ -55,6 +55,7 @@ class MainWindow(QMainWindow):
         self.recovery = Recovery(state, self.saver)
         self.menus = Menus(self, state, self.opener, self.saver, self.undo_group, self.rail)
         FieldKeys(self)
+        self._restyler.add(self.menuBar(), self.rail, self.banner, self.status)
         self._stack = QStackedWidget()
         frame.setLayout(row(self.rail, (column(self.banner.slot, (self._stack, 1), gap=0), 1), gap=0))
         self.setCentralWidget(frame)
@@ -139,6 +140,7 @@ class MainWindow(QMainWindow):
         self.state.jobs.cancel("page")
         self.build_page(name)
         self.page_name = name
+        self._restyler.bring_up_to_date(self.page)
         if self._stack.currentWidget() is not self.page:
             # The stack would pass the focus from the old page to the new one's first control, where a stray
             # key would change a setting. A page may still take it, as it shows.
@@ -153,6 +155,7 @@ class MainWindow(QMainWindow):
     def _add(self, name: str, page: Page) -> None:
         self.pages[name] = page
         self._stack.addWidget(page)
+        self._restyler.add(page)
         self.undo_group.addStack(page.undo_stack)
 
     def _ask_outcome(self, name: str, imported: Any) -> None:
@@ -174,10 +177,6 @@ class MainWindow(QMainWindow):
             self.go_to("diagnose" if has_model else "start")
 
     # The frame
-
-    def _restyle(self) -> None:
-        self.setStyleSheet("")  # Qt replaces one sheet by another far slower than it sets the first
-        self.setStyleSheet(theme.style_sheet())
 
     def _restore_size(self, geometry: object) -> None:
         self.resize(SIZE.boundedTo(self.screen().availableSize() - FRAME))
