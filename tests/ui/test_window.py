@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QWidget
 
 from tests.ui.driver import load_table, press, settle
 from workbench.core.memory import OUT_OF_MEMORY
+from workbench.core.report.colors import DARK
 from workbench.ui.graph.network_pane import NetworkPane
 from workbench.ui.runtime import compiler
 from workbench.ui.shell.window import MainWindow
+from workbench.ui.style.theme import theme
 from workbench.ui.widgets.plot import Plot
 
 
@@ -104,3 +106,12 @@ def test_a_text_field_lets_the_windows_shortcuts_through(window, data_page, answ
     answers.paths.append(tmp_path / "clinic.bif")
     press(window, "Ctrl+E")
     assert (tmp_path / "clinic.bif").exists()
+
+
+def test_a_hidden_page_follows_the_theme_by_the_time_it_shows(window, data_page):
+    window.show_page("start")
+    try:
+        theme.apply("dark")
+        assert DARK.surface in window.show_page("data").styleSheet()
+    finally:
+        theme.apply("light")

@@ -36,7 +36,7 @@ class Menus(QObject):
         self._model_menu(bar.addMenu("&Model"))
         self._view_menu(bar.addMenu("&View"))
         self._add(bar.addMenu("&Help"), "about", "&About the workbench", self._about)
-        saves = QMenu(window)
+        saves = QMenu(rail)
         saves.addActions([self.actions[name] for name in ("save_model", "save_study", "export_network")])
         rail.save.setMenu(saves)
         rail.share.clicked.connect(self.actions["share"].trigger)

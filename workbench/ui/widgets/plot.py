@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolTip, QWidget
 
@@ -62,6 +62,8 @@ class Plot(QWidget):
         self._image = QImage()
         self._due = False
         self._held: int | None = None
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._render)
         theme.changed.connect(self.redraw)
 
     def plot(self, draw: Callable[[Figure], object] | None) -> None:
@@ -81,9 +83,13 @@ class Plot(QWidget):
         self.update()
 
     def redraw(self) -> None:
-        # A render under way is left to finish, so that a stream of changes still shows something.
+        """Draw again, once the layout has given the widget its size."""
         self._due = True
-        if self._draw is None or not self.isVisible() or self._jobs.running(self):
+        self._soon.start()
+
+    def _render(self) -> None:
+        # A render under way is left to finish, so that a stream of changes still shows something.
+        if not self._due or self._draw is None or not self.isVisible() or self._jobs.running(self):
             return
         if self._figures is None:
             self._jobs.start(self, "", lambda _: _load_figures(), self._loaded)
@@ -128,14 +134,13 @@ class Plot(QWidget):
 
     def _loaded(self, figures: Any) -> None:
         self._figures = figures
-        self.redraw()
+        self._render()
 
     def _show(self, figure: Figure, pixels: bytes, width: int, height: int) -> None:
         self.figure = figure
         self._image = QImage(pixels, width, height, QImage.Format.Format_RGBA8888).copy()
         self.update()
-        if self._due:
-            self.redraw()
+        self._render()
 
     def _to_widget(self, across: float, up: float) -> QPointF:
         image = self._image

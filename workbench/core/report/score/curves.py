@@ -57,7 +57,7 @@ class Panel:
 
     @cached_property
     def labels(self) -> list[str]:
-        labels = [self.variable.labels[state] for state in self.states]
+        labels = [""] if self.variable.is_number else [self.variable.labels[state] for state in self.states]
         if self.slanted:
             return [shortened(label, 14) for label in labels]
         return [
@@ -212,9 +212,7 @@ class Curves:
 
 
 def _row_height(row: list[Panel]) -> float:
-    lines = max(
-        1 + label.count("\n") * (not panel.variable.is_number) for panel in row for label in panel.labels
-    )
+    lines = max(1 + label.count("\n") for panel in row for label in panel.labels)
     return _TITLE + _PLOT + (_SLANTED if any(panel.slanted for panel in row) else _TICKS * (lines + 1))
 
 

@@ -112,7 +112,7 @@ class Refit(QWidget):
         self.worth = QSpinBox(minimum=0, maximum=1_000_000, value=10, suffix=" patients")
         self.worth.setAccessibleName("What each row of the present tables is worth")
         self.choose = button("Refit from a table…", self._choose, "primary")
-        self.table, self.notices = OtherTable(editor.state.jobs), NoticeList(stacked=True)
+        self.table, self.notices = OtherTable(editor.state), NoticeList(stacked=True)
         about = Label(
             "Update every probability from a table of patients. The arcs stay. Columns are matched to nodes "
             "by name; rows may have gaps, and a node may have no column.",
