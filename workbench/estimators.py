@@ -57,7 +57,9 @@ class _Learner(ClassifierMixin, BaseEstimator):
         self._columns = list(frame.columns)
         if isinstance(X, pd.DataFrame):
             self.feature_names_in_ = np.array(self._columns, object)
-        self.notices_ = [notice.message for notice in (*study.notices, *learned.notices)]
+        # An estimator treats its classes alike, so it need not know which is positive.
+        notices = [notice for notice in study.notices if notice.kind != "positive"]
+        self.notices_ = [notice.message for notice in (*notices, *learned.notices)]
         for message in self.notices_:
             warnings.warn(message, WorkbenchWarning, stacklevel=2)
         return self

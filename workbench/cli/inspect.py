@@ -24,6 +24,7 @@ from workbench.core.data.reading.source import Source
 from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import counted, listed
+from workbench.core.report.flow import FLOW_HEADER, flow_rows
 
 _SHOWN_LABELS = 20
 
@@ -52,6 +53,7 @@ def command(table: str, as_json: bool, **flags: Any) -> None:
             "rows": len(source.frame),
             "target": schema.target,
         }
+        about |= {"flow": cohort.flow} if cohort else {}
         print_json(
             about | {"reading": reading, "sheets": source.sheets, "columns": columns, "notices": notices}
         )
@@ -69,6 +71,10 @@ def command(table: str, as_json: bool, **flags: Any) -> None:
             for each in columns
         ]
         print_table(("Column", "Type", "Role", "Gaps", "Distinct", "Values"), rows, right=(3, 4))
+        if cohort and cohort.flow:
+            print_table(
+                FLOW_HEADER, flow_rows(cohort.flow, cohort.patients), title="Flow of patients", right=(1, 2)
+            )
     print_notices(notices)
 
 
@@ -77,6 +83,7 @@ def _describe(series: pd.Series, schema: Schema, cohort: Cohort | None) -> dict[
     name, settings = str(series.name), schema.column(str(series.name))
     role: str = "outcome" if name == schema.target else settings.role
     about: dict[str, Any] = {"name": name, "title": settings.title, "unit": settings.unit}
+    about |= {"formula": settings.formula} if settings.formula else {}
     if is_date(series):
         role = "excluded" if role in ("auto", "finding") else role
         about |= {"type": "date", "gaps": int(series.isna().sum()), "distinct": series.nunique()}

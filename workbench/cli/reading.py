@@ -51,12 +51,12 @@ _MAPPING = [
     click.option("--relabel", metavar="COLUMN:THEIRS=OURS", multiple=True, help="Read a label as another."),
 ]
 _COLUMNS = [
-    click.option("--target", metavar="COLUMN", help="The outcome."),
+    click.option("--where", metavar="EXPRESSION", multiple=True, help="Keep the rows that meet this."),
+    click.option("--derive", metavar="NAME=EXPRESSION", multiple=True, help="Add a column."),
+    click.option("--target", metavar="COLUMN", help="The outcome, or a cut such as 'hba1c >= 6.5'."),
     click.option("--positive", metavar="LABEL", help="The outcome value that counts as positive."),
     click.option("--group", metavar="COLUMN", help="The patient or site, whose rows stay in one fold."),
-    click.option(
-        "--exclude", metavar="COLUMNS", multiple=True, help="Columns to leave out: a,b or repeated."
-    ),
+    click.option("--exclude", metavar="COLUMNS", multiple=True, help="Columns to leave out: a,b or lab_*."),
     click.option(
         "--include", metavar="COLUMNS", multiple=True, help="Use these although they were set aside."
     ),
@@ -97,4 +97,5 @@ def open_study(
     path: PathLike, progress: Progress = SILENT, *, moved_table: str | None, **flags: Any
 ) -> Study:
     """The study of a table or a study file, with the flags as its options."""
+    flags["where"] = flags.get("where") or None  # with no flag, a study keeps its own filter
     return Study.open(path, table=moved_table, progress=progress, **flags)

@@ -2,12 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from workbench.core.data.coding import POOLED, encode, fit_variable
+from workbench.core.data.coding import encode, fit_variable
 from workbench.core.data.cohort import prepare
 from workbench.core.data.column import read_column
 from workbench.core.data.identifiers import looks_like_identifier
 from workbench.core.data.schema import ColumnSettings, Schema
-from workbench.core.data.variable import UNKNOWN
+from workbench.core.data.variable import POOLED, UNKNOWN
 from workbench.core.errors import WorkbenchError
 
 RNG = np.random.default_rng(0)

@@ -68,7 +68,7 @@ def test_a_model_knows_its_gap_codes_and_slips_do_not_widen_its_range():
         return values
 
     study = study_of(pressure)
-    assert "-135, -120, 13585 and 14020" in notice(study, "impossible").message
+    assert "-135, -120, 13585 and 14020" in notice(study, "slip").message
     model = study.learn("naive_bayes")
     low, high = model.core.findings[model.core.index["x"]].span
     assert 60 <= low < high <= 220

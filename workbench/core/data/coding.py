@@ -12,13 +12,16 @@ from workbench.core.data.cells import GAP_WORDS, cell_text, parse_number
 from workbench.core.data.column import Column, distinct_cells, read_labels, read_numbers, recode
 from workbench.core.data.cuts import rounded_span
 from workbench.core.data.evidence import Evidence
+from workbench.core.data.formulas.cases import worked_out
 from workbench.core.data.mapping import Cases, as_cases
+from workbench.core.data.notice import Notice
+from workbench.core.data.plausible import rounded_quartiles
 from workbench.core.data.schema import Schema
 from workbench.core.data.values import parse_value
-from workbench.core.data.variable import UNCERTAIN, UNKNOWN, States, Variable, interval_labels
+from workbench.core.data.variable import POOLED, UNCERTAIN, UNKNOWN, States, Variable, interval_labels
 from workbench.core.parallel import parallel_map
+from workbench.core.phrases import named
 
-POOLED = "other (rare)"
 _MANY_LABELS = 20  # a column with no more labels than this keeps them all
 _MOST_LABELS = 60
 
@@ -55,8 +58,10 @@ def _fit_states(column: Column, cuts: tuple[float, ...]) -> Variable:
     if column.levels is not None:
         seen = column.levels[counts > 0]
         states = np.searchsorted(cuts, column.levels, side="right")
-        span = rounded_span(float(seen[0]), float(seen[-1])) if cuts and len(seen) else None
-        shape = {"labels": interval_labels(cuts), "cuts": cuts, "span": span}
+        span = rounded_span(float(seen[0]), float(seen[-1])) if len(seen) > (not cuts) else None
+        whole = not (seen % 1).any()
+        shape = {"labels": interval_labels(cuts, whole), "cuts": cuts, "span": span, "whole": whole}
+        shape["quartiles"] = span and rounded_quartiles(seen, counts[counts > 0])
         rows = np.bincount(states, counts, len(cuts) + 1).astype(np.int64).tolist()
     else:
         kept = named_labels(column)
@@ -82,6 +87,7 @@ def _fit_states(column: Column, cuts: tuple[float, ...]) -> Variable:
         title=settings.title,
         unit=settings.unit,
         part=settings.part,
+        formula=settings.formula,
         gap_codes=tuple(code for code in settings.gap_codes if code not in column.private),
         **shape,
     )
@@ -120,6 +126,7 @@ def encode(
 ) -> Encoded:
     """Raw cases as evidence. `mapping.as_cases` matches the columns, with `schema` and `typed`."""
     cases = as_cases(frame, findings, schema, typed)
+    cases = _with_derived(cases, findings)
     series = dict(cases.frame.items())
     shape = (len(findings), len(frame))
     states, unusable, outside = (
@@ -150,6 +157,16 @@ def encode(
     absent = tuple(finding.name for finding in findings if finding.usable and finding.name not in series)
     evidence = Evidence(np.ascontiguousarray(states.T), numbers.T, dict(sorted(likelihoods.items())))
     return Encoded(evidence, unusable.T, outside.T, absent, cases)
+
+
+def _with_derived(cases: Cases, findings: Sequence[Variable]) -> Cases:
+    if not any(finding.formula for finding in findings):
+        return cases
+    series = dict(cases.frame.items())
+    series |= dict(worked_out(findings, series))
+    added = {name: name for name in series if name not in cases.columns}
+    notices = [Notice("derived", f"Worked out {named(list(added), 10)}.")] * bool(added)
+    return Cases(pd.DataFrame(series, copy=False), cases.columns | added, cases.notices + notices)
 
 
 class _Cells(NamedTuple):

@@ -10,20 +10,22 @@ import pandas as pd
 from msgspec import UNSET, structs
 from numpy.typing import NDArray
 
-from workbench.core.data.coding import POOLED, column_states, named_labels
+from workbench.core.data.coding import column_states, named_labels
 from workbench.core.data.column import Column, is_date, read_column
 from workbench.core.data.duplicates import duplicate_notices, duplicate_rows
 from workbench.core.data.evidence import Evidence
+from workbench.core.data.flow import Exclusion, filtered
+from workbench.core.data.formulas.lineage import with_inputs, without_outcome_sources
 from workbench.core.data.identifiers import all_different, looks_like_identifier
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.notices.columns import stray_text_notices
 from workbench.core.data.positive import positive_label, sounds_healthy
 from workbench.core.data.schema import ColumnSettings, Schema
 from workbench.core.data.screening.measurements import read_measured
-from workbench.core.data.screening.patients import group_numbers
+from workbench.core.data.screening.patients import find_patient, group_numbers
 from workbench.core.data.screening.privacy import with_private_spellings
 from workbench.core.data.screening.screen import identifier_notice, screen
-from workbench.core.data.variable import UNKNOWN, Variable
+from workbench.core.data.variable import POOLED, UNKNOWN, Variable
 from workbench.core.data.weights import Floats, Weights
 from workbench.core.errors import WorkbenchError
 from workbench.core.parallel import parallel_map
@@ -49,6 +51,9 @@ class Cohort:
     positive_known: bool = True  # if not, `positive` is only the outcome that figures are given for
     patient_numbers: NDArray[np.int64] | None = None  # each row's patient, where patients recur
     set_aside: dict[str, str] = field(default_factory=dict)  # columns left out unasked: their notices' kinds
+    flow: tuple[Exclusion, ...] = ()  # how the table's rows became these
+    where: str = ""  # the filter, without any condition on an identifier
+    inputs: tuple[Variable, ...] = ()  # no findings themselves, but needed to work out the derived ones
 
     def __len__(self) -> int:
         return len(self.y)
@@ -130,7 +135,7 @@ class Cohort:
         states = np.full((len(findings), len(self)), UNKNOWN, np.int16)
         numbers = np.zeros(states.shape)  # the rows of labels are never touched, and so take no memory
         for place, finding in enumerate(findings):
-            if finding.usable and not finding.auxiliary:
+            if finding.usable and finding.name in columns:
                 column_states(columns[finding.name], finding, UNKNOWN, states[place])
                 if finding.is_number:
                     numbers[place] = columns[finding.name].numbers
@@ -138,13 +143,15 @@ class Cohort:
 
 
 def prepare(frame: pd.DataFrame, schema: Schema, table_hash: str = "", progress: Progress = SILENT) -> Cohort:
-    """Clean the columns, leave out the rows with no outcome, and take the safe readings of `screening`."""
+    """Filter the rows, clean the columns, and take the safe readings. The frame has its derived columns."""
     series = {str(name): column for name, column in frame.items()}
     _check_names(frame, schema)
     assert schema.target is not None
     target = _read_outcome(series[schema.target], schema.column(schema.target))
-    rows = np.flatnonzero(~target.gaps)
-    outcome, y, notices = _outcome_variable(target)
+    flow = filtered(frame, schema)
+    outcome, y, notices = _outcome_variable(target.take(np.flatnonzero(flow.kept)) if flow.steps else target)
+    flow.exclude(target.gaps, f"No '{schema.target}' recorded")
+    rows = np.flatnonzero(flow.kept)
     names = [name for name in series if name != schema.target]
     findings, identifiers, aside, remarks = _read_columns(series, names, schema, rows, progress.part(0, 0.6))
     group = schema.group
@@ -152,7 +159,8 @@ def prepare(frame: pd.DataFrame, schema: Schema, table_hash: str = "", progress:
     positive, known = _positive(outcome, schema.positive)
     cohort = Cohort(findings, outcome, y, groups, rows, positive, table_hash, (*notices, *remarks), group)
     cohort = replace(cohort, positive_known=known).setting_aside(aside)
-    cohort = screen(cohort, identifiers, schema, progress.part(0.6, 1))
+    cohort = without_outcome_sources(cohort, schema, series)
+    cohort = with_inputs(screen(cohort, identifiers, schema, progress.part(0.6, 1)), schema, frame)
     if not cohort.findings:
         why = [notice for notice in cohort.notices if notice.column in cohort.set_aside][:5]
         message = f"The table has no findings to learn '{schema.target}' from."
@@ -166,10 +174,16 @@ def prepare(frame: pd.DataFrame, schema: Schema, table_hash: str = "", progress:
         message = f"Left out as duplicates: {counted(int(repeats.sum()), 'row')}."
         remedy = Remedy("Keep them", options={"drop_duplicates": False})
         notices.append(Notice("duplicates_dropped", message, remedy=remedy))
+        flow.exclude(np.isin(np.arange(len(frame)), cohort.rows[repeats]), "Duplicate of an earlier row")
         cohort = cohort.take(~repeats)
     elif not schema.independent_rows and cohort.patient_numbers is None:
         notices += duplicate_notices(cohort, frame)
-    return replace(cohort, notices=(*cohort.notices, *notices))
+    return replace(
+        cohort,
+        notices=(*cohort.notices, *notices),
+        flow=tuple(flow.steps),
+        where=" and ".join(flow.conditions),
+    )
 
 
 def _read_columns(
@@ -270,6 +284,7 @@ def _outcome_variable(target: Column) -> tuple[Variable, NDArray[np.uint8], list
         labels,
         counts=tuple(counts[seen].tolist()),
         title=settings.title,
+        formula=settings.formula,
         gap_codes=settings.gap_codes,
         aliases={alias: label for alias, label in settings.merges.items() if label in labels},
     )
@@ -305,3 +320,18 @@ def _column_notices(column: Column) -> list[Notice]:
     )
     message = f"In '{name}', {labels} pooled as '{POOLED}'."
     return [Notice("pooled", message, name)] if pooled else []
+
+
+def find_groups(
+    frame: pd.DataFrame, schema: Schema, rows: NDArray[np.intp], y: NDArray[np.uint8], target: str
+) -> Column | None:
+    """The column that groups these rows, in a table that is only tested on: as chosen, or the patient."""
+    series = {str(name): column for name, column in frame.items()}
+    if schema.group is not None:
+        return read_column(series[schema.group], schema.column(schema.group)).take(rows)
+    if schema.independent_rows:
+        return None
+    findings, identifiers, _, _ = _read_columns(
+        series, [n for n in series if n != target], schema, rows, SILENT
+    )
+    return find_patient(identifiers, findings, y)

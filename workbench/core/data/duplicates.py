@@ -65,7 +65,7 @@ def duplicate_notices(cohort: "Cohort", frame: pd.DataFrame) -> list[Notice]:
         order = rng.permutation(np.flatnonzero(cohort.y == outcome))
         shuffled = (np.roll(c.codes[order], rng.integers(len(order) or 1)) for c in cohort.findings)
         by_chance += int(repeated_rows(shuffled, len(order)).sum())
-    if repeats <= 2 * max(by_chance, _near_misses(cohort)):
+    if repeats <= 2 * max(by_chance, _near_misses(cohort)) + 2:
         return []
     message = (
         f"{counted(repeats, 'row')} of {rows:,} {'is a duplicate' if repeats == 1 else 'are duplicates'} "

@@ -28,6 +28,7 @@ class ColumnSettings(Struct, frozen=True, kw_only=True, omit_defaults=True, forb
     part: Part | None = None  # if it was split from a column whose role is "split"
     known_as: str | None = None  # its name in a finished model; "" if it is none of the model's columns
     model_unit: str = ""  # its unit in a finished model that records none
+    formula: str = ""  # the expression that it is derived by; "" for a column of the table
 
 
 _UNSET = ColumnSettings()
@@ -42,6 +43,7 @@ class Schema(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     drop_duplicates: bool = False  # learn from only the first of rows that agree in every column
     independent_rows: bool = False  # each row is a different patient, whatever seems to recur
     min_patients: Annotated[int, Meta(ge=1)] = 5  # a label that fewer have is never stored
+    where: str = ""  # an expression: only the rows that meet it are used
 
     def column(self, name: str) -> ColumnSettings:
         """A column's settings. Either a column's parts are in use, or the column as a whole."""
@@ -60,6 +62,11 @@ class Schema(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
         """A copy in which one column's settings are changed."""
         edited = structs.replace(self.columns.get(name, _UNSET), **changes)
         return structs.replace(self, columns={**self.columns, name: edited})
+
+    @property
+    def formulas(self) -> dict[str, str]:
+        """Each derived column's expression."""
+        return {name: column.formula for name, column in self.columns.items() if column.formula}
 
     @property
     def group(self) -> str | None:

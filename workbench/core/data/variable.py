@@ -10,23 +10,13 @@ from msgspec import UNSET, UnsetType
 from numpy.typing import NDArray
 
 from workbench.core.data.cells import Part, cell_text, parse_number, spelling_key
+from workbench.core.data.positive import positive_label
 from workbench.core.data.units import Measure
 from workbench.core.data.values import Value
 
 NOT_RECORDED = "not recorded"
-_AFFIRMATIVE = (
-    "yes",
-    "y",
-    "true",
-    "1",
-    "positive",
-    "present",
-    "malignant",
-    "dead",
-    "died",
-    "disease",
-    "sick",
-)
+POOLED = "other (rare)"
+DATE_UNIT = "YYYY-MM-DD"  # marks a date, which a model takes only to work out a derived finding
 
 # An array of states may also hold these codes.
 UNKNOWN = -1  # summed out over every state, "not recorded" included
@@ -54,6 +44,7 @@ class Variable:
     faults: tuple[str, ...] = ()  # of a target in an expert's network: the labels that are diagnoses
     positive_rates: tuple[float, ...] = ()  # of a test added from the literature: P(positive | each class)
     part: Part | None = None  # if it was split from a column of several findings
+    formula: str = ""  # the expression that works it out from other findings, if it is derived
 
     @property
     def states(self) -> tuple[str, ...]:
@@ -120,10 +111,13 @@ class Variable:
 
     @property
     def affirmative(self) -> str | None:
-        """Of two labels, the one that reads as "yes". Beside 2, a 1 could mean either."""
-        if self.size != 2 or {"1", "2"} <= set(self.labels):
-            return None
-        return next((label for label in self.labels if label.lower() in _AFFIRMATIVE), None)
+        """Of two labels, the one that reads as "yes" or as the disease."""
+        return positive_label(self.states)
+
+    @property
+    def pool(self) -> str | None:
+        """The label that stands for all the rare ones, if there is one."""
+        return self.labels[-1] if self.labels[-1].rstrip("*") == POOLED else None
 
     def interval_named(self, text: str) -> int | None:
         """The interval that has this name. A number always goes by its value, even if a state is named so."""

@@ -10,10 +10,13 @@ import numpy as np
 
 from workbench.core.data.cells import GAP_WORDS, cell_text, name_key, parse_number, spelling_key
 from workbench.core.data.evidence import Evidence
+from workbench.core.data.formulas.dates import days_since_1970
+from workbench.core.data.formulas.names import inputs_of
 from workbench.core.data.parts import split_cell, wholes_of
+from workbench.core.data.plausible import limits
 from workbench.core.data.units import Measure
 from workbench.core.data.values import Value, parse_pair, typed_value
-from workbench.core.data.variable import NOT_RECORDED, UNCERTAIN, UNKNOWN, Variable
+from workbench.core.data.variable import DATE_UNIT, NOT_RECORDED, UNCERTAIN, UNKNOWN, Variable
 from workbench.core.diagnosis.uncertain import Options, likelihoods_of, options_of, options_text, range_of
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.model import Model
@@ -35,6 +38,7 @@ class Entry:
     number: float = math.nan
     likelihoods: tuple[float, ...] = ()  # of each state, where `state` is UNCERTAIN
     given: str = ""  # what was typed, if that was in another unit
+    origin: str = ""  # the entries that it was worked out from, if it was
 
     @property
     def conversion(self) -> str:
@@ -49,7 +53,7 @@ class Entry:
 
     @property
     def phrase(self) -> str:
-        return f"{self.variable.display_name} = {self.shown}"
+        return f"{self.variable.display_name} = {self.shown}" + f" (from {self.origin})" * bool(self.origin)
 
 
 def read_findings(model: Model, findings: Mapping[str, object]) -> dict[int, Entry]:
@@ -58,7 +62,23 @@ def read_findings(model: Model, findings: Mapping[str, object]) -> dict[int, Ent
         raise WorkbenchError("Give the findings as a dictionary of names and values.")
     named = by_column(model, split_findings(model.findings, findings.items()))
     entries = {column: read_value(model.findings[column], named[column]) for column in sorted(named)}
-    return {column: entry for column, entry in entries.items() if entry is not None}
+    known = {entry.variable.name: entry for entry in entries.values() if entry is not None}
+    if derived := worked_out(model, known):
+        # An input that the networks do not hold has done its work, and is named in its finding's origin.
+        held = {variable.name for member in model.members for variable in member.variables}
+        inputs = inputs_of(model.findings)
+        spent = {each for name in derived for each in inputs[name]} - held - set(derived)
+        known = {name: entry for name, entry in (known | derived).items() if name not in spent}
+    return {model.index[name]: known[name] for name in sorted(known, key=model.index.__getitem__)}
+
+
+def worked_out(model: Model, entries: Mapping[str, Entry]) -> dict[str, Entry]:
+    """The derived findings that follow from these entries, by name."""
+    if not any(finding.formula for finding in model.findings):
+        return {}
+    from workbench.core.diagnosis.derived import derived_entries  # which loads pandas
+
+    return derived_entries(model, entries, read_value)
 
 
 def split_findings(
@@ -179,6 +199,14 @@ def _number_entry(variable: Variable, typed: Value) -> Entry:
     if (likelihoods := variable.beyond(value)) is not None:
         return Entry(variable, UNCERTAIN, text, likelihoods=tuple(likelihoods.tolist()), given=given)
     low, high = variable.span or (-math.inf, math.inf)
+    floor, ceiling = limits(variable)
+    if not (value.bound or floor <= value.limit <= ceiling):
+        trained = f"{cell_text(low)} to {cell_text(high)} {variable.unit}".strip()
+        bound = f"<{cell_text(low)}" if value.limit < low else f">{cell_text(high)}"
+        raise WorkbenchError(
+            f"{variable.display_name} = {text} is too far outside the training range, {trained}. "
+            f"Check the value and its unit. If it is right, enter {bound}."
+        )
     state = int(variable.intervals(np.array([value.number]))[0])
     return Entry(variable, state, text, not low <= value.limit <= high, value.number, given=given)
 
@@ -206,10 +234,14 @@ def _read_label(variable: Variable, text: str) -> Entry | None:
         return Entry(variable, state, variable.labels[state])
     if spelling_key(text) in _UNKNOWN_LABEL:
         return None
+    if variable.unit == DATE_UNIT and math.isnan(days_since_1970(text)):
+        raise WorkbenchError(f"{variable.display_name} takes a date such as 2024-03-25, not {quoted(text)}.")
     if not variable.usable and spelling_key(text) != NOT_RECORDED:
         return Entry(variable, 0, text)  # the model kept none of this column's labels to check it against
     allowed = named(variable.labels, 70)
     advice = " Leave it out if it is unknown." if spelling_key(text) == NOT_RECORDED else ""
+    if variable.pool and not advice:
+        advice = f" Give '{variable.pool}' for one that few training patients had."
     raise WorkbenchError(
         f"{variable.display_name} cannot be {quoted(text)}. Its values are {allowed}.{advice}"
     )

@@ -88,7 +88,7 @@ def open_study_table(
 
 def fit_schema(schema: Schema, source: "Source") -> tuple[Schema, list[Notice]]:
     """The schema without the columns that are gone, and with what the file says of new ones."""
-    names = set(source.frame.columns)
+    names = {*source.frame.columns, *schema.formulas}
     gone = [name for name in dict.fromkeys([schema.target, *schema.columns]) if name and name not in names]
     columns = source.schema.columns | {
         name: column for name, column in schema.columns.items() if name in names

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.core.data.cohort import Cohort, prepare
-from workbench.core.data.notice import Notice
+from workbench.core.data.notice import Notice, doubts_of
 from workbench.core.data.schema import Schema
 from workbench.core.data.variable import Variable
 from workbench.core.learning.annealing import learn_annealing
@@ -76,7 +76,11 @@ def learn_structure(training: Training, settings: Settings, progress: Progress =
             structure = replace(structure, members=tuple(map(training.soften, structure.members)))
         notices += coding.notices
     notices += _unusable_notices(findings, settings)
+    findings += cohort.inputs
     model = Model(findings, cohort.outcome, structure.members, card, structure.pooling, structure.score)
+    if any(notice.doubt for notice in cohort.notices):
+        doubts = doubts_of(cohort.notices, {name for arc in model.arcs for name in arc})
+        model = replace(model, card=msgspec.structs.replace(card, doubts=doubts))
     return Learned(model, structure.trace, tuple(notices))
 
 
@@ -124,7 +128,8 @@ def _card(cohort: Cohort, settings: Settings) -> Card:
         settings=values,
         rows=cohort.patients,
         table_hash=cohort.table_hash,
-        positive=cohort.positive,
+        where=cohort.where,
+        positive=cohort.positive if cohort.positive_known else None,
     )
 
 

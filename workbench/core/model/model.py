@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Struct, structs
 from numpy.typing import NDArray
 
+from workbench.core.data.notice import Doubt, Notice
 from workbench.core.data.variable import Variable
 from workbench.core.model.network import Network
 from workbench.core.model.pooling import Pooling
@@ -64,6 +65,13 @@ class Card(Struct, frozen=True, kw_only=True):
     definitions: dict[str, str] = {}  # the author's, of the outcome and of findings, by name
     positions: dict[str, tuple[float, float]] = {}
     edits: tuple[str, ...] = ()  # what was changed since it was learned or imported: "added the node 'fever'"
+    where: str = ""  # the filter that its training rows met
+    doubts: tuple[Doubt, ...] = ()  # what was still unclear about its table when it was learned
+
+    @property
+    def warnings(self) -> list[Notice]:
+        """The doubts as notices, to stand beside each answer and figure."""
+        return [Notice(each.kind, each.message, serious=True, columns=each.columns) for each in self.doubts]
 
     def edited(self, edit: str) -> "Card":
         """The card after a change that moves the answers, so that its validation no longer applies."""

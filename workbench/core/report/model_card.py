@@ -25,7 +25,10 @@ def model_card(model: Model) -> list[tuple[str, str]]:
     findings = counted(sum(not finding.auxiliary for finding in model.findings), "finding")
     rows = [("Estimates", f"{model.outcome.display_name}, from {findings}")]
     rows += [("Trained on", training(model))] + [("Edited", edits(model))] * bool(card.edits)
-    rows += [("Validation", validation(model))]
+    rows += [("Only those with", card.where)] * bool(card.where)
+    rows += [("In doubt", " ".join(doubt.message for doubt in card.doubts))] * bool(card.doubts)
+    derived = [f"{each.name} = {each.formula}" for each in (model.outcome, *model.findings) if each.formula]
+    rows += [("Derived", "; ".join(derived))] * bool(derived) + [("Validation", validation(model))]
     if card.validation is not None:
         rows += _figures(card.validation.metrics)
     if card.threshold is not None:

@@ -1,12 +1,15 @@
 """Turn options, the command line's flags as keywords, into reading options, a schema and settings."""
 
 import difflib
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
 from typing import Any
 
 from msgspec import structs
 
 from workbench.core.data.cells import cell_text
+from workbench.core.data.formulas.syntax import parse
 from workbench.core.data.notice import COLUMN_OPTIONS, MAPPING_OPTIONS
 from workbench.core.data.reading.options import ReadOptions, make_options
 from workbench.core.data.schema import ColumnSettings, Schema
@@ -20,6 +23,8 @@ Options = dict[str, Any]
 DEFAULT_LEARNER = "ccbn"
 _SWITCHES = ("drop_duplicates", "independent_rows")
 _SCHEMA = (
+    "where",
+    "derive",
     "target",
     "positive",
     "group",
@@ -72,6 +77,7 @@ def choose_reading(reading: ReadOptions, given: Options) -> ReadOptions:
 
 def choose_schema(schema: Schema, names: list[str], given: Options) -> Schema:
     """The schema of a table with these column names, overruled by the options given."""
+    schema, names = _choose_cohort(schema, names, given)
     if "target" in given and (target := _column(given["target"], names)) != schema.target:
         schema = structs.replace(schema, target=target, positive=None)
     if "positive" in given:
@@ -84,6 +90,8 @@ def choose_schema(schema: Schema, names: list[str], given: Options) -> Schema:
     for option, changes in COLUMN_OPTIONS.items():
         for name in choose_columns(given.get(option, ()), names):
             if option == "exclude" and name == schema.target:
+                if "*" in str(given[option]):  # a pattern stands for findings
+                    continue
                 raise WorkbenchError(f"'{name}' is the outcome, so it cannot be excluded.")
             schema = schema.edit(name, **changes)
     if "group" in given:
@@ -107,6 +115,43 @@ def choose_schema(schema: Schema, names: list[str], given: Options) -> Schema:
             codes = tuple(dict.fromkeys([*column.gap_codes, code.strip()]))
             columns[each] = structs.replace(column, gap_codes=codes)
     return structs.replace(schema, columns=columns)
+
+
+def _choose_cohort(schema: Schema, names: list[str], given: Options) -> tuple[Schema, list[str]]:
+    """The schema with the filter and the derived columns that are given, and the columns' names then."""
+    if "where" in given:
+        parts = [text.strip() for text in _entries(given["where"]) if text.strip()]
+        bracketed = (f"({text})" if len(parts) > 1 and parse(text).op == "or" else text for text in parts)
+        schema = structs.replace(schema, where=" and ".join(bracketed))
+    formulas = dict(_formulas(given.get("derive", ())))
+    target = str(given.get("target", ""))
+    if re.search("[<>=≤≥]", target) and target.casefold() not in map(str.casefold, [*names, *formulas]):
+        formulas[target] = target  # an outcome from a cut, named after it
+    for name, text in formulas.items():
+        if name in names and name not in schema.formulas:
+            raise WorkbenchError(f"The table has a column '{name}' already. Derive it under another name.")
+        if text:
+            schema, names = schema.edit(name, formula=text), list(dict.fromkeys([*names, name]))
+            continue
+        if name not in names:
+            raise WorkbenchError(f"'{name}' needs an expression.")
+        schema = structs.replace(schema, columns={n: c for n, c in schema.columns.items() if n != name})
+        schema = structs.replace(schema, target=None, positive=None) if name == schema.target else schema
+        names = [each for each in names if each != name]
+    return schema, names
+
+
+def _formulas(given: Any) -> Iterator[tuple[str, str]]:
+    """Names and expressions, from a mapping or from texts such as `bmi = weight / height ** 2`."""
+    if not isinstance(given, Mapping):
+        found = [re.fullmatch(r"\s*(`[^`]+`|[^=<>!`]+)\s*=(?!=)(.*)", text, re.S) for text in _entries(given)]
+        if not all(found):
+            raise MisplacedOption("{} takes NAME = EXPRESSION, as in bmi = weight / height ** 2.", "derive")
+        given = {each[1].strip("`"): each[2] for each in found if each}
+    for name, text in given.items():
+        if not str(name).strip():
+            raise WorkbenchError("A derived column needs a name.")
+        yield str(name).strip(), "" if text is None else str(text).strip()
 
 
 def _by_column(option: str, given: Any, names: list[str]) -> Iterator[tuple[str, Any]]:
@@ -200,9 +245,31 @@ def _entries(value: object) -> list[str]:
 
 
 def choose_columns(value: object, names: list[str]) -> list[str]:
-    """The columns that a value lists. A comma parts names, unless the whole is a column's name."""
+    """The columns that a value lists. A comma parts names, and * stands for any letters, as in `lab_*`."""
     parts = (part for entry in _entries(value) for part in ([entry] if entry in names else entry.split(",")))
-    return list(dict.fromkeys(_column(part, names) for part in parts if part.strip()))
+    return list(dict.fromkeys(name for part in parts if part.strip() for name in _matching(part, names)))
+
+
+def _matching(asked: str, names: list[str]) -> list[str]:
+    if "*" not in asked or asked in names:
+        return [_column(asked, names)]
+    pattern = re.sub(r"[\[?]", r"[\g<0>]", asked.strip().casefold())
+    return [name for name in names if fnmatchcase(name.casefold(), pattern)] or [_column(asked, names)]
+
+
+def with_tier_patterns(settings: Settings, names: list[str]) -> Settings:
+    """The settings with each pattern in a tier replaced by those of its columns that have no tier yet."""
+    taken = {name for tier in settings.tiers for name in tier}
+    if not any("*" in name and name not in names for name in taken):
+        return settings
+    tiers: list[list[str]] = []
+    for tier in settings.tiers:
+        found = [
+            name for entry in tier for name in _matching(entry, names) if name in tier or name not in taken
+        ]
+        tiers.append(list(dict.fromkeys(found)))
+        taken.update(found)
+    return settings.change(tiers=tiers)
 
 
 def _column(asked: object, names: list[str]) -> str:

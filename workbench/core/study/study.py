@@ -14,6 +14,9 @@ from msgspec import structs
 
 from workbench.core.api import DiagnosticModel
 from workbench.core.data.cohort import Cohort, prepare
+from workbench.core.data.column import read_column
+from workbench.core.data.flow import Exclusion, filtered
+from workbench.core.data.formulas.derive import with_derived
 from workbench.core.data.mapping import frame_schema
 from workbench.core.data.notice import Notice, Remedy, warn
 from workbench.core.data.notices.review import review
@@ -22,6 +25,7 @@ from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.reader import open_table, read_pasted
 from workbench.core.data.reading.source import Source
 from workbench.core.data.schema import Schema
+from workbench.core.data.screening.privacy import fewest_patients, with_private_labels
 from workbench.core.errors import MisplacedOption, WorkbenchError
 from workbench.core.files import PathLike
 from workbench.core.formats.document import STUDY
@@ -36,6 +40,7 @@ from workbench.core.study.options import (
     choose_reading,
     choose_schema,
     sort_options,
+    with_tier_patterns,
 )
 
 if TYPE_CHECKING:
@@ -71,6 +76,10 @@ class Study:
     settings: Settings = field(default_factory=CCBNSettings)
     untuned: Settings | None = None  # the settings before any were picked by their results on this table
     pasted: str | None = None  # the text of a table that has no file
+
+    def __post_init__(self) -> None:
+        # The source always holds the derived columns, so that all else takes them for the table's own.
+        object.__setattr__(self, "source", with_derived(self.source, self.schema))
 
     def __repr__(self) -> str:
         about = f"{len(self.source.frame):,} rows, outcome {self.schema.target!r}, {self.settings.learner}"
@@ -137,7 +146,22 @@ class Study:
         """What a study file holds of this study: where the table is and the choices, but no patient."""
         settings: Any = self.settings, self.untuned
         reading = structs.replace(self.reading, sheet=self.source.options.sheet)
-        return StudyFile(str(self.source.path or ""), self.source.hash, reading, self.schema, *settings)
+        return StudyFile(
+            str(self.source.path or ""), self.source.hash, reading, self._storable_schema(), *settings
+        )
+
+    def _storable_schema(self) -> Schema:
+        """The schema without rare labels in an order. Moving one label lists them all."""
+        schema, frame = self.schema, self.source.frame
+        for name in (name for name, each in schema.columns.items() if each.order and name != schema.target):
+            fewest = fewest_patients(schema.min_patients, len(frame))
+            column = with_private_labels(read_column(frame[name], schema.column(name)), None, fewest)
+            with suppress(WorkbenchError):
+                column = self.cohort.by_name.get(name, column)
+            schema = schema.edit(
+                name, order=tuple(n for n in column.settings.order if n not in column.private)
+            )
+        return schema
 
     def save(self, path: PathLike) -> None:
         """Write a study file, named *.bnstudy."""
@@ -154,7 +178,13 @@ class Study:
         reading, columns, learner = sort_options(options)
         study = self.read_again(choose_reading(self.reading, reading), progress) if reading else self
         schema = choose_schema(study.schema, list(study.source.frame.columns), columns)
-        return replace(study, schema=schema, settings=change_settings(study.settings, learner))
+        study = replace(study, schema=schema, settings=change_settings(study.settings, learner))
+        if schema.where and columns.keys() & {"where", "derive"}:
+            filtered(study.source.frame, schema)  # a mistake shows now, and not at learning
+        if schema.target and any("*" in name for tier in study.settings.tiers for name in tier):
+            names = [*study.cohort.by_name, schema.target]
+            study = replace(study, settings=with_tier_patterns(study.settings, names))
+        return study
 
     def apply(self, remedy: Remedy, progress: Progress = SILENT) -> Study:
         """The study with a notice's remedy taken."""
@@ -196,6 +226,11 @@ class Study:
         }
         columns[cohort.outcome.name] = pd.Categorical.from_codes(cohort.y, cohort.outcome.labels)
         return pd.DataFrame(columns, self.source.frame.index[cohort.rows])
+
+    @property
+    def flow(self) -> list[Exclusion]:
+        """The flow of patients: each exclusion's `reason`, and how many were `excluded` and `remaining`."""
+        return list(self.cohort.flow)
 
     @property
     def notices(self) -> list[Notice]:

@@ -9,7 +9,7 @@ from workbench.core.data.notice import Notice, Remedy
 from workbench.core.phrases import named
 
 MOST_OF_A_KIND = 3
-_NAME_VALUES = ("gap_code", "impossible")  # each says which cells were changed
+_NAME_VALUES = ("gap_code", "slip")  # each says which cells were changed
 
 # What many columns have in common, after "12 columns".
 _IN_COMMON = {
@@ -30,6 +30,7 @@ _IN_COMMON = {
     "mixed": "mix numbers and words, and were read as labels",
     "mostly_empty": "are more than half empty",
     "no_cut": "show no clear link to the outcome by themselves, so the network leaves them out",
+    "outcome_source": "give the outcome away, which is made from them, and are set aside",
     "pooled": "have labels that few patients have, which are pooled",
     "split": "hold several findings in a cell, and each finding gets a column",
     "spelling": "have labels spelled in several ways, each read under its commonest spelling",

@@ -29,7 +29,7 @@ from workbench.core.progress import SILENT, Progress
 RARE_ROWS = 10
 RARE_SHARE = 0.01
 # The first notices to show after the serious ones.
-FIRST = ("positive", "follow_up", "after_outcome", "group", "possible_leak", "duplicates")
+FIRST = ("positive", "outcome_source", "follow_up", "after_outcome", "group", "possible_leak", "duplicates")
 _ALWAYS_SHOWN = ("row_names", "odd_dates", "outcome")
 _NEED_AN_OUTCOME = ("duplicates_dropped", "many_labels", "leak", "possible_leak", "after_outcome")
 _STAND_IN = "\0outcome"

@@ -1,6 +1,6 @@
 """A table as it was read, with what is known of its file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,6 +22,7 @@ class Source:
     notices: tuple[Notice, ...]
     schema: Schema  # the titles, units, gap codes and identifiers that the file declares
     read_again: Callable[[], pd.DataFrame] = field(repr=False)
+    derived: dict[str, Hashable] = field(default_factory=dict)  # the added columns, and what each depends on
 
     def original(self) -> pd.DataFrame:
         """The frame's rows and columns as text, just as they were typed. An empty cell is ""."""

@@ -79,7 +79,7 @@ def _is_duration(text: str) -> bool:
 
 
 def is_death(outcome: Variable) -> bool:
-    texts = map(plain_words, (outcome.name, outcome.title, *outcome.labels[:12]))
+    texts = map(plain_words, (outcome.name, outcome.title, outcome.formula, *outcome.labels[:12]))
     return any(_DIES.search(text) or _SURVIVES.search(text) for text in texts)
 
 

@@ -35,7 +35,7 @@ def read_measured(series: pd.Series, settings: ColumnSettings) -> tuple[Column, 
 def _gap_codes(column: Column) -> tuple[tuple[str, ...], list[Notice]]:
     """The values that are clearly gap codes, and notices on those and on any that could be real."""
     settings = column.settings
-    if column.levels is None or column.distinct < 3 or settings.as_written:
+    if column.levels is None or column.distinct < 3 or settings.as_written or settings.formula:
         return (), []
     levels, counts = column.levels, column.counts()[:-1]
     levels, counts = _up_to_codes(levels, counts)
@@ -156,7 +156,7 @@ def without_slips(column: Column, y: NDArray[np.uint8]) -> tuple[Column, list[No
         f"'{name}' holds {values} ({counted(rows, 'row')}), far from all its other values. "
         "That is taken as a slip, and counts as not recorded."
     )
-    return column.without(far), [Notice("impossible", message, name, _keep(name))]
+    return column.without(far), [Notice("slip", message, name, _keep(name))]
 
 
 def _bulk(levels: Floats, counts: Counts) -> tuple[int, int]:

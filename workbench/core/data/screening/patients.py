@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.core.data.column import GAP, Codes, Column
-from workbench.core.data.identifiers import names_a_patient, names_part_of_a_person
+from workbench.core.data.identifiers import names_a_patient, names_a_site, names_part_of_a_person
 
 _MOST_COLUMNS = 100  # that are tried, and that each is compared with
+_MOST_VISITS = 50  # of a patient, on average
 _MOST_PAIRS = 2000
 _VISIT = re.compile(r"(.*\w)[-_./ ][^\W\d_]{0,5}\d{1,2}")  # P017-2, or S01_visit3
 
@@ -49,7 +50,7 @@ def _is_patient(column: Column, others: Sequence[Column], y: NDArray[np.uint8]) 
         return False
     levels, counts = column.levels, column.counts()[:-1]
     values, rows = np.count_nonzero(counts), int(counts.sum())
-    if values < 10 or rows < 0.9 * len(y) or not 1.2 <= rows / values <= 50:
+    if values < 10 or rows < 0.9 * len(y) or not 1.2 <= rows / values <= _MOST_VISITS:
         return False
     if levels is not None and ((levels % 1).any() or levels[0] < 0):
         return False
@@ -120,3 +121,9 @@ def group_numbers(column: Column) -> NDArray[np.int64]:
     groups = column.codes.astype(np.int64)
     groups[column.gaps] = column.distinct + np.arange(np.count_nonzero(column.gaps))
     return groups
+
+
+def are_patients(groups: NDArray[np.int64], name: str) -> bool:
+    """Whether groups are many and small, as patients are and sites are not."""
+    count = len(np.unique(groups))
+    return count >= 10 and len(groups) <= _MOST_VISITS * count and not names_a_site(name)

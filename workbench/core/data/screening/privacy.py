@@ -11,6 +11,7 @@ from workbench.core.data.cells import GAP_WORDS, parse_number
 from workbench.core.data.column import GAP, Column, read_column
 from workbench.core.data.positive import NO, YES
 from workbench.core.data.schema import ColumnSettings
+from workbench.core.data.variable import POOLED
 from workbench.core.phrases import plain_words
 
 MANY_LABELS = 12
@@ -60,6 +61,16 @@ def with_private_spellings(column: Column, series: pd.Series, fewest: int) -> Co
     fewest = fewest_patients(fewest, len(series))
     rare = {text for text in texts - set(column.labels) if 0 < counts.get(text, 0) < fewest}
     return replace(column, private=column.private | rare)
+
+
+def pooled(column: Column) -> Column:
+    """The column with its private labels as one, so that anything may be shown of it."""
+    if not column.private:
+        return column
+    shown = [POOLED if label in column.private else label for label in column.labels]
+    labels = {label: at for at, label in enumerate(sorted(dict.fromkeys(shown), key=POOLED.__eq__))}
+    codes = np.array([*map(labels.get, shown), GAP], column.codes.dtype)[column.codes]
+    return replace(column, codes=codes, labels=tuple(labels), private=frozenset())
 
 
 def fewest_patients(asked: int, patients: int) -> int:

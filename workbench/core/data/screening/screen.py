@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from workbench.core.data.column import Column
-from workbench.core.data.identifiers import names_a_site
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.schema import Schema
 from workbench.core.data.screening import privacy
 from workbench.core.data.screening.leaks import SET_ASIDE, leak_notices
 from workbench.core.data.screening.measurements import without_slips
-from workbench.core.data.screening.patients import find_patient, group_numbers, is_another_key
+from workbench.core.data.screening.patients import are_patients, find_patient, group_numbers, is_another_key
 from workbench.core.parallel import parallel_map
 from workbench.core.progress import Progress
 
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
     from workbench.core.data.cohort import Cohort
 
 SAMPLE = 50_000  # rows enough to show a leak
-_MOST_VISITS = 50  # groups that are larger on average are sites
 
 
 def screen(cohort: "Cohort", identifiers: Sequence[Column], schema: Schema, progress: Progress) -> "Cohort":
@@ -56,13 +54,9 @@ def _with_patients(cohort: "Cohort", identifiers: Sequence[Column], schema: Sche
     if schema.independent_rows or cohort.patients > len(cohort):
         return cohort
     patient, groups = find_patient(identifiers, cohort.findings, cohort.y), cohort.groups
-    if groups is not None:
-        count = len(np.unique(groups))
-        are_patients = len(cohort) <= _MOST_VISITS * count and not names_a_site(str(cohort.group_name))
-        if patient is None:
-            return replace(cohort, patient_numbers=groups if are_patients and count >= 10 else None)
     if patient is None:
-        return cohort
+        chosen = groups is not None and are_patients(groups, str(cohort.group_name))
+        return replace(cohort, patient_numbers=groups) if chosen else cohort
     numbers = group_numbers(patient)
     keys = [c for c in cohort.findings if c.settings.role == "auto" and is_another_key(c, patient)]
     cohort = replace(cohort, patient_numbers=numbers).setting_aside([identifier_notice(c.name) for c in keys])

@@ -1,6 +1,7 @@
 """Validate a frozen model, or an imported network, on a table. Nothing is refitted."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -8,11 +9,15 @@ import pandas as pd
 from msgspec import structs
 
 from workbench.core.data.coding import Encoded, encode
+from workbench.core.data.cohort import find_groups
 from workbench.core.data.column import read_column
+from workbench.core.data.flow import filtered
+from workbench.core.data.formulas.derive import reader
+from workbench.core.data.formulas.evaluate import evaluate
 from workbench.core.data.mapping import Cases, outcome_column
 from workbench.core.data.notice import Notice
 from workbench.core.data.schema import ColumnSettings, Schema
-from workbench.core.data.screening.patients import group_numbers
+from workbench.core.data.screening.patients import are_patients, group_numbers
 from workbench.core.data.variable import Variable
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.fitting.candidates import CANDIDATES, Candidate
@@ -21,6 +26,7 @@ from workbench.core.evaluation.validation.subgroups import check_column
 from workbench.core.evaluation.validation.validation import (
     Sample,
     Validation,
+    check_positive,
     check_threshold,
     sample_notices,
 )
@@ -46,10 +52,16 @@ def validate_model(
     """Score a model on a table, matching names. With no threshold given, the model's own is used."""
     check_threshold(threshold)
     target = schema.target or outcome_column(list(frame.columns), model.outcome, schema)
+    if target not in frame and model.outcome.formula:
+        cut = evaluate(model.outcome.formula, list(frame.columns), reader(frame, schema))
+        frame = frame.assign(**{target: cut.array(len(frame))})
     for name in filter(None, (target, schema.group)):
         check_column(list(frame.columns), name)
-    codes, found = _outcomes(model, frame[target], schema)
-    rows = np.flatnonzero(codes >= 0)
+    flow, codes = filtered(frame, schema), np.full(len(frame), _NO_OUTCOME)
+    codes[flow.kept], found = _outcomes(model, frame[target][flow.kept], schema)
+    flow.exclude(codes == _NO_OUTCOME, f"No '{target}' recorded")
+    flow.exclude(codes == _STRANGE, "An outcome that the model does not know")
+    rows = np.flatnonzero(flow.kept)
     y = codes[rows]
 
     # The outcome's column is never evidence, whatever its name.
@@ -59,20 +71,23 @@ def validate_model(
     answers = posterior(model, encoded.evidence, progress.part(0, 0.7, "Predicting"))
     found += _evidence_notices(model, encoded, answers)
 
-    positive = _positive(model, schema)
+    positive, known = _positive(model, schema), bool(schema.positive or model.card.positive)
+    check_positive(threshold, known, model.outcome)
     if threshold is None and model.classes[positive] == model.card.positive:
         threshold = model.card.threshold
-    groups = (
-        None
-        if schema.group is None
-        else group_numbers(read_column(frame[schema.group], schema.column(schema.group)))[rows]
-    )
+    group = find_groups(frame, schema, rows, y.astype(np.uint8), target)
+    groups = None if group is None else group_numbers(group)
     predictions = Predictions(
         y, answers.probabilities[None], np.zeros((1, len(y)), np.int32), positive, groups
     )
     outcome = replace(model.outcome, counts=tuple(np.bincount(y, minlength=len(model.classes)).tolist()))
     sample = _sample(frame, schema, table_hash, rows, outcome, model, encoded.cases)
-    if seen_before := _is_training_table(model, sample, encoded):
+    sample = replace(
+        sample, group=None if group is None else group.name, flow=tuple(flow.steps), positive_known=known
+    )
+    if groups is not None and are_patients(groups, str(sample.group)):
+        sample = replace(sample, patient_numbers=groups)
+    if seen_before := _is_training_table(model, replace(sample, frame=frame, schema=schema), encoded):
         message = (
             "This is the table that the model was learned from, so the figures flatter it. "
             "Cross-validate, or use other patients."
@@ -80,7 +95,7 @@ def validate_model(
         found.insert(0, Notice("training_table", message, serious=True))
     learner = model.card.learner
     subject = Candidate(learner, CANDIDATES.get(learner, "Imported network"), None)
-    every = (*found, *notices, *sample_notices(sample, predictions))
+    every = (*model.card.warnings, *found, *notices, *sample_notices(sample, predictions))
     validation = Validation(sample, (subject,), {learner: predictions}, None, None, model, every, seen_before)
     return validation.measured(threshold, progress.part(0.7, 1, "Working out intervals"))
 
@@ -172,8 +187,11 @@ def _evidence_notices(model: Model, encoded: Encoded, answers: Posterior) -> lis
 
 
 def _is_training_table(model: Model, sample: Sample, encoded: Encoded) -> bool:
-    """Whether the model learned from this table: its hash matches or, for a re-saved copy, every count."""
+    """Whether the model learned from these rows: the hash matches or, for a re-saved copy, every count."""
     if sample.table_hash and sample.table_hash == model.card.table_hash:
+        with suppress(WorkbenchError):  # a filter that cannot be read here rules nothing out
+            trained_on = filtered(sample.frame, structs.replace(sample.schema, where=model.card.where))
+            return bool(trained_on.kept[sample.rows].any())
         return True
     if sample.outcome.counts != model.outcome.counts:
         return False

@@ -6,9 +6,11 @@ import numpy as np
 from msgspec import structs
 
 from workbench.core.data.cells import cell_text
-from workbench.core.data.column import Column, is_date, read_column
+from workbench.core.data.column import Column, is_date
 from workbench.core.data.cuts import quantile_cuts
-from workbench.core.data.variable import NOT_RECORDED, interval_labels
+from workbench.core.data.screening.measurements import read_measured
+from workbench.core.data.screening.privacy import fewest_patients, pooled, with_private_labels
+from workbench.core.data.variable import NOT_RECORDED, POOLED, interval_labels
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.metrics.estimates import Estimates, measure
 from workbench.core.evaluation.metrics.predictions import Integers
@@ -57,8 +59,11 @@ def break_down(
 
 
 def sample_column(sample: Sample, name: str, **changes: str) -> Column:
+    """A column of the sample's rows, as it may be shown: without gap codes, and with rare labels pooled."""
     settings = structs.replace(sample.schema.column(name), **changes)
-    return read_column(sample.frame[name], settings).take(np.asarray(sample.rows, np.intp))
+    column = read_measured(sample.frame[name], settings)[0].take(np.asarray(sample.rows, np.intp))
+    fewest = fewest_patients(sample.schema.min_patients, len(sample.rows))
+    return pooled(with_private_labels(column, sample.patient_numbers, fewest))
 
 
 def check_column(columns: list[str], name: str) -> None:
@@ -84,8 +89,9 @@ def split_rows(sample: Sample, name: str) -> tuple[list[str], Integers]:
             list(interval_labels(cuts, not (column.levels % 1).any())),
             np.searchsorted(cuts, column.levels, side="right"),
         )
-    if len(labels) > MOST_SUBGROUPS:
+    values = sample.frame[name].nunique() if labels == [POOLED] else len(labels)
+    if values > MOST_SUBGROUPS:
         raise WorkbenchError(
-            f"'{name}' has {len(labels):,} values, and subgroups are shown for at most {MOST_SUBGROUPS}."
+            f"'{name}' has {values:,} values, and subgroups are shown for at most {MOST_SUBGROUPS}."
         )
     return [*labels, NOT_RECORDED], np.append(table, len(labels))[column.codes]

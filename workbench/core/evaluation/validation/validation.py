@@ -9,7 +9,8 @@ from msgspec import structs
 
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.counted import merge_counts, split_counts
-from workbench.core.data.notice import Notice
+from workbench.core.data.flow import Exclusion
+from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.schema import Schema
 from workbench.core.data.variable import Variable
 from workbench.core.diagnosis.decision import choose_classes
@@ -41,6 +42,9 @@ class Sample:
     outcome: Variable  # with the counts of these rows
     findings: tuple[str, ...]
     group: str | None  # the column that intervals are resampled by
+    flow: tuple[Exclusion, ...] = ()
+    positive_known: bool = True  # whether the user or the labels have said which outcome is positive
+    patient_numbers: Integers | None = None  # each row's patient, where patients recur
 
     @property
     def patients(self) -> int:
@@ -82,6 +86,11 @@ class Validation:
     @property
     def positive_label(self) -> str:
         return self.sample.outcome.labels[self.positive]
+
+    @property
+    def card_positive(self) -> str | None:
+        """The positive outcome for a model's card. One that was only assumed is not passed on."""
+        return self.positive_label if self.sample.positive_known or self.threshold is not None else None
 
     @property
     def cut_off(self) -> float | None:
@@ -186,13 +195,19 @@ class Validation:
             raise WorkbenchError("A model's figures on its own training table are not saved as a validation.")
         card = model.card.validated(self.summary())
         return replace(
-            model, card=structs.replace(card, threshold=self.threshold, positive=self.positive_label)
+            model, card=structs.replace(card, threshold=self.threshold, positive=self.card_positive)
         )
 
 
 def check_threshold(threshold: float | None) -> None:
     if threshold is not None and not 0 < threshold < 1:
         raise WorkbenchError(f"The threshold must be a probability between 0 and 1, not {threshold:g}.")
+
+
+def check_positive(threshold: float | None, known: bool, outcome: Variable) -> None:
+    if threshold is not None and not known:
+        message = f"A threshold is for one value of '{outcome.name}', which has {named(outcome.labels, 12)}."
+        raise WorkbenchError(message, Remedy("Say which", ask="positive"))
 
 
 def cross_validate(
@@ -210,10 +225,14 @@ def cross_validate(
 ) -> Validation:
     """Cross-validate the candidates on `cohort`, which is the frame as prepared under the schema."""
     check_threshold(threshold)
+    check_positive(threshold, cohort.positive_known, cohort.outcome)
     asked, plan, cohort = plan, plan.fitted(cohort), split_counts(cohort)
     predictions = run_folds(cohort, candidates, plan, progress.part(0, 0.95, "Validating"), cluster=cluster)
     names = tuple(column.name for column in cohort.findings)
     sample = Sample(frame, schema, cohort.table_hash, cohort.rows, cohort.outcome, names, cohort.group_name)
+    sample = replace(
+        sample, flow=cohort.flow, positive_known=cohort.positive_known, patient_numbers=cohort.patient_numbers
+    )
     first = predictions[candidates[0].key]
     found = (
         *notices,

@@ -28,7 +28,8 @@ class WordedDiagnosis(Diagnosis):
 
     @property
     def cautions(self) -> list[Notice]:
-        return [Notice(caveat.kind, _message(self, caveat)) for caveat in self.caveats]
+        own = [Notice(caveat.kind, _message(self, caveat)) for caveat in self.caveats]
+        return [*self.model.card.warnings, *own]
 
     @property
     def points(self) -> dict[str, int] | None:
@@ -67,9 +68,10 @@ class WordedDiagnosis(Diagnosis):
 
 
 def cautions(diagnosis: Diagnosis, most: int, but: str | None = None) -> list[str]:
-    """The caveats as sentences. More than `most` values out of range share one, and `but` gets none."""
+    """Doubts and caveats in words. More than `most` values out of range share one, and `but` gets none."""
     outside = [c for c in diagnosis.caveats if c.kind == "out_of_range" and c.entries[0].variable.name != but]
     others = [_message(diagnosis, caveat) for caveat in diagnosis.caveats if caveat.kind != "out_of_range"]
+    others = [doubt.message for doubt in diagnosis.model.card.doubts] + others
     if len(outside) <= most:
         return [*(_message(diagnosis, caveat) for caveat in outside), *others]
     names = listed([caveat.entries[0].variable.display_name for caveat in outside])

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
+from workbench.core.data.notice import Notice
 from workbench.core.diagnosis.decision import choose_classes
 from workbench.core.evaluation.fitting.candidates import Candidate
 from workbench.core.evaluation.metrics.estimates import Estimates
@@ -14,9 +15,14 @@ from workbench.core.evaluation.validation.subgroups import Breakdown
 from workbench.core.evaluation.validation.validation import Validation
 from workbench.core.files import PathLike
 from workbench.core.formats.spreadsheet import write_spreadsheet
+from workbench.core.phrases import named
 from workbench.core.progress import SILENT, Progress
 from workbench.core.report.validation.tables import verdict
 
+_QUOTE_CELLS = {
+    **dict.fromkeys(("slip", "stray_text", "stray_dates"), "count as not recorded"),
+    **dict.fromkeys(("codes", "spelling", "undeclared"), "were read as labels"),
+}
 _UNDEFINED = {"value": None, "low": None, "high": None}
 
 
@@ -30,6 +36,7 @@ def figures(validation: Validation, breakdowns: Sequence[Breakdown] = ()) -> dic
         "positive": validation.positive_label,
         "threshold": validation.threshold,
         "rows": len(sample.rows),
+        "flow": sample.flow,
         "table_hash": sample.table_hash,
         "group": sample.group,
         "folds": plan and plan.folds,
@@ -49,10 +56,17 @@ def figures(validation: Validation, breakdowns: Sequence[Breakdown] = ()) -> dic
             for breakdown in breakdowns
         },
         "notices": [
-            {"kind": notice.kind, "message": notice.message, "serious": notice.serious}
+            {"kind": notice.kind, "message": _shareable(notice), "serious": notice.serious}
             for notice in validation.notices
         ],
     }
+
+
+def _shareable(notice: Notice) -> str:
+    """The message, unless it quotes one patient's cell: these figures are saved and passed on."""
+    if notice.kind not in _QUOTE_CELLS:
+        return notice.message
+    return f"Some cells of {named(notice.columns, 10)} {_QUOTE_CELLS[notice.kind]}."
 
 
 def _estimates(estimates: Estimates) -> dict[str, Any]:

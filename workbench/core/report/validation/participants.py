@@ -10,6 +10,7 @@ from workbench.core.model.model import Model
 from workbench.core.phrases import counted, listed
 from workbench.core.progress import Progress
 from workbench.core.report.document.blocks import Block, Heading, Paragraph, TextTable
+from workbench.core.report.flow import FLOW_HEADER, flow_rows
 from workbench.core.report.validation.tables import DASH
 
 MOST_FINDINGS = 60
@@ -18,12 +19,10 @@ MOST_LABELS = 8
 
 def cohort_blocks(validation: Validation, model: Model | None, progress: Progress) -> list[Block]:
     sample = validation.sample
-    outcome, used, read = sample.outcome, len(sample.rows), len(sample.frame)
-    why = "had no usable outcome" + " or were duplicates" * any(
-        n.kind == "duplicates_dropped" for n in validation.notices
-    )
+    outcome, used = sample.outcome, sample.patients
+    read = used + sum(step.excluded for step in sample.flow)
     flow = f"The table has {counted(read, 'row')}. "
-    flow += "All were used." if used == read else f"{read - used:,} {why}, and {used:,} were used."
+    flow += "All were used." if used == read else f"{read - used:,} were excluded, and {used:,} were used."
     groups = validation.predictions[validation.subject.key].groups
     if groups is not None:
         flow += f" They fall into {counted(len(np.unique(groups)), 'group')} by '{sample.group}'."
@@ -31,10 +30,13 @@ def cohort_blocks(validation: Validation, model: Model | None, progress: Progres
     target = sample.schema.target or outcome.name
     if unused := [str(name) for name in sample.frame if name not in {*sample.findings, target, sample.group}]:
         flow += f" Not used: {listed(unused, 30)}."
+    if formulas := [f"{name} = {text}" for name, text in sample.schema.formulas.items()]:
+        flow += f" Derived: {'; '.join(formulas)}."
     blocks: list[Block] = [
         Heading("Cohort", "9a, 20a–c, 21"),
         *_definitions(model),
         Paragraph(flow),
+        *[TextTable("Flow of patients", FLOW_HEADER, flow_rows(sample.flow, used))] * bool(sample.flow),
         _outcomes(validation),
     ]
     blocks.append(_characteristics(validation, progress))

@@ -19,7 +19,7 @@ def put_on_card(state: State, result: Result) -> None:
     """Put the summary on the model's card, with the threshold that its error and sensitivity are for."""
     validation = result.validation
     if not validation.is_apparent and (result.study or validated_model(state, result)):
-        state.fit.set_threshold(validation.threshold, result.study, validation.positive_label)
+        state.fit.set_threshold(validation.threshold, result.study, validation.card_positive)
         state.fit.set_validation(validation.summary(), result.study)
 
 

@@ -97,6 +97,7 @@ class ValidatePage(Page):
         if study is None or fit.cohort is None:
             return
         card = fit.model.card if fit.model and not fit.stale else None
+        known = fit.cohort.positive if fit.cohort.positive_known else None
         evaluate = partial(
             self.state.tuning.marked(study).evaluate,
             [study.settings.learner, *setup.chosen_rivals],
@@ -104,7 +105,7 @@ class ValidatePage(Page):
             repeats=setup.repeats.value(),
             split_groups=not setup.grouped.isChecked(),
             threshold=card.threshold if card else None,
-            positive=card.positive if card and card.positive != fit.cohort.positive else None,
+            positive=card.positive if card and card.positive != known else None,
         )
         self._start(lambda progress: first_result(evaluate(progress=progress), study.source, study))
 

@@ -1,0 +1,109 @@
+"""Marked values are planted in a table, and every output is searched for them."""
+
+import re
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from pypdf import PdfReader
+
+from workbench import Study
+from workbench.cli.main import run
+from workbench.core.formats.suffixes import EXPORT_FORMATS
+from workbench.core.learning.settings import LEARNERS
+
+pytestmark = pytest.mark.filterwarnings("ignore::workbench.WorkbenchWarning")
+
+PATIENTS, VISITS = 60, 5
+MARKED = re.compile(r"zq\w+|7340\d{3}|(?<![\d.])(143\.37|31\.13|6803)(?!\d)", re.I)
+
+
+@pytest.fixture(scope="module")
+def table(tmp_path_factory):
+    """No header says what a private column is. Each label that begins with Zq is private."""
+    rng, patient = np.random.default_rng(0), np.repeat(np.arange(PATIENTS), VISITS)
+    rows = len(patient)
+    ill = rng.random(rows) < 0.45
+    frame = pd.DataFrame(
+        {
+            "a": [f"Zqname{each}" for each in patient],
+            "b": 7340001 + 13 * patient,
+            "c": [f"Zqtown{each % 15}" for each in patient],
+            "d": [f"Zqnurse{each}" for each in rng.integers(14, size=rows)],  # common, but it tells nothing
+            "cough": np.where(rng.random(rows) < 0.2 + 0.6 * ill, "wet", "dry").astype(object),
+            "remark": None,
+            "weight": (rng.uniform(50, 90, rows) + 20 * ill).round(1).astype(object),
+            "ill": np.where(ill, "yes", "no"),
+        }
+    )
+    frame.loc[patient == 3, "cough"] = "Zqrare"  # five rows, but one patient
+    frame.loc[[40, 90], "cough"] = "Zqmerged"
+    frame.loc[[7, 70, 170], "remark"] = ["Zqnote one", "Zqnote two", "Zqnote two"]
+    frame.loc[[50, 51, 52, 53], "weight"] = [143.37, 31.13, 6803, "refused, ring Zqdaughter"]
+    path = tmp_path_factory.mktemp("private") / "clinic.csv"
+    frame.to_csv(path, index=False)
+    return path
+
+
+def text_of(path):
+    if path.suffix == ".pdf":
+        return "\n".join(page.extract_text() for page in PdfReader(path).pages)
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            return "".join(
+                archive.read(name).decode() for name in archive.namelist() if name.endswith(".xml")
+            )
+    return re.sub(r"base64,[\w+/=]+|<svg.*?</svg>", "", path.read_text("utf-8"), flags=re.S)
+
+
+def found_in(folder):
+    assert any(folder.iterdir())
+    return {path.name: found[0] for path in folder.iterdir() if (found := MARKED.search(text_of(path)))}
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_no_learner_stores_a_private_value(table, learner, tmp_path):
+    study = Study.open(table, target="ill")
+    options = {"members": 10} if learner == "committee" else {}
+    model = study.learn(learner, **options)
+    model.save(tmp_path / "m.bnmodel")
+    assert model.diagnose({"cough": "wet", "weight": 100}).probabilities["yes"] > 0.7
+    assert not found_in(tmp_path)
+
+
+def test_exports_reports_and_studies_hold_none_either(table, tmp_path, capsys):
+    study = Study.open(table, target="ill", learner="score")
+    labels = study.cohort.by_name["cough"].labels
+    edited = study.schema.edit("cough", order=labels[::-1])  # as moving one label in the window does
+    Study(study.source, edited, settings=study.settings).save(tmp_path / "s.bnstudy")
+    for suffix in EXPORT_FORMATS:
+        study.learn().export(tmp_path / f"export{suffix}")
+    report, model = tmp_path / "report.html", tmp_path / "m.bnmodel"
+    flags = ["--folds", "2", "--subgroup", "cough", "--json", "--report"]
+    assert not run(map(str, ["evaluate", tmp_path / "s.bnstudy", *flags, report, "-o", model]))
+    (tmp_path / "figures.json").write_text(capsys.readouterr().out)
+    external = Study.open(table, target="ill").evaluate_model(study.learn())
+    external.save_report(tmp_path / "external.html")
+    assert not found_in(tmp_path)
+
+
+def test_a_rare_label_that_was_merged_is_not_stored_as_an_alias(table, tmp_path):
+    study = Study.open(table, target="ill")
+    merged = study.schema.edit("cough", merges={"Zqmerged": "wet"})
+    Study(study.source, merged).learn("naive_bayes").save(tmp_path / "m.bnmodel")
+    assert not found_in(tmp_path)
+
+
+def test_the_search_finds_what_is_stored_on_request(table, tmp_path):
+    Study.open(table, target="ill", min_patients=1).learn("naive_bayes").save(tmp_path / "m.bnmodel")
+    assert found_in(tmp_path)
+
+
+def test_a_many_valued_column_that_tells_keeps_its_common_labels():
+    rng = np.random.default_rng(0)
+    code = rng.zipf(1.5, 2000) % 60
+    frame = pd.DataFrame({"code": [f"C{n}" for n in code], "ill": rng.random(2000) < 0.2 + 0.5 * (code % 2)})
+    (finding,) = Study.open(frame, target="ill").learn("naive_bayes").core.findings
+    counts = frame["code"].value_counts()
+    assert {*finding.labels[:-1], *finding.aliases} == set(counts.index[counts >= 5])

@@ -1,0 +1,78 @@
+"""The flow of patients: which rows a filter keeps, and how many each exclusion leaves out."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from workbench.core.data.column import is_date, read_column
+from workbench.core.data.formulas.derive import reader
+from workbench.core.data.formulas.evaluate import condition
+from workbench.core.data.formulas.names import sources
+from workbench.core.data.formulas.syntax import Node, parse
+from workbench.core.data.identifiers import looks_like_identifier
+from workbench.core.data.schema import Schema
+from workbench.core.errors import WorkbenchError
+from workbench.core.phrases import named
+
+
+class Exclusion(Struct, frozen=True):
+    """One step of the flow. Each row counts at the first step that leaves it out."""
+
+    reason: str  # such as "Did not meet age >= 18"
+    excluded: int
+    remaining: int
+
+
+class Flow:
+    """The rows that are still in, as one exclusion follows another."""
+
+    def __init__(self, rows: int) -> None:
+        self.kept = np.ones(rows, bool)
+        self.steps: list[Exclusion] = []
+        self.conditions: list[str] = []  # those of the filter that name no patient
+
+    def exclude(self, rows: NDArray[np.bool_], reason: str, *, always: bool = False) -> None:
+        """Leave these rows out. Unless `always`, a step that leaves out no one is not listed."""
+        excluded = int(np.count_nonzero(self.kept & rows))
+        self.kept &= ~rows
+        if excluded or always:
+            self.steps.append(Exclusion(reason, excluded, int(np.count_nonzero(self.kept))))
+
+
+def filtered(frame: pd.DataFrame, schema: Schema) -> Flow:
+    """The flow after the schema's filter, with a step for each of its conditions and one for their gaps."""
+    flow, text, names = Flow(len(frame)), schema.where, [str(name) for name in frame.columns]
+    if not text.strip():
+        return flow
+    read = reader(frame, schema)
+    for part in _conditions(parse(text)):
+        holds = np.broadcast_to(condition(text, part, names, read), len(frame))
+        shown = text[part.start : part.end]
+        if personal := _identifiers(shown, frame, schema, names):
+            shown = f"a condition on {named(personal)}"
+        else:
+            flow.conditions.append(shown)
+        flow.exclude(holds == 0, f"Did not meet {shown}", always=True)
+        flow.exclude(np.isnan(holds), f"Not known to meet {shown}")
+    if not flow.kept.any():
+        last = next(step for step in flow.steps if not step.remaining)
+        raise WorkbenchError(f"The filter leaves no rows. {last.reason}: the last {last.excluded:,}.")
+    return flow
+
+
+def _conditions(node: Node) -> Iterator[Node]:
+    """The parts that `and` joins. A chain such as 18 <= age < 65, whose links overlap, stays one."""
+    if node.op == "and" and node.args[0].end <= node.args[1].start:
+        for arg in node.args:
+            yield from _conditions(arg)
+    else:
+        yield node
+
+
+def _identifiers(text: str, frame: pd.DataFrame, schema: Schema, names: Sequence[str]) -> list[str]:
+    """The identifiers that a condition reads. Its own words would then name a patient."""
+    columns = [name for name in sources(text, names) if not is_date(frame[name])]
+    return [name for name in columns if looks_like_identifier(read_column(frame[name], schema.column(name)))]
