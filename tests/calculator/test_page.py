@@ -11,8 +11,10 @@ from tests.support.networks import random_model
 from workbench import Study
 from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.formats.model_file import model_identity
+from workbench.core.report.calculator.page import calculator_page
 from workbench.core.report.diagnosis import sentences
-from workbench.core.report.wording import DISCLAIMER, percent
+from workbench.core.report.score.points import adding_up, point_lines
+from workbench.core.report.wording import DISCLAIMER, percent, percent_range
 
 pytestmark = pytest.mark.filterwarnings("ignore::workbench.core.errors.WorkbenchWarning")
 
@@ -54,6 +56,20 @@ def test_a_patient_is_entered_and_cleared_by_keyboard(calculator, heart):
     page.get_by_role("button", name="New patient").press("Space")
     assert field(page, "age").input_value() == ""
     assert shown(page, heart, {})
+
+
+def test_a_score_shows_its_interval_and_points_in_a_small_page(calculator, samples):
+    model = Study.open(samples / "hypertension.csv", target="hypertension").learn("score").core
+    assert len(calculator_page(model)) < 200_000
+    page, findings = calculator(model), {"age_years": 67, "waist_cm": 104}
+    for name, value in findings.items():
+        field(page, name).fill(str(value))
+    diagnosis = diagnose(model, findings, outcome="yes")
+    assert shown(page, model, findings)
+    assert f"95% interval {percent_range(*diagnosis.intervals['yes'])}" in page.inner_text("#headline")
+    cells = page.locator("#reasons tbody tr:not(.total) > :not(.bar)").all_text_contents()
+    assert cells == [cell for line in point_lines(diagnosis) for cell in line.cells]
+    assert page.inner_text("#key") == adding_up(diagnosis)
 
 
 def test_a_typo_takes_the_answer_away_and_a_far_value_is_cautioned(calculator, heart):

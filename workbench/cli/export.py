@@ -23,6 +23,7 @@ def command(path: Path, output: Path, target: str | None, as_json: bool) -> None
 
     \b
     .html                   a calculator, which works offline in any browser
+    .pdf                    for a risk score, a points chart to use by hand
     .bif                    BIF
     .bifxml .xmlbif .xml    XMLBIF, for Weka
     .net                    Hugin

@@ -198,7 +198,7 @@ class DiagnosticModel:
         save_model(self.core, path)
 
     def export(self, path: PathLike) -> list[str]:
-        """Write a calculator as .html, a network as .bif, .bifxml, .net or .xdsl, or .dot or .graphml.
+        """Write a calculator (.html), a score's points chart (.pdf), or a network file such as .bif or .dot.
 
         Returns notes on what the file renames or leaves out, and warns of those that change its answers.
         """

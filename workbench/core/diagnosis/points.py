@@ -46,7 +46,7 @@ class Band:
 
 def bands(model: Model, outcome: int) -> list[Band]:
     """Each curve of a score, strongest first. Other outcomes count by their prevalence."""
-    tables, contrast = _tables(model), _contrast(np.log(engine.prevalence(model)), outcome)
+    tables, contrast = tables_of(model), _contrast(np.log(engine.prevalence(model)), outcome)
     variances = tables.spread(contrast) @ ((tables.factors**2).sum(axis=2) + tables.own**2)
     found = []
     for curve, start in zip(tables.score.curves, tables.starts, strict=False):
@@ -68,7 +68,7 @@ def account_for(
 
     `logs` is the log of the answer, and `untested` the same before any tests that were added to the model.
     """
-    model, tables = adjusted.model, _tables(adjusted.model)
+    model, tables = adjusted.model, tables_of(adjusted.model)
     amounts, known = _amounts(model, case, preposterior)
     start = tables.points[0] + np.log(adjusted.prevalence)
     earned = {names: amounts[rows] @ tables.points[rows] for names, rows in known.items()}
@@ -100,7 +100,7 @@ def account_for(
     return Tally(model.classes[rival], float(contrast @ start), points, float(contrast @ unknown)), intervals
 
 
-def _share_known(tables: "_Tables", known: Collection[tuple[str, ...]]) -> float:
+def _share_known(tables: "Tables", known: Collection[tuple[str, ...]]) -> float:
     return float(np.mean([(curve.finding,) in known for curve in tables.score.curves] or [1]))
 
 
@@ -111,7 +111,7 @@ def _amounts(
 
     An unknown finding counts in each of its states by that state's probability.
     """
-    tables = _tables(model)
+    tables = tables_of(model)
     shares, known = {}, {}
     for curve, start, stop in zip(tables.score.curves, tables.starts, tables.starts[1:], strict=False):
         column = model.index[curve.finding]
@@ -139,7 +139,7 @@ def _contrast(logs: Floats, outcome: int) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class _Tables:
+class Tables:
     """A score as arrays, after the model's calibration. Entries are as in `Uncertainty`."""
 
     score: Score
@@ -153,10 +153,11 @@ class _Tables:
         return np.ones(1) if len(self.factors) == 1 else contrast**2 / 2
 
 
-_known_tables: WeakKeyDictionary[Model, _Tables] = WeakKeyDictionary()
+_known_tables: WeakKeyDictionary[Model, Tables] = WeakKeyDictionary()
 
 
-def _tables(model: Model) -> _Tables:
+def tables_of(model: Model) -> Tables:
+    """A risk score's arrays, worked out once and kept."""
     if model not in _known_tables:
         score = model.score
         assert score is not None
@@ -165,5 +166,5 @@ def _tables(model: Model) -> _Tables:
         points = slope * np.array([score.constant - engine.log_priors(model)[0], *rows])
         starts = np.cumsum([1, *(len(curve.points) for curve in score.curves)]).tolist()
         factors, own = (slope * np.array(each) for each in (score.uncertainty.factors, score.uncertainty.own))
-        _known_tables[model] = _Tables(score, starts, points, factors, own)
+        _known_tables[model] = Tables(score, starts, points, factors, own)
     return _known_tables[model]

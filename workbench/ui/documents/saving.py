@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import write_bytes
 from workbench.core.formats.document import MODEL, STUDY
-from workbench.core.formats.suffixes import CALCULATOR_SUFFIXES, EXPORT_FORMATS
+from workbench.core.formats.suffixes import CALCULATOR_SUFFIXES, CHART_SUFFIX, EXPORT_FORMATS
 from workbench.core.progress import SILENT, Progress
 from workbench.ui.documents.loading import origin_of
 from workbench.ui.documents.recent import Recent
@@ -167,7 +167,9 @@ class Saver(QObject):
 
     def share(self) -> None:
         """Write the model in a form that a clinician can use without the workbench."""
-        kinds = {"Calculator for any browser": CALCULATOR_SUFFIXES}
+        kinds: dict[str, tuple[str, ...]] = {"Calculator for any browser": CALCULATOR_SUFFIXES}
+        if self._state.fit.model and self._state.fit.model.score:
+            kinds["Points chart to print"] = (CHART_SUFFIX,)
         self._export("Share the model", kinds, " It works without the workbench, and holds no patient data.")
 
     def _export(self, title: str, kinds: dialogs.Kinds, advice: str = "") -> None:

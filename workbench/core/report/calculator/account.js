@@ -39,6 +39,26 @@ function strongest({ influences, outcome: label }) {
   });
 }
 
+/** How a score's total becomes the answer. */
+function addingUp(diagnosis, total) {
+  const { prevalence, probabilities, outcome, tally } = diagnosis;
+  if (CLASSES.length === 2) {
+    return fill(wording.ADDING_UP, {
+      start: percent(prevalence[outcome]),
+      total,
+      now: percent(probabilities[outcome]),
+    });
+  }
+  const [start, now] = [
+    oddsBefore(diagnosis),
+    Math.log(probabilities[outcome] / probabilities[tally.rival]),
+  ].map((odds) => {
+    const times = oddsFactor(odds).slice(1);
+    return Math.abs(odds) < 0.05 ? "even" : odds > 0 ? `${times} to 1` : `1 to ${times}`;
+  });
+  return `Points for ${outcome}, against ${tally.rival}. ${fill(wording.ADDING_UP_ODDS, { start, total, now })}`;
+}
+
 /** The lowest and highest probability that a test's result can give an outcome. */
 function reach(test, outcome) {
   const after = test.results.map((result) => result.probabilities[outcome]);

@@ -24,7 +24,7 @@ function unusual(known, joints) {
   const logEvidence = (joint) => logSum(VOTING.map((m) => logSum(joint[m]) + Math.log(SHARES[m])));
   const together = logEvidence(joints.all);
   // To the members, an added test's results are equally likely.
-  const chances = (finding) => (finding.results ? [0.5, 0.5] : unpack(finding.marginal));
+  const chances = (finding) => (finding.results ? [0.5, 0.5] : unpackLogs(finding.marginal));
   const alone = known.map((entry) =>
     Math.log(dot(stateWeights(entry.finding, entry), chances(entry.finding))),
   );
@@ -129,7 +129,7 @@ function fewPatientsCause(known, influences, leading) {
   const scarce = [leading, model.positive].find((c) => counts[c] < rules.fewWithOutcome);
   if (scarce !== undefined) return had(counts[scarce], outcome(scarce));
   if (!model.rows || model.rows >= rules.fewInAll) return "";
-  return `the model was learned from ${model.rows} patient${model.rows === 1 ? "" : "s"}`;
+  return `the model was learned from ${counted(model.rows, "patient")}`;
 }
 
 function cautionsOf(entries, known, joints, influences, leading) {

@@ -139,7 +139,7 @@ function diagnose(findings = {}, { outcome = null, prevalence = null } = {}) {
   const forLeading = chosen === leading ? influences : influencesOf(entries, joints, answer, leading);
   const open = model.findings.filter((finding) => finding.usable && !byColumn[finding.column]);
   const tests = open.map((finding) => testOf(finding, joints, answer)).filter(Boolean);
-  return {
+  const diagnosis = {
     probabilities: byLabel(probabilities),
     prevalence: byLabel(shares),
     local_prevalence: prevalence !== null,
@@ -153,4 +153,6 @@ function diagnose(findings = {}, { outcome = null, prevalence = null } = {}) {
     intervals: null,
     ...(model.score && accountFor(byColumn, joints, answer, shares, chosen)),
   };
+  const named = (line) => [line.influence?.finding ?? line.title, line.points];
+  return { ...diagnosis, points: model.score && Object.fromEntries(pointLines(diagnosis).map(named)) };
 }

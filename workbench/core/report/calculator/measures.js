@@ -81,7 +81,10 @@ function readMeasurement(finding, text) {
   const { title, unit, ownUnit, cuts, span } = finding;
   const bare = unit && text.endsWith(unit) && parseMeasurement(text.slice(0, -unit.length));
   const typed = bare && !bare.unit ? bare : parseMeasurement(text);
-  if (!typed)
+  const isSlip =
+    /^\p{L}$/u.test(typed?.unit) &&
+    !finding.conversions.some(([, , units]) => units.split(" ").includes(unitKey(typed.unit)));
+  if (!typed || isSlip)
     throw new WorkbenchError(`${title} takes a number${unit && ` in ${unit}`}, and '${text}' is not one.`);
   const { bound } = typed;
   const written = (number) => bound + numberText(number);

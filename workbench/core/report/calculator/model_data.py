@@ -11,7 +11,7 @@ from workbench.core.data.variable import Variable
 from workbench.core.diagnosis.adjusted import positive_class
 from workbench.core.diagnosis.baseline import Baseline, baseline_of
 from workbench.core.diagnosis.next_tests import result_labels
-from workbench.core.diagnosis.points import _tables as tables_of
+from workbench.core.diagnosis.points import tables_of
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.added_tests import result_table
 from workbench.core.model.inference import engine
@@ -19,7 +19,7 @@ from workbench.core.model.model import Member, Model
 from workbench.core.model.network import Network
 from workbench.core.progress import Progress
 from workbench.core.report import model_card
-from workbench.core.report.calculator.packing import FINE, ROUGH, pack, pack_cpt
+from workbench.core.report.calculator.packing import pack, pack_cpt, pack_logs
 from workbench.core.report.calculator.plan import compile_plan
 
 Data = dict[str, Any]
@@ -92,7 +92,7 @@ def _finding(finding: Variable, column: int, baseline: Baseline) -> Data:
         "gapNumbers": [number for number in map(parse_number, finding.gap_codes) if number is not None],
         "results": result_table(finding).tolist() if finding.positive_rates else None,
         "population": model_card.population(finding),
-        "marginal": pack(baseline.preposterior.marginal[baseline.preposterior.states(column)], FINE),
+        "marginal": pack_logs(baseline.preposterior.marginal[baseline.preposterior.states(column)]),
         "bands": list(zip(baseline.bands(column).starts, result_labels(baseline, column), strict=True)),
     }
 
@@ -118,8 +118,8 @@ def _score(model: Model) -> Data:
             for pair in score.pairs
         ],
         "points": pack(tables.points.T),
-        "factors": pack(tables.factors.transpose(0, 2, 1), ROUGH),
-        "own": pack(tables.own, ROUGH),
+        "factors": pack(tables.factors.transpose(0, 2, 1), width=3),
+        "own": pack(tables.own, width=3),
         "columns": tables.factors.shape[0],
         "rank": tables.factors.shape[2],
         "leftOut": score.uncertainty.left_out,
@@ -133,7 +133,7 @@ def _member(model: Model, member: Member) -> Data:
         starts = np.searchsorted(model.state_map(variable), np.arange(variable.size))
         about = {"column": model.index[variable.name], "starts": starts.tolist(), "counts": variable.counts}
         if cuts := member.soft_cuts.get(node):
-            about["ramps"] = pack(cuts.ramps)
+            about["ramps"] = cuts.ramps.ravel().tolist()
             about["curved"] = cuts.curved
             about["points"] = None if cuts.points is None else pack(cuts.points)
         nodes.append(about)

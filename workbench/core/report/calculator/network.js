@@ -11,14 +11,16 @@ model.findings.forEach((finding, column) => (finding.column = column));
 
 /** The numbers that `packing.pack` wrote. */
 function unpack(text) {
-  const kept = Number(text[0]);
-  const bytes = atob(text.slice(1));
-  const double = new DataView(new ArrayBuffer(8));
-  return Float64Array.from({ length: bytes.length / kept }, (_, place) => {
-    for (let byte = 0; byte < kept; byte++) double.setUint8(byte, bytes.charCodeAt(place * kept + byte));
-    return double.getFloat64(0);
+  const [low, high, width] = text.split(" ", 3).map(Number);
+  const bytes = atob(text.split(" ")[3]);
+  return Float64Array.from({ length: bytes.length / width }, (_, place) => {
+    let code = 0;
+    for (let byte = 0; byte < width; byte++) code = 256 * code + bytes.charCodeAt(place * width + byte);
+    return code ? low + ((code - 1) / (256 ** width - 2)) * (high - low) : -Infinity;
   });
 }
+
+const unpackLogs = (text) => unpack(text).map(Math.exp);
 
 /** Packed numbers as so many rows of equal length. */
 const rowsOf = (flat, count, width = flat.length / count) =>
@@ -26,9 +28,9 @@ const rowsOf = (flat, count, width = flat.length / count) =>
 
 /** A CPT's probabilities, row after row. */
 function probabilitiesOf(cpt, node, sizes) {
-  let cells = unpack(cpt.probabilities);
+  let cells = unpackLogs(cpt.probabilities);
   if (cpt.tilts) {
-    const tilts = rowsOf(unpack(cpt.tilts), sizes[cpt.parents[0]]);
+    const tilts = rowsOf(unpackLogs(cpt.tilts), sizes[cpt.parents[0]]);
     cells = Float64Array.from(
       tilts.flatMap((tilt) => Array.from(cells, (cell, place) => cell * tilt[place % tilt.length])),
     );
@@ -141,7 +143,7 @@ function view(finding, { starts, ramps, curved, points, counts } = { starts: [0]
   const totals = starts.map(() => 0);
   group.forEach((own, state) => (totals[own] += rows[state]));
   const share = group.map((own, state) => rows[state] / totals[own]);
-  const soft = { ramps: ramps && unpack(ramps), curved, points: points && unpack(points) };
+  const soft = { ramps, curved, points: points && unpack(points) };
   return { node, size: starts.length, group, share, counts, ...soft };
 }
 
@@ -162,7 +164,7 @@ for (const member of model.members) {
 /** The share of a number that counts in each state, along the ramps of soft cuts. */
 function rampShares(ramps, number, curved = false) {
   const above = range(ramps.length / 2).map((cut) => {
-    const [low, high] = ramps.subarray(2 * cut);
+    const [low, high] = ramps.slice(2 * cut, 2 * cut + 2);
     const along = number >= high ? 1 : number > low ? (number - low) / (high - low) : 0;
     return curved ? along ** 3 / (along ** 3 + (1 - along) ** 3) : along;
   });

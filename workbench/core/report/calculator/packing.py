@@ -1,5 +1,6 @@
 """Numbers and CPTs as compact text, which `network.js` reads back."""
 
+import math
 from base64 import b64encode
 from collections.abc import Sequence
 from typing import Any
@@ -9,27 +10,34 @@ from numpy.typing import ArrayLike
 
 from workbench.core.model.network import LEAF, Table, Tree
 
-# How many leading bytes of a double to keep: all, enough for an error of 2e-9, and for one of 5e-7.
-EXACT, FINE, ROUGH = 8, 5, 4
+
+def pack(numbers: ArrayLike, width: int = 4) -> str:
+    """Numbers in fixed point: their range, `width`, and then so many bytes for each, in base 64.
+
+    Four bytes keep a log probability to about 1e-9. The code 0 is minus infinity.
+    """
+    flat = np.array(numbers, np.float64).ravel()
+    finite = np.isfinite(flat)
+    low, high = math.floor(flat[finite].min(initial=0)), math.floor(flat[finite].max(initial=0)) + 1
+    codes = np.where(finite, 1 + np.round((flat - low) / (high - low) * (256**width - 2)), 0)
+    digits = codes.astype(">u8").view(np.uint8).reshape(-1, 8)[:, -width:]
+    return f"{low} {high} {width} {b64encode(digits.tobytes()).decode()}"
 
 
-def pack(numbers: ArrayLike, kept: int = EXACT) -> str:
-    """The digit `kept`, and then so many bytes of each number, rounded, in base 64."""
-    bits = np.array(numbers, np.float64).ravel().view(np.uint64)
-    rounded = bits + np.uint64((1 << 8 * (EXACT - kept)) // 2)
-    leading = rounded.astype(">u8").view(np.uint8).reshape(-1, EXACT)[:, :kept]
-    return f"{kept}{b64encode(leading.tobytes()).decode()}"
+def pack_logs(probabilities: ArrayLike) -> str:
+    with np.errstate(divide="ignore"):
+        return pack(np.log(probabilities))
 
 
 def pack_cpt(cpt: Table | Tree, sizes: Sequence[int]) -> dict[str, Any]:
     """A CPT, whose rows the page scales to sum to one. `sizes` are the nodes' numbers of states."""
     about = {"parents": cpt.parents, "patients": None if cpt.patients is None else cpt.patients.tolist()}
     if isinstance(cpt, Table):
-        return about | (_tilted(cpt, sizes) or {"probabilities": pack(cpt.probabilities, FINE)})
+        return about | (_tilted(cpt, sizes) or {"probabilities": pack_logs(cpt.probabilities)})
     # Only the leaves' rows are read, so a leaf's `first` is put to use as the number of its row.
     leaves = cpt.split == LEAF
     return about | {
-        "probabilities": pack(cpt.probabilities[leaves], FINE),
+        "probabilities": pack_logs(cpt.probabilities[leaves]),
         "split": cpt.split.tolist(),
         "first": np.where(leaves, np.cumsum(leaves) - 1, cpt.first).tolist(),
     }
@@ -49,4 +57,4 @@ def _tilted(table: Table, sizes: Sequence[int]) -> dict[str, str] | None:
     rebuilt = rows[:1] * tilts
     if not np.allclose(rebuilt / rebuilt.sum(axis=3, keepdims=True), rows, rtol=1e-10, atol=0):
         return None
-    return {"probabilities": pack(rows[0], FINE), "tilts": pack(tilts, FINE)}
+    return {"probabilities": pack_logs(rows[0]), "tilts": pack_logs(tilts)}

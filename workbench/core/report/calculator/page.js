@@ -45,22 +45,43 @@ function showOutcomes({ probabilities, prevalence, outcome }) {
   showTable("outcomes", rows);
 }
 
-function showReasons(diagnosis) {
+/** A bar for a weight of evidence. A slight effect looks slight, and a decisive one hides no other. */
+function weightBar(weight, weights) {
+  const scale = Math.min(7, largest([1, ...weights.map(Math.abs)]));
+  const half = Math.min(1, Math.abs(weight) / scale) / 2;
+  return weight > 0 ? bar(0.5, half, "towards") : bar(0.5 - half, half, "against");
+}
+
+function showWeights(diagnosis) {
   const lines = diagnosis.influences.flatMap(reasonLines);
-  const scale = Math.min(7, largest([1, ...lines.map((line) => Math.abs(line.weight))]));
-  const rows = lines.map(({ phrase, weight, without, alone }) => {
-    const half = Math.min(1, Math.abs(weight) / scale) / 2;
-    const pull = weight > 0 ? bar(0.5, half, "towards") : bar(0.5 - half, half, "against");
-    return rowOfCells(
+  const weights = lines.map((line) => line.weight);
+  const rows = lines.map(({ phrase, weight, without, alone }) =>
+    rowOfCells(
       phrase,
-      pull,
+      weightBar(weight, weights),
       oddsFactor(weight),
       percent(without),
       alone === undefined ? "" : oddsFactor(alone),
-    );
-  });
-  byId("why").textContent = why(diagnosis);
+    ),
+  );
+  byId("key").textContent = wording.ODDS_KEY;
   showTable("reasons", rows);
+}
+
+function showPoints(diagnosis) {
+  const lines = pointLines(diagnosis);
+  const weights = lines.map((line) => line.nats);
+  const total = signed(sum(lines.map((line) => line.points)));
+  const rows = lines.map(({ title, influence, nats, points }) => {
+    const more = influence
+      ? [percent(influence.without), signed(Math.round(influence.alone * rules.pointsPerNat))]
+      : ["", ""];
+    return rowOfCells(influence?.entry.phrase ?? title, weightBar(nats, weights), signed(points), ...more);
+  });
+  rows.push(Object.assign(rowOfCells("Total", "", total, "", ""), { className: "total" }));
+  byId("weight").textContent = "Points";
+  byId("key").textContent = addingUp(diagnosis, total);
+  showTable("reasons", diagnosis.influences.length ? rows : []);
 }
 
 function showTests(diagnosis) {
@@ -93,6 +114,7 @@ function showAnswer(heading, figure, context, cautions) {
   byId("jump").classList.toggle("warned", cautions.length > 0);
   // A screen reader hears the answer once typing pauses, and not at each key.
   clearTimeout(announcing);
+  byId("spoken").textContent = "";
   announcing = setTimeout(
     () => (byId("spoken").textContent = [`${heading}: ${figure}.`, context, ...cautions].join(" ")),
     700,
@@ -130,7 +152,8 @@ function update() {
   );
   showTexts("remarks", remarks(diagnosis));
   showOutcomes(diagnosis);
-  showReasons(diagnosis);
+  byId("why").textContent = why(diagnosis);
+  (model.score ? showPoints : showWeights)(diagnosis);
   showTests(diagnosis);
 }
 
@@ -143,7 +166,6 @@ function newPatient() {
 }
 
 buildForm();
-byId("key").textContent = wording.ODDS_KEY;
 byId("all").parentElement.hidden = CLASSES.length <= MOST_OUTCOMES;
 byId("clinic").hidden = model.positive === null;
 if (model.positive !== null) {

@@ -16,7 +16,7 @@ function curveShares({ column, knots }, entry, joints, answer) {
   const weights = stateWeights(finding, entry);
   if (entry && !entry.likelihoods) {
     if (!knots.length || entry.number === undefined) return weights;
-    const ramps = Float64Array.from(knots.slice(1).flatMap((knot, below) => [knots[below], knot]));
+    const ramps = knots.slice(1).flatMap((knot, below) => [knots[below], knot]);
     const shares = rampShares(ramps, entry.number);
     return weights.map((_, state) => shares[state] ?? 0);
   }
@@ -110,4 +110,32 @@ function accountFor(known, joints, answer, prevalence, outcome) {
     unknown: lead(unknown),
   };
   return { intervals: byLabel(intervals), tally };
+}
+
+/** The log odds against the rival before any findings, which the total counts from. */
+const oddsBefore = ({ prevalence, outcome, tally }) =>
+  Math.log(prevalence[outcome] / prevalence[tally.rival]);
+
+/** The entered findings' whole points, largest first, then the base. They add up to the rounded total. */
+function pointLines(diagnosis) {
+  const { tally, influences } = diagnosis;
+  const entered = new Map(influences.map((influence) => [influence.finding, influence]));
+  const single = (name) => tally.points.find(({ findings }) => findings.length === 1 && findings[0] === name);
+  const terms = [
+    ...influences.map(({ finding }) => single(finding) ?? { findings: [finding], points: 0 }),
+    ...tally.points.filter(({ findings }) => findings.length > 1),
+  ];
+  const lines = descending(terms, (term) => Math.abs(term.points)).map(({ findings, points }) => ({
+    title: findings.map((name) => entered.get(name).title).join(" with "),
+    influence: findings.length === 1 ? entered.get(findings[0]) : null,
+    nats: points,
+  }));
+  const unknown = SCORE.curves.filter(({ column }) => !single(model.findings[column].name)).length;
+  const title = unknown ? `Base, with ${counted(unknown, "finding")} unknown` : "Base";
+  lines.push({ title, nats: tally.start + tally.unknown - oddsBefore(diagnosis) });
+  const exact = lines.map((line) => line.nats * rules.pointsPerNat);
+  const floors = exact.map(Math.floor);
+  const byRemainder = descending(range(lines.length), (place) => exact[place] - floors[place]);
+  const raised = byRemainder.slice(0, Math.round(sum(exact)) - sum(floors));
+  return lines.map((line, place) => ({ ...line, points: floors[place] + raised.includes(place) }));
 }

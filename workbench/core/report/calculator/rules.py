@@ -6,6 +6,7 @@ from typing import Any
 from workbench.core.data import cells, parts, units, values
 from workbench.core.diagnosis import conflict, findings, influences, points, support, uncertain
 from workbench.core.report.diagnosis import sentences, templates
+from workbench.core.report.score.points import POINTS_PER_NAT
 from workbench.core.report.wording import LOCAL_PREVALENCE
 
 
@@ -31,6 +32,7 @@ def rules() -> dict[str, Any]:
         "notable": influences._NOTABLE,
         "strong": influences._STRONG,
         "slight": sentences.SLIGHT,
+        "pointsPerNat": POINTS_PER_NAT,
         "z95": points.Z95,
         "unknownDoubt": points.UNKNOWN_DOUBT,
         "rarer": conflict.RARER,

@@ -8,6 +8,8 @@ class WorkbenchError extends Error {}
 const fill = (template, blanks) => template.replace(/\{(\w+)\}/g, (_, name) => blanks[name] ?? "");
 const numberText = (number) => String(Number(number.toPrecision(12)));
 const grouped = (count) => count.toLocaleString("en-US");
+const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+const signed = (points) => (points > 0 ? `+${points}` : points < 0 ? `−${-points}` : "0");
 
 function listed(items, most = 5) {
   const texts = items.slice(0, most);

@@ -8,6 +8,8 @@ ONE_SIDE = (
 NEITHER_SIDE = "No single value, given the others, counts much for or against {outcome}."
 REPEATED = "Alone, {finding} tells most ({odds}); other findings repeat it."
 ODDS_KEY = "×2 doubles the odds and ÷2 halves them, given the other findings. Alone is with no others."
+ADDING_UP = "Start from the prevalence, {start}. Every 10 points double the odds, so {total} gives {now}."
+ADDING_UP_ODDS = "The odds start at {start}. Every 10 points double them, so {total} gives {now}."
 
 ALL_ENTERED = "Every finding that the model can use is entered."
 NO_USEFUL_TEST = "No single further finding would change the answer."

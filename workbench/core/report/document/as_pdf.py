@@ -35,19 +35,19 @@ BAR = 130
 LONGEST_CELL = 600  # a row must fit on one page
 
 
-def _style(size: float, font: str = FONT, **more: Any) -> ParagraphStyle:
+def text_style(size: float, font: str = FONT, **more: Any) -> ParagraphStyle:
     return ParagraphStyle(
         "", **{"fontName": font, "fontSize": size, "leading": 1.4 * size, "textColor": LIGHT.text} | more
     )
 
 
-_TITLE = _style(16, BOLD, spaceAfter=8)
-_HEADING = _style(11.5, BOLD, spaceBefore=14, spaceAfter=4)
+_TITLE = text_style(16, BOLD, spaceAfter=8)
+_HEADING = text_style(11.5, BOLD, spaceBefore=14, spaceAfter=4)
 _SMALL = f'<font name="{FONT}" size="7.5" color="{LIGHT.muted}">'
-_BODY = _style(8.8, spaceAfter=5)
-_WARNING = _style(8.8, backColor=LIGHT.warning_soft, borderPadding=4, spaceBefore=6, spaceAfter=10)
-_CAPTION = _style(8.3, BOLD, spaceBefore=8, spaceAfter=3)
-_NOTE = _style(7.5, textColor=LIGHT.muted, spaceBefore=3, spaceAfter=6)
+_BODY = text_style(8.8, spaceAfter=5)
+_WARNING = text_style(8.8, backColor=LIGHT.warning_soft, borderPadding=4, spaceBefore=6, spaceAfter=10)
+_CAPTION = text_style(8.3, BOLD, spaceBefore=8, spaceAfter=3)
+_NOTE = text_style(7.5, textColor=LIGHT.muted, spaceBefore=3, spaceAfter=6)
 
 
 def write(document: Document, progress: Progress) -> bytes:
@@ -122,7 +122,9 @@ def _table(table: TextTable, number: str) -> list[Any]:
     )
     natural += 2 * PADDING + 1
     widths = share_out(natural.max(axis=0), WIDTH - BAR * bool(table.bars))
-    styles = {font: (_style(size, font), _style(size, font, alignment=TA_RIGHT)) for font in (FONT, BOLD)}
+    styles = {
+        font: (text_style(size, font), text_style(size, font, alignment=TA_RIGHT)) for font in (FONT, BOLD)
+    }
     cells = [
         [_text(cell, styles[font][column >= table.labels]) for column, cell in enumerate(row)]
         for row, font in zip(rows, fonts, strict=True)

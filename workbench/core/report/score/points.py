@@ -8,6 +8,7 @@ import numpy as np
 from workbench.core.diagnosis.influences import Influence
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.phrases import counted
+from workbench.core.report.diagnosis import templates
 from workbench.core.report.wording import odds_factor, percent
 
 POINTS_PER_NAT = 10 / math.log(2)
@@ -90,11 +91,11 @@ def adding_up(diagnosis: Diagnosis) -> str:
     assert tally is not None
     if len(diagnosis.probabilities) > 2:
         start, now = (_ratio(odds) for odds in (_before(diagnosis), tally.total))
-        return f"The odds start at {start}. Every 10 points double them, so {total} gives {now}."
+        return templates.ADDING_UP_ODDS.format(start=start, total=total, now=now)
     start, now = (
         percent(each[diagnosis.outcome]) for each in (diagnosis.prevalence, diagnosis.probabilities)
     )
-    return f"Start from the prevalence, {start}. Every 10 points double the odds, so {total} gives {now}."
+    return templates.ADDING_UP.format(start=start, total=total, now=now)
 
 
 def _ratio(log_odds: float) -> str:

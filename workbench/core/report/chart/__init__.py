@@ -1,0 +1,1 @@
+"""A risk score as a chart on one page, to add up by hand."""
