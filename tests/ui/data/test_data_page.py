@@ -66,7 +66,7 @@ def test_names_units_gap_codes_and_typed_cuts_reach_the_model(window, state, dat
     settle(window)
     pulse, raw = finding(state, "pulse"), pd.read_csv(clinic)["pulse"]
     assert (pulse.title, pulse.unit, pulse.cuts) == ("Heart rate", "/min", (60, 90))
-    assert editor.cuts.table.rows[1][:2] == ["60 to 90", str(raw.between(60, 89).sum())]
+    assert editor.cuts.table.rows[1][:2] == ["60 to 89", str(raw.between(60, 89).sum())]
     assert "20 gaps (6.7%)" in editor.summary.text()
     type_into(editor.cuts.cuts, "6o")
     assert "'6o' is not a number" in editor.cuts.problem.text()
