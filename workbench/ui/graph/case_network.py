@@ -125,7 +125,11 @@ class CaseNetwork(QWidget):
         self.pane.model = self._model
         self.pane.set_graph(graph)
         # An outcome without parents has only its prior to show.
-        leading = (link.child for link in graph.links if graph.outcome in link.pair)
+        leading = (
+            link.child
+            for link in graph.links
+            if graph.outcome in link.pair and not graph.variables[link.child].auxiliary
+        )
         has_parents = any(link.child == graph.outcome for link in graph.links)
         self._name = self._name or (graph.outcome if has_parents else next(leading, graph.outcome))
         self._refresh()

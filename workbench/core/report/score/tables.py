@@ -39,7 +39,7 @@ def ranges_table(diagnosis: Diagnosis, most: int) -> TextTable:
     entered = (model.findings[model.index[each.finding]] for each in diagnosis.influences if each.weight)
     rows = []
     for variable in [each for each in entered if has_range(each)][:most]:
-        curve = risk_curve(diagnosis, variable.name, round_values(variable, 7))
+        curve = risk_curve(diagnosis, variable.name, round_values(variable, 9))
         steps = (
             ("[{}: {}]" if value == curve.patient else "{}: {}").format(cell_text(value), percent(risk))
             for value, risk in zip(curve.values.tolist(), curve.probabilities.tolist(), strict=True)
