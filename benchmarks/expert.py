@@ -15,6 +15,7 @@ from workbench import load_network
 from workbench.core.learning.refit import refit
 
 NETWORKS = Path(__file__).parents[2] / "shared" / "data" / "networks"
+THEIR_ITERATIONS = 3  # it takes minutes to settle
 DISEASES = [
     "THepatitis",
     "RHepatitis",
@@ -53,7 +54,8 @@ def em(rows: int = 10_000) -> None:
         learner = agrum.gum.BNLearner(str(Path(folder, "patients.csv")), network, ["?"])
         learner.setNumberOfThreads(1)
         learner.useSmoothingPrior(1e-6)
-        learner.useEM(1e-4)
+        learner.useEM(1e-4, 0.0)
+        learner.EMsetMaxIter(THEIR_ITERATIONS)
         theirs = seconds(lambda: results.append(learner.learnParameters(network)))
         agrum.gum.saveBN(results[1], str(Path(folder, "theirs.bif")))
         reached = refit(load_network(Path(folder, "theirs.bif")).network, patients, 1e9).log_likelihoods[0]

@@ -60,6 +60,10 @@ class Differential:
     def useful_tests(self) -> list[NextTest]:
         return [test for test in self.next_tests if test.information]
 
+    def findings_beside(self, disease: Disease) -> dict[str, str]:
+        """The findings that explain a disease: all but what was entered of that node itself."""
+        return {name: value for name, value in self.findings.items() if name != disease.node}
+
     def disease(self, name: str | None = None) -> Disease:
         """A disease by `node=state`, or a node's likeliest. With no name, the leading one."""
         if name is None:
@@ -97,6 +101,7 @@ def differential(
     now = network.marginals(case, progress.mute())
     before = network.marginals(np.full_like(case.states, UNKNOWN), progress.mute()).probabilities
     tests = _Tests(network, case, progress.mute())
+    marginal = np.concatenate(list(now.probabilities.values())) * tests.real
     ranked, probabilities, information = [], {}, np.zeros(len(network.variables))
     joints: dict[str, Floats] = {}  # for each disease, P(it, a node's state | findings)
     for done, name in enumerate(network.targets):
@@ -114,11 +119,9 @@ def differential(
                 "" if variable.faults == (variable.affirmative,) else f": {label}"
             )
             ranked.append(Disease(name, label, title, shares[state], float(before[name][state]), known))
-            if not known:
-                joints[ranked[-1].name] = joint[state]
+            joints[ranked[-1].name] = marginal * shares[state] if known else joint[state]
     if between:
         information = tests.information(tests.joint(_rivals(network, between)))
-    marginal = np.concatenate(list(now.probabilities.values())) * tests.real
     next_tests = [
         NextTest(
             variable.name,

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from workbench.core.diagnosis.differential import Differential
 from workbench.core.diagnosis.influences import Part
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.phrases import counted, listed
 from workbench.core.report import model_card
-from workbench.core.report.diagnosis import sentences
+from workbench.core.report.diagnosis import expert, sentences
 from workbench.core.report.diagnosis.cautions import cautions
 from workbench.core.report.document.blocks import Block, Document, Heading, Paragraph, TextTable
 from workbench.core.report.score.tables import points_table, ranges_table
@@ -19,18 +20,24 @@ _MOST_LESSER = 200  # findings that are named beyond those in the table
 
 
 def summary(
-    diagnosis: Diagnosis, when: datetime, patient: str = "", pinned: Diagnosis | None = None
+    diagnosis: Diagnosis,
+    when: datetime,
+    patient: str = "",
+    pinned: Diagnosis | None = None,
+    among: Differential | None = None,
 ) -> Document:
     """One sheet for a patient's notes: who, when, and the account with its longer lists cut short.
 
-    A what-if is given the `pinned` case that it departs from.
+    A what-if is given the `pinned` case that it departs from, and one of several targets the differential
+    that it is `among`.
     """
     heads = [f"Patient: {patient}"] * bool(patient) + [f"Time: {time_text(when)}"]
     blocks = [
         *map(Paragraph, heads),
         *([Paragraph(sentences.what_if_record(diagnosis, pinned), warning=True)] if pinned else []),
         Heading(sentences.answer(diagnosis)),
-        *account(diagnosis, tests=3, outcomes=6, reasons=20),
+        *([expert.differential_table(among, 12), expert.tests_table(among, 3)] if among else []),
+        *account(diagnosis, tests=0 if among else 3, outcomes=6, reasons=20),
     ]
     return Document("Diagnostic summary", blocks, one_page=True)
 

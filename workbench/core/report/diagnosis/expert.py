@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from workbench.core.data.notice import Notice
 from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.diagnosis.differential import Differential, Disease
-from workbench.core.diagnosis.next_tests import NextTest
+from workbench.core.diagnosis.next_tests import NextTest, Result
 from workbench.core.diagnosis.sensitivity import Candidate, Parameter, Sensitivity
 from workbench.core.files import PathLike
 from workbench.core.phrases import counted, shortened
@@ -48,9 +48,10 @@ class WordedDifferential(Differential):
     def explain(self, diagnosis: str | None = None) -> WordedDiagnosis:
         """The reasons for a target or `node=state`, by default the leading one, from the other findings."""
         disease = self.disease(diagnosis)
-        others = {name: value for name, value in self.findings.items() if name != disease.node}
         return WordedDiagnosis.of(
-            diagnose(self.network.to_model(disease.node), others, outcome=disease.state)
+            diagnose(
+                self.network.to_model(disease.node), self.findings_beside(disease), outcome=disease.state
+            )
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -95,7 +96,7 @@ def disease_figure(disease: Disease) -> str:
 
 def tests_aim(answer: Differential) -> str:
     if not answer.between:
-        return "for all the targets"
+        return "to narrow the differential"
     first, second = (_side(answer, name) for name in answer.between)
     return f"to tell {first} from {second}"
 
@@ -116,6 +117,20 @@ def most_moved(answer: Differential, test: NextTest) -> Disease:
             r.chance * abs(r.probabilities[each.name] - each.probability) for r in test.results
         ),
     )
+
+
+def what_next(answer: Differential, explained: Disease) -> str:
+    if not answer.useful_tests:
+        return f"No single further finding would help {tests_aim(answer)}."
+    best = answer.useful_tests[0]
+    return f"{best.title} would tell most. The figures are for {explained.title}."
+
+
+def result_title(answer: Differential, result: Result, explained: Disease) -> str:
+    """A result's label, and which other diagnosis would then lead."""
+    open_ones = (each for each in answer.ranked if not each.entered)
+    leader = max(open_ones, key=lambda each: result.probabilities[each.name])
+    return result.label if leader == explained else f"{result.label} ({leader.title} leads)"
 
 
 def tests_table(answer: Differential, most: int) -> TextTable:

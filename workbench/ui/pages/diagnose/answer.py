@@ -9,6 +9,7 @@ from workbench.core.report.diagnosis.cautions import cautions
 from workbench.core.report.wording import percent, percent_range
 from workbench.ui.pages.diagnose.chart import HEADING, ROW, Chart
 from workbench.ui.pages.diagnose.charts import outcome_rows
+from workbench.ui.pages.diagnose.differential import disease_rows
 from workbench.ui.pages.diagnose.rows import OutcomeHeading
 from workbench.ui.pages.diagnose.session import Session
 from workbench.ui.widgets.layout import STRETCH, Card, column, panel, row
@@ -63,15 +64,20 @@ class AnswerCard(Card):
 
     def _explain(self, label: str) -> None:
         """Explain this outcome. Choosing the likeliest goes back to following whichever is likeliest."""
-        diagnosis = self.session.diagnosis
+        diagnosis, ranking = self.session.diagnosis, self.session.ranking
         follows = diagnosis is not None and len(diagnosis.ranked) > 2 and label == diagnosis.ranked[0]
+        if ranking is not None:
+            follows = label == ranking.now.ranked[0].name and not self.session.rival
         self.session.explain(None if follows else label)
 
     def _resize(self) -> None:
         count = len(self.session.model.classes) if self.session.model else 2
+        noun = "outcomes"
+        if network := self.session.network:
+            count, noun = sum(len(variable.faults) for variable in network.variables), "diagnoses"
         self.more.setVisible(count > self._in_sight)
         wide = self.more.isChecked() and count > self._in_sight
-        self.more.setText("Show fewer" if wide else f"Show all {count} outcomes")
+        self.more.setText("Show fewer" if wide else f"Show all {count} {noun}")
         height = HEADING + ROW * max(FEWEST, min(count, self._in_sight)) + 2
         self.chart.setMinimumHeight(height)
         self.chart.setMaximumHeight(100_000 if wide else height)
@@ -85,7 +91,9 @@ class AnswerCard(Card):
             f"{percent(pinned.probabilities[diagnosis.outcome])} →" if pinned and diagnosis else ""
         )
         if diagnosis is None:
-            self.outcome.setText(session.model.outcome.display_name if session.model else "")
+            self.outcome.setText(
+                session.model.outcome.display_name if session.model and not session.network else ""
+            )
             self.probability.setText("–")
             self.before.setText("No answer until this is corrected." if session.problem else "Working…")
             self.chart.show_rows(OutcomeHeading(), [])
@@ -93,8 +101,12 @@ class AnswerCard(Card):
             self.outcome.setText(sentences.outcome_phrase(diagnosis))
             self.probability.setText(percent(diagnosis.probabilities[diagnosis.outcome]))
             self.before.setText(self._context(diagnosis))
-            heading = OutcomeHeading(label="Outcome", pinned=pinned is not None)
-            self.chart.show_rows(heading, outcome_rows(diagnosis, pinned))
+            heading = OutcomeHeading(
+                label="Differential" if session.ranking else "Outcome", pinned=pinned is not None
+            )
+            self.chart.show_rows(
+                heading, disease_rows(session.ranking) if session.ranking else outcome_rows(diagnosis, pinned)
+            )
         ends = diagnosis.intervals[diagnosis.outcome] if diagnosis and diagnosis.intervals else None
         self.interval.setText(f"95% interval\n{percent_range(*ends)}" if ends else "")
         self.standing.setText(sentences.standing(diagnosis) if diagnosis else "")
@@ -106,7 +118,11 @@ class AnswerCard(Card):
 
     def _context(self, diagnosis: Diagnosis) -> str:
         text = f"{percent(diagnosis.prevalence[diagnosis.outcome])} before any findings"
-        if len(diagnosis.ranked) > 2 and diagnosis.outcome != (leader := diagnosis.ranked[0]):
+        if ranking := self.session.ranking:
+            first = ranking.now.ranked[0]
+            text += f"\nLikeliest: {first.title}, {percent(first.probability)}" * (first != ranking.explained)
+            text += "\nThis leaves out what was entered of it." * ranking.explained.entered
+        elif len(diagnosis.ranked) > 2 and diagnosis.outcome != (leader := diagnosis.ranked[0]):
             text += f"\nLikeliest: {leader}, {percent(diagnosis.probabilities[leader])}"
         return text
 

@@ -15,7 +15,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.report.wording import percent
 from workbench.ui.pages.diagnose.session import Session
 from workbench.ui.style.theme import theme
-from workbench.ui.widgets.layout import MARGIN, STRETCH, Item, column, row
+from workbench.ui.widgets.layout import MARGIN, STRETCH, Item, column, panel, row
 from workbench.ui.widgets.notices import NoticeBar
 from workbench.ui.widgets.table import LEFT, RIGHT, ROOT, Index, Role, TableView
 from workbench.ui.widgets.text import Label, button, tooltip
@@ -132,7 +132,8 @@ class Clinic(QWidget):
         self.clear_costs = button("Clear", lambda: session.set_costs({}, False), "link")
         prevalence = _side("Local prevalence", self.reset, _ABOUT_PREVALENCE, (self.prevalence, 1))
         costs = _side("Cost of each test", self.clear_costs, _ABOUT_COSTS, self.cost_notice, (self.costs, 1))
-        self.setLayout(row((prevalence, 1), (costs, 1), gap=24, margin=MARGIN))
+        self._local = panel(prevalence)
+        self.setLayout(row((self._local, 1), (costs, 1), gap=24, margin=MARGIN))
         session.model_changed.connect(self._show)
         session.clinic_changed.connect(self._show)
         self._show()
@@ -148,6 +149,9 @@ class Clinic(QWidget):
     def _show(self) -> None:
         session = self.session
         model, about = session.model, session.baseline
+        self._local.setVisible(
+            session.network is None
+        )  # several targets have their prevalence in the network
         if model is None or about is None:
             self._shares.put([], [])
             self._costs.put([], [])
@@ -168,7 +172,7 @@ class Clinic(QWidget):
             ],
             [self._typed.get(label, "") for label in model.classes],
         )
-        findings = [model.findings[column] for column in about.used]
+        findings = [session.inputs[name] for name in session.used]
         self._costs.put(
             [[finding.display_name, "1"] for finding in findings],
             [cell_text(session.costs.get(finding.name, "")) for finding in findings],
@@ -193,12 +197,15 @@ class Clinic(QWidget):
     def _set_cost(self, place: int, text: str) -> None:
         model, about = self.session.model, self.session.baseline
         assert model is not None and about is not None
-        finding = model.findings[about.used[place]]
+        finding = self.session.inputs[self.session.used[place]]
         costs = {name: cost for name, cost in self.session.costs.items() if name != finding.name}
         try:
             if text:
                 costs[finding.name] = read_number(text, f"The cost of {finding.display_name}")
-                read_costs(model, {finding.name: costs[finding.name]})
+                read_costs(
+                    self.session.network.as_findings if self.session.network else model,
+                    {finding.name: costs[finding.name]},
+                )
         except WorkbenchError as error:
             self.cost_notice.say(error.message, "error")
         else:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
 from workbench.core.report.diagnosis.cautions import range_warning
 from workbench.ui.pages.diagnose.fields import ROW_HEIGHT, FieldRow, PatientEdit
 from workbench.ui.pages.diagnose.session import Session
+from workbench.ui.pages.diagnose.unsure import Unsure
 from workbench.ui.widgets.text import button
 
 Key = Qt.Key
@@ -117,13 +118,17 @@ class FieldList(QAbstractScrollArea):
             field.show()
 
     def _make(self, name: str) -> FieldRow:
-        model = self.session.model
-        assert model is not None
-        field = self.rows[name] = FieldRow(model.findings[model.index[name]], self.viewport())
+        field = self.rows[name] = FieldRow(self.session.inputs[name], self.viewport())
+        field.unsure.clicked.connect(lambda: self._ask_unsure(name))
         field.edited.connect(lambda text: self.session.set_value(name, text))
         if isinstance(field.editor, PatientEdit):
             field.editor.report_pasted.connect(self.report_pasted)
         return field
+
+    def _ask_unsure(self, name: str) -> None:
+        panel = Unsure(self.session.inputs[name], self.session.entries.get(name), self)
+        panel.edited.connect(lambda text: self.session.set_value(name, text))
+        panel.show_below(self.rows[name].title)
 
     def _drop(self, name: str) -> None:
         field = self.rows.pop(name)
@@ -146,6 +151,8 @@ class FieldList(QAbstractScrollArea):
     def _note(self, name: str) -> tuple[str, str]:
         session = self.session
         patient, entry = session.patient, session.entries.get(name)
+        if entry and entry.likelihoods and not entry.variable.is_number:
+            return f"Uncertain: {entry.value}", "hint"
         if name != session.typing:
             if name in session.typos:
                 return session.typos[name], "error"

@@ -12,12 +12,13 @@ from workbench.core.data.variable import Variable
 from workbench.core.diagnosis.completion import complete_label, labels_begun
 from workbench.core.report.model_card import population
 from workbench.ui.widgets.choices import Picker, Segmented
-from workbench.ui.widgets.text import ElidedLabel, Label, restyle, tooltip
+from workbench.ui.widgets.text import ElidedLabel, Label, button, restyle, tooltip
 
 Key = Qt.Key
 EDITOR_WIDTH = 176
 ROW_HEIGHT = 34
 _TITLE_LINE = 14
+_MOST_TICKS = 100
 _WORD_SECONDS = 1.5  # keys closer together than this spell one label
 _REPORT = re.compile(r"[\t\n]|[^\W\d]{2}[:=]\s*\S|\d.*[,;] \D+\d")
 _FOR_THE_FORM = (Key.Key_Up, Key.Key_Down, Key.Key_PageUp, Key.Key_PageDown, Key.Key_Return, Key.Key_Enter)
@@ -90,8 +91,12 @@ class FieldRow(QWidget):
         self.editor = self._editor()
         self._label: str | None = ""  # the label on show; "" for unknown, None for a typo
         self._word, self._word_time = "", 0.0
-        for child in (self.title, self.unit, self.note, self.editor):
+        self.unsure = button("≈", role="quiet", tip="Not certain? Give several values (Ctrl+U)")
+        self.unsure.setAccessibleName(f"{variable.display_name} is uncertain")
+        self.unsure.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for child in (self.title, self.unit, self.note, self.editor, self.unsure):
             child.setParent(self)
+        self.unsure.hide()
         self.unit.setVisible(isinstance(self.editor, PatientEdit))
         self.editor.setAccessibleName(f"{variable.display_name} {variable.unit}".strip())
         self.editor.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -99,7 +104,21 @@ class FieldRow(QWidget):
         self.setFocusProxy(self.editor)
         trained = population(variable)
         names = dict.fromkeys([variable.display_name, variable.name])
-        self.title.setToolTip(tooltip("\n".join([*names, *[f"In training: {trained}"] * bool(trained)])))
+        lines = [f"In training: {trained}"] * bool(trained)
+        lines += ["If it is not certain, type a range such as 40 to 60."] * variable.is_number
+        self.title.setToolTip(tooltip("\n".join([*names, *lines])))
+
+    @property
+    def _can_be_unsure(self) -> bool:
+        """Whether its states are few, and known by name. A learned number takes a typed range instead."""
+        variable = self.variable
+        return 1 < len(variable.labels) <= _MOST_TICKS and not (variable.is_number and variable.counts)
+
+    def enterEvent(self, event: QEvent) -> None:
+        self.unsure.setVisible(self._can_be_unsure)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.unsure.hide()
 
     def _editor(self) -> PatientEdit | Segmented | Picker:
         variable = self.variable
@@ -124,12 +143,16 @@ class FieldRow(QWidget):
 
     def show_value(self, text: str, label: str | None, status: str) -> None:
         """Show a value. `status` is "" for unknown, else "set", "warning" or "error"."""
+        if label and label not in self.variable.labels:  # uncertain, which the note spells out
+            label = None
         self._label = label
         if isinstance(self.editor, PatientEdit):
             self.editor.show_text(text)
             self.unit.setVisible(not ((value := parse_value(text)) and value.unit))
         else:
             self.editor.set_value(label)
+        if isinstance(self.editor, Picker):
+            self.editor.setPlaceholderText("uncertain" if status == "set" else "")
         if isinstance(self.editor, Segmented):
             for value, segment in self.editor.buttons.items():
                 restyle(segment, "status", status if value == label else "")
@@ -146,6 +169,7 @@ class FieldRow(QWidget):
         wide = 92 if isinstance(self.editor, PatientEdit) else EDITOR_WIDTH
         self.title.setGeometry(0, 0, left - 8, ROW_HEIGHT)
         self.editor.setGeometry(left, 3, wide, tall)
+        self.unsure.setGeometry(left - 32, 3, 30, tall)
         self.unit.setGeometry(left + 98, 0, EDITOR_WIDTH - 98, ROW_HEIGHT)
         self.note.setGeometry(0, ROW_HEIGHT - 2, width, height - ROW_HEIGHT)
         self.note.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop)
@@ -155,6 +179,13 @@ class FieldRow(QWidget):
             self._word = ""
         if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
             return False
+        if (
+            event.key() == Key.Key_U
+            and event.modifiers() & Qt.KeyboardModifier.ControlModifier
+            and self._can_be_unsure
+        ):
+            self.unsure.click()
+            return True
         if event.key() in _FOR_THE_FORM and not event.modifiers() & Qt.KeyboardModifier.AltModifier:
             QApplication.sendEvent(self, event)
             return True

@@ -106,10 +106,10 @@ class FindingsForm(Card):
             self.fields.focus(self.fields.items.index(name))
 
     def _set_model(self) -> None:
-        about = self.session.baseline
-        findings = about.findings if about else ()
-        self._used = [findings[column].name for column in about.used] if about else []
-        self._unused = [findings[column].name for column in about.unused] if about else []
+        about, self._used = self.session.baseline, self.session.used
+        findings, used = list(self.session.inputs.values()) if about else [], set(self._used)
+        unused = (about.findings[column].name for column in about.unused) if about else ()
+        self._unused = [name for name in unused if name not in used]
         self._keys = {f.name: _search_key(f"{f.display_name} {f.name}") for f in findings}
         self._titles = {f.name: _search_key(f.display_name) for f in findings}
         self.fields.set_items([], rebuild=True)

@@ -12,6 +12,7 @@ from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QPushButton, QStackedLayout, QTabWidget, QWidget
 
 from workbench.core.diagnosis.result import Diagnosis
+from workbench.core.model.bayesian_network import is_one_network
 from workbench.core.progress import Progress
 from workbench.core.report.diagnosis.account import summary
 from workbench.core.report.document.as_text import as_text
@@ -29,6 +30,7 @@ from workbench.ui.pages.diagnose.reasons import Reasons
 from workbench.ui.pages.diagnose.records import Records
 from workbench.ui.pages.diagnose.scoring import Scoring
 from workbench.ui.pages.diagnose.session import Patient, Session
+from workbench.ui.pages.diagnose.tornado import Tornado
 from workbench.ui.runtime import work
 from workbench.ui.state.state import State
 from workbench.ui.widgets import dialogs
@@ -65,6 +67,7 @@ class DiagnosePage(Page):
         self.reasons, self.network = Reasons(session), PatientNetwork(session)
         self.clinic, self.records = Clinic(session), Records(session)
         self.scoring, self.card = Scoring(session), ModelCard(session)
+        self.tornado = Tornado(session)
         self.tabs = QTabWidget()
         self._lay_out()
         self._connect()
@@ -83,6 +86,7 @@ class DiagnosePage(Page):
         for widget, title in (
             (self.reasons, "Reasons and next tests"),
             (self.network, "Network"),
+            (self.tornado, "Sensitivity"),
             (self.clinic, "Prevalence and costs"),
             (self.records, "Saved cases"),
             (self.scoring, "Score a file"),
@@ -175,7 +179,13 @@ class DiagnosePage(Page):
     def _summary(self, diagnosis: Diagnosis) -> Document:
         session = self.session
         name, pinned = session.patient.name.strip(), session.pinned if session.patient.is_what_if else None
-        document = summary(diagnosis, datetime.now().astimezone(), name, pinned)
+        document = summary(
+            diagnosis,
+            datetime.now().astimezone(),
+            name,
+            pinned,
+            session.ranking.now if session.ranking else None,
+        )
         return replace(document, letter_paper=QLocale().territory() in _LETTER_PAPER)
 
     def _offer_correction(self, last: Patient) -> None:
@@ -196,6 +206,8 @@ class DiagnosePage(Page):
         if self.state.fit.model is not self.session.model:
             self.session.set_model(self.state.fit.model)
         self._stack.setCurrentWidget(self.empty if self.state.fit.model is None else self._content)
+        model = self.state.fit.model
+        self.tabs.setTabVisible(self.tabs.indexOf(self.tornado), model is not None and is_one_network(model))
         if first and self.state.fit.model is not None:
             self.tabs.setCurrentWidget(self.reasons)
             self.form.find_text()

@@ -5,13 +5,15 @@ from itertools import accumulate
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
-from workbench.core.report.diagnosis import sentences
+from workbench.core.report.diagnosis import expert, sentences
 from workbench.core.report.score.points import adding_up, points_title
 from workbench.ui.pages.diagnose.chart import INSET, Chart
 from workbench.ui.pages.diagnose.charts import next_rows, point_rows, reason_rows
 from workbench.ui.pages.diagnose.curve import AcrossRange
+from workbench.ui.pages.diagnose.differential import test_rows
 from workbench.ui.pages.diagnose.rows import ReasonHeading, TestHeading
 from workbench.ui.pages.diagnose.session import Session
+from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import column, panel, row
 from workbench.ui.widgets.text import ElidedLabel, Label, tooltip
 
@@ -32,6 +34,8 @@ class Reasons(QWidget):
         self.next = Chart(session.state.jobs, "Next tests", folds=True)
         self.per_cost = QCheckBox("Per cost")
         self.per_cost.setToolTip(tooltip("Rank by information for each unit of cost."))
+        self.aim = Picker("What the next tests are for")
+        self.aim.chosen.connect(session.tell_apart)
         self._folded: dict[str, bool] = {}  # the user's own choices
         self._opened: set[str] = set()
         sides = []
@@ -49,6 +53,7 @@ class Reasons(QWidget):
             sides.append(column(top, (chart, 1), gap=4))
             chart.chosen.connect(self.finding_wanted)
         sides[1].addWidget(self.across)
+        sides[1].insertWidget(1, self.aim)
         self.why.chosen.connect(self.across.choose)
         panes = [panel(side) for side in sides]
         for pane in panes:  # halves, whatever is in them
@@ -74,13 +79,23 @@ class Reasons(QWidget):
                 ReasonHeading(label="Effect on the odds"), reason_rows(diagnosis) if diagnosis else []
             )
         self.next_text.setText(sentences.what_next(diagnosis) if diagnosis else waiting)
-        tests = diagnosis.next_tests[:3] if diagnosis else []
+        ranking = self.session.ranking
+        tests = (ranking.now if ranking else diagnosis).next_tests[:3] if diagnosis else []
         lines = accumulate(len(test.results) for test in tests)
         best = [test.finding for test, count in zip(tests, lines, strict=True) if count <= OPEN_RESULTS]
         self._opened = {name for name in (*best, *self._folded) if not self._folded.get(name)}
-        self.next.show_rows(
-            TestHeading(), next_rows(diagnosis, MOST_TESTS, self._opened) if diagnosis else []
-        )
+        self.aim.setVisible(self.session.network is not None)
+        if ranking is None:
+            self.next.show_rows(
+                TestHeading(), next_rows(diagnosis, MOST_TESTS, self._opened) if diagnosis else []
+            )
+            return
+        self.next.show_rows(TestHeading(), test_rows(ranking, MOST_TESTS, self._opened))
+        self.next_text.setText(expert.what_next(ranking.now, ranking.explained))
+        rivals = (each for each in ranking.now.ranked if each != ranking.explained and not each.entered)
+        apart = [(each.name, f"To tell {ranking.explained.title} from {each.title}") for each in rivals]
+        self.aim.set_choices([(None, "For all the diagnoses"), *apart])
+        self.aim.set_value(self.session.rival)
 
     def _toggle(self, finding: str) -> None:
         self._folded[finding] = finding in self._opened

@@ -101,7 +101,7 @@ class Records(QWidget):
             findings=dict(patient.values),
             model=model_identity(model),
             answer=sentences.answer(answer) if answer else "",
-            outcome=model.outcome.name,
+            outcome=(answer.model if answer else model).outcome.name,
             probabilities=answer.probabilities if answer else {},
             prevalence=session.case_prevalence,
             pinned=dict(patient.pinned or {}) if patient.is_what_if else None,

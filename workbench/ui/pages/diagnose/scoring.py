@@ -125,7 +125,11 @@ class Scoring(QWidget):
 
     def _clear(self) -> None:
         source, self.scores = self.source, None
-        self.status.setText(source.name if source else _INTRODUCTION)
+        model = self.session.model
+        of_one = (
+            f" The scores are for {model.outcome.display_name}." if model and self.session.network else ""
+        )
+        self.status.setText(source.name if source else _INTRODUCTION + of_one)
         self.save_button.setEnabled(False)
         self.notices.clear()
         self.preview.set_rows((), [])

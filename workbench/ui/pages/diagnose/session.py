@@ -10,15 +10,19 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoStack
 
 from workbench.core.data.cells import spelling_key
+from workbench.core.data.variable import Variable
 from workbench.core.diagnosis.baseline import Baseline, baseline_of
 from workbench.core.diagnosis.diagnose import diagnose
+from workbench.core.diagnosis.differential import Differential, has_differential
 from workbench.core.diagnosis.findings import Entry, read_value, split_findings
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.errors import WorkbenchError
 from workbench.core.formats.cases_file import SavedCase
 from workbench.core.formats.model_file import model_identity
+from workbench.core.model.bayesian_network import BayesianNetwork, is_one_network
 from workbench.core.model.model import Model
 from workbench.core.progress import Progress
+from workbench.ui.pages.diagnose.differential import Ranking, finding_order, rank
 from workbench.ui.state.case import Case
 from workbench.ui.state.edits import Edit
 from workbench.ui.state.state import State
@@ -52,9 +56,14 @@ class _Pair(NamedTuple):
     after: Mapping[str, str]
 
 
-def _prepare(model: Model, progress: Progress) -> Baseline:
+def _prepare(model: Model, progress: Progress) -> tuple[Baseline, BayesianNetwork | None, list[str]]:
+    """The model's baseline; its network, if it has several targets; and its findings, most useful first."""
     model_identity(model)  # it is kept, so the records need not work it out on the window's thread
-    return baseline_of(model, progress)
+    baseline = baseline_of(model, progress)
+    if has_differential(model) and is_one_network(model):
+        network = BayesianNetwork.of(model)
+        return baseline, network, finding_order(network, progress)
+    return baseline, None, [model.findings[column].name for column in baseline.used]
 
 
 class Session(QObject):
@@ -74,6 +83,11 @@ class Session(QObject):
         self.undo = QUndoStack(self)
         self.model: Model | None = None
         self.baseline: Baseline | None = None
+        self.inputs: dict[str, Variable] = {}  # all that can be entered
+        self.used: list[str] = []  # those that can move the answer, most useful first
+        self.network: BayesianNetwork | None = None  # where there are several targets
+        self.ranking: Ranking | None = None  # their differential, one of which `diagnosis` explains
+        self.rival: str | None = None  # the diagnosis that next tests are to tell from the explained one
         self.patient = Patient()
         self.entries: dict[str, Entry] = {}
         self.typos: dict[str, str] = {}  # finding -> what is wrong with its value
@@ -115,6 +129,12 @@ class Session(QObject):
             self.prevalence, self.prevalence_problem, self._outcome_name = {}, "", model.outcome.name
             self.patient = replace(self.patient, prevalence=None)
         self.model, self.baseline, self._after = model, None, None
+        self.inputs, self.used, self.network, self.rival = {}, [], None, None
+        if model is not None:
+            self.inputs = {each.name: each for each in model.findings if not each.auxiliary}
+            if has_differential(model):
+                self.inputs[model.outcome.name] = model.outcome
+                self.prevalence, self.prevalence_problem = {}, ""
         self._read()
         self._withdraw()
         if model is None:
@@ -123,8 +143,8 @@ class Session(QObject):
             self.state.jobs.start(self, "", partial(_prepare, model), self._prepared, failed=self._fail)
         self.model_changed.emit()
 
-    def _prepared(self, about: Baseline) -> None:
-        self.baseline = about
+    def _prepared(self, about: tuple[Baseline, BayesianNetwork | None, list[str]]) -> None:
+        self.baseline, self.network, self.used = about
         self.model_changed.emit()
         self._ask()
 
@@ -146,7 +166,7 @@ class Session(QObject):
         self._pair = None if typed == {finding: text} else _Pair(finding, text, before, values)
         self.typing, self._naming = finding, False
         self._pause.start()
-        title = self.model.findings[self.model.index[finding]].display_name
+        title = self.inputs[finding].display_name
         self._edit(f"Change {title}", replace(self.patient, values=values), finding)
 
     def draft(self, finding: str) -> str:
@@ -178,6 +198,11 @@ class Session(QObject):
 
     def explain(self, outcome: str | None) -> None:
         self._put(replace(self.patient, outcome=outcome))
+
+    def tell_apart(self, rival: str | None) -> None:
+        """Rank next tests by how they tell this diagnosis from the explained one, which then stays put."""
+        self.rival = rival
+        self.explain(self.ranking.explained.name if rival and self.ranking else self.patient.outcome)
 
     def pin(self, pinned: bool) -> None:
         values = self.patient.values if pinned else None
@@ -219,7 +244,7 @@ class Session(QObject):
         self._put(replace(self.patient, name=patient.name, values=patient.values, pinned=patient.pinned))
 
     def _put_other(self, patient: Patient) -> None:
-        self._after = self._pinned_for = self.typing = self.corrected = None
+        self._after = self._pinned_for = self.typing = self.corrected = self.rival = None
         self._naming = False
         self._withdraw()
         self._put(patient)
@@ -239,20 +264,19 @@ class Session(QObject):
     def _read(self) -> None:
         self.entries, self.typos = {}, {}
         for name, text in self._known(self.patient.values).items():
-            assert self.model is not None
             try:
-                if entry := read_value(self.model.findings[self.model.index[name]], text):
+                if entry := read_value(self.inputs[name], text):
                     self.entries[name] = entry
             except WorkbenchError as error:
                 self.typos[name] = error.message
 
     def _known(self, values: Mapping[str, str]) -> dict[str, str]:
-        return {name: text for name, text in values.items() if self.model and name in self.model.index}
+        return {name: text for name, text in values.items() if name in self.inputs}
 
     @property
     def left_out(self) -> list[str]:
         """The patient's findings that this model does not take."""
-        return [name for name in self.patient.values if self.model and name not in self.model.index]
+        return [name for name in self.patient.values if self.model and name not in self.inputs]
 
     # The clinic
 
@@ -293,6 +317,9 @@ class Session(QObject):
         values, prevalence = self._known(patient.values), self.case_prevalence or None
         pinned_values = None if patient.pinned is None else self._known(patient.pinned)
         costs = {name: cost for name, cost in self.costs.items() if name in model.index and self.per_cost}
+        if self.network is not None:
+            self._rank(model, self.network, values, pinned_values, costs)
+            return
         # With two outcomes the positive one is explained throughout, so that the chart does not flip.
         usual = model.card.positive if len(model.classes) == 2 else None
         outcome = patient.outcome if patient.outcome in model.classes else usual
@@ -317,8 +344,51 @@ class Session(QObject):
         if not self._slow.isActive():
             self._slow.start()
 
-    def _show(self, diagnosis: Diagnosis, pinned: Diagnosis | None, pinned_for: object) -> None:
+    def _rank(
+        self,
+        model: Model,
+        network: BayesianNetwork,
+        values: dict[str, str],
+        pinned_values: dict[str, str] | None,
+        costs: dict[str, float],
+    ) -> None:
+        wanted = self.patient.outcome
+        if self.rival == wanted or any(
+            (name or "").partition("=")[0] in values for name in (wanted, self.rival)
+        ):
+            self.rival = None
+        between = (wanted, self.rival) if wanted and self.rival else ()
+
+        def work(progress: Progress) -> tuple[Diagnosis, Diagnosis | None, None, Ranking]:
+            ranking = rank(network, values, pinned_values, wanted, between, costs, progress)
+            disease = ranking.explained
+            own = model if disease.node == model.outcome.name else network.to_model(disease.node)
+
+            def explained(answer: Differential) -> Diagnosis:
+                return diagnose(
+                    own, answer.findings_beside(disease), outcome=disease.state, progress=progress
+                )
+
+            return (
+                explained(ranking.now),
+                explained(ranking.pinned) if ranking.pinned else None,
+                None,
+                ranking,
+            )
+
+        self.state.jobs.start(self, "", work, lambda answers: self._show(*answers), failed=self._fail)
+        if not self._slow.isActive():
+            self._slow.start()
+
+    def _show(
+        self,
+        diagnosis: Diagnosis,
+        pinned: Diagnosis | None,
+        pinned_for: object,
+        ranking: Ranking | None = None,
+    ) -> None:
         self._slow.stop()
+        self.ranking = ranking
         self.diagnosis, self.pinned, self.problem, self._pinned_for = diagnosis, pinned, "", pinned_for
         self.state.case.set(Case(diagnosis.model, diagnosis.evidence, diagnosis.marginals()))
         self.answered.emit()
@@ -332,7 +402,7 @@ class Session(QObject):
     def _withdraw(self, problem: str = "") -> None:
         """Take the answer off every view. With no `problem`, another is on its way."""
         self._slow.stop()
-        self.diagnosis, self.pinned, self.problem = None, None, problem
+        self.diagnosis, self.pinned, self.ranking, self.problem = None, None, None, problem
         self.state.case.set(None)
         self.answered.emit()
         if problem:
