@@ -1,7 +1,9 @@
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from tests.ui.driver import click, click_row, pick, press, settle
+from tests.ui.driver import click, click_row, pick, settle
 from workbench import DiagnosticNetwork
 
 
@@ -42,7 +44,7 @@ def test_targets_are_ranked_and_the_clicked_one_is_explained(window, page, chest
     click_row(page.answer.chart, 1)
     settle(window)
     assert page.answer.outcome.text() == "flu = present"
-    assert page.reasons.why.rows[0].part.without == pytest.approx(0.1)
+    assert page.session.diagnosis.influences[0].without == pytest.approx(0.1)
     assert {row.key for row in page.reasons.next.rows} == {"fever"}
     pick(page.reasons.aim, "cold=present")
     settle(window)
@@ -57,7 +59,7 @@ def test_targets_are_ranked_and_the_clicked_one_is_explained(window, page, chest
 
 def test_an_uncertain_finding_is_ticked_and_weighed(window, page, chest):
     page.form.go_to("fever")
-    press(window, "Ctrl+U")
+    QTest.keyClick(window.focusWidget(), Qt.Key.Key_U, Qt.KeyboardModifier.ControlModifier)
     panel = QApplication.activePopupWidget()
     for tick, _ in panel.lines.values():
         tick.click()
