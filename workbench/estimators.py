@@ -36,18 +36,25 @@ class _Learner(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(
-        self, X: pd.DataFrame | ArrayLike, y: pd.Series | ArrayLike, groups: ArrayLike | None = None
+        self,
+        X: pd.DataFrame | ArrayLike,
+        y: pd.Series | ArrayLike,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
     ) -> Self:
         """Learn from raw numbers, text, categories and gaps, shaped (patients, findings).
 
-        `groups` names each row's patient or site, so that calibration holds out whole groups.
+        `groups` names each row's patient or site, so that calibration holds out whole groups. `sample_weight`
+        holds sampling weights: they change shares, but not how much evidence there is.
         """
         frame = _frame(X)
         outcome = _outcome(y, frame)
-        columns, group = [frame, outcome], None if groups is None else " group"
-        if groups is not None:
-            columns.append(_column(groups, frame, "groups").rename(group))
-        options = {"target": outcome.name, "group": group, "learner": self._learner, **self.get_params()}
+        columns = [frame, outcome]
+        options = {"target": outcome.name, "learner": self._learner, **self.get_params()}
+        for role, name, values in (("group", "groups", groups), ("weight", "sample_weight", sample_weight)):
+            if values is not None:
+                options[role] = _unused(name, [*frame, outcome.name])
+                columns.append(_column(values, frame, name).rename(options[role]))
         study = Study.open(pd.concat(columns, axis=1), **options)
         learned = learn(study.prepare(), study.settings)
 
@@ -114,9 +121,13 @@ def _outcome(y: pd.Series | ArrayLike, frame: pd.DataFrame) -> pd.Series:
         raise WorkbenchError(f"X holds the outcome itself, in column '{name}'. Drop that column.")
     # A Series worked out from a finding, such as `X.age > 60`, still bears that finding's name.
     name = "outcome" if name is None or str(name) in frame else str(name)
-    while name in frame:
+    return outcome.rename(_unused(name, list(frame)))
+
+
+def _unused(name: str, names: list[Any]) -> str:
+    while name in names:
         name += "_"
-    return outcome.rename(name)
+    return name
 
 
 def _classes(outcome: pd.Series, cohort: Cohort) -> NDArray[Any]:

@@ -56,6 +56,10 @@ _COLUMNS = [
     click.option("--target", metavar="COLUMN", help="The outcome, or a cut such as 'hba1c >= 6.5'."),
     click.option("--positive", metavar="LABEL", help="The outcome value that counts as positive."),
     click.option("--group", metavar="COLUMN", help="The patient or site, whose rows stay in one fold."),
+    click.option("--count", metavar="COLUMN", help="How many patients each row stands for."),
+    click.option("--weight", metavar="COLUMN", help="Sampling weights: they change shares, not evidence."),
+    click.option("--time", metavar="COLUMN", help="The follow-up time, until the event or censoring."),
+    click.option("--horizon", type=float, metavar="N", help="Learn the risk of the event by this time."),
     click.option("--exclude", metavar="COLUMNS", multiple=True, help="Columns to leave out: a,b or lab_*."),
     click.option(
         "--include", metavar="COLUMNS", multiple=True, help="Use these although they were set aside."

@@ -21,11 +21,13 @@ from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.notices.columns import stray_text_notices
 from workbench.core.data.positive import positive_label, sounds_healthy
 from workbench.core.data.schema import ColumnSettings, Schema
+from workbench.core.data.screening.counts import weight_offers
 from workbench.core.data.screening.measurements import read_measured
 from workbench.core.data.screening.patients import find_patient, group_numbers
 from workbench.core.data.screening.privacy import with_private_spellings
 from workbench.core.data.screening.screen import identifier_notice, screen
 from workbench.core.data.variable import POOLED, UNKNOWN, Variable
+from workbench.core.data.weighing import weigh_outcome
 from workbench.core.data.weights import Floats, Weights
 from workbench.core.errors import WorkbenchError
 from workbench.core.parallel import parallel_map
@@ -106,14 +108,10 @@ class Cohort:
     def weighed(self, rows: NDArray[np.intp], weights: Weights | None) -> "Cohort":
         """These rows, with these weights in place of their own."""
         y = self.y[rows]
-        counts = np.bincount(y, weights and weights.counts, self.n_classes).astype(np.int64)
-        outcome = replace(self.outcome, counts=tuple(counts.tolist()), weighted=UNSET)
-        if weights is not None and weights.sampling is not None:
-            outcome = replace(outcome, weighted=tuple(np.bincount(y, weights.mass, self.n_classes).tolist()))
         return replace(
             self,
             findings=tuple(replace(each, codes=each.codes[rows], weights=weights) for each in self.findings),
-            outcome=outcome,
+            outcome=weighed_outcome(self.outcome, y, weights),
             weights=weights,
             y=y,
             groups=None if self.groups is None else self.groups[rows],
@@ -142,6 +140,15 @@ class Cohort:
         return Evidence(np.ascontiguousarray(states.T), numbers.T)
 
 
+def weighed_outcome(outcome: Variable, y: NDArray[np.integer], weights: Weights | None) -> Variable:
+    """The outcome with the patients, and the weighted shares, of these rows."""
+    counts = np.bincount(y, weights and weights.counts, outcome.size).astype(np.int64)
+    outcome = replace(outcome, counts=tuple(counts.tolist()), weighted=UNSET)
+    if weights is None or weights.sampling is None:
+        return outcome
+    return replace(outcome, weighted=tuple(np.bincount(y, weights.mass, outcome.size).tolist()))
+
+
 def prepare(frame: pd.DataFrame, schema: Schema, table_hash: str = "", progress: Progress = SILENT) -> Cohort:
     """Filter the rows, clean the columns, and take the safe readings. The frame has its derived columns."""
     series = {str(name): column for name, column in frame.items()}
@@ -149,16 +156,24 @@ def prepare(frame: pd.DataFrame, schema: Schema, table_hash: str = "", progress:
     assert schema.target is not None
     target = _read_outcome(series[schema.target], schema.column(schema.target))
     flow = filtered(frame, schema)
-    outcome, y, notices = _outcome_variable(target.take(np.flatnonzero(flow.kept)) if flow.steps else target)
-    flow.exclude(target.gaps, f"No '{schema.target}' recorded")
-    rows = np.flatnonzero(flow.kept)
-    names = [name for name in series if name != schema.target]
+    unknown = flow.kept & target.gaps
+    flow.exclude(unknown, f"No '{schema.target}' recorded")
+    weighed, target, horizon = weigh_outcome(frame, schema, target, flow)
+    rows, told = weighed.rows, np.flatnonzero(flow.kept | unknown)
+    outcome, y, notices = _outcome_variable(target.take(told) if flow.steps else target)
+    outcome = replace(outcome, horizon=horizon or UNSET)
+    notices += [*weighed.notices, *weight_offers(frame, schema, weighed.count)]
+    names = [name for name in series if name not in (schema.target, weighed.count)]
     findings, identifiers, aside, remarks = _read_columns(series, names, schema, rows, progress.part(0, 0.6))
     group = schema.group
     groups = None if group is None else group_numbers(read_column(series[group], schema.column(group)))[rows]
-    positive, known = _positive(outcome, schema.positive)
+    positive, known = _positive(outcome, horizon.event if horizon else schema.positive)
     cohort = Cohort(findings, outcome, y, groups, rows, positive, table_hash, (*notices, *remarks), group)
     cohort = replace(cohort, positive_known=known).setting_aside(aside)
+    if weighed.weights is not None:
+        cohort = cohort.weighed(np.arange(len(rows)), weighed.weights)
+    if weighed.count is not None and schema.count is None:
+        cohort = replace(cohort, set_aside=cohort.set_aside | {weighed.count: "count"})
     cohort = without_outcome_sources(cohort, schema, series)
     cohort = with_inputs(screen(cohort, identifiers, schema, progress.part(0.6, 1)), schema, frame)
     if not cohort.findings:
@@ -169,7 +184,7 @@ def prepare(frame: pd.DataFrame, schema: Schema, table_hash: str = "", progress:
     findings = tuple(with_private_spellings(c, series[c.name], schema.min_patients) for c in cohort.findings)
     notices = [notice for column in findings for notice in _column_notices(column)]
     cohort = replace(cohort, findings=findings)
-    if schema.drop_duplicates:
+    if schema.drop_duplicates and weighed.count is None:  # two counted rows are never the same patients
         repeats = duplicate_rows(cohort, frame)
         message = f"Left out as duplicates: {counted(int(repeats.sum()), 'row')}."
         remedy = Remedy("Keep them", options={"drop_duplicates": False})
@@ -229,7 +244,7 @@ def _check_names(frame: pd.DataFrame, schema: Schema) -> None:
         raise WorkbenchError(f"The table has more than one column named '{repeated[0]}'.")
     if schema.target is None:
         raise WorkbenchError("Choose the outcome column first.")
-    for name in (schema.target, schema.group):
+    for name in (schema.target, *schema.holders):
         if name is not None and name not in names:
             raise WorkbenchError(
                 f"The table has no column '{name}'. Its columns are {named(list(names), 12)}."

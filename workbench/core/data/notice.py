@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from workbench.core.data.schema import Schema
+from workbench.core.data.schema import SOLE_ROLES, Schema
 from workbench.core.errors import Spelling, WorkbenchWarning, as_keyword
 from workbench.core.phrases import named
 
@@ -52,15 +52,16 @@ class Remedy(Struct, frozen=True):
                     found.setdefault(option, {})[name] = changes[setting]
             if changes.get("model_unit"):
                 found["units"][name] += f" to {changes['model_unit']}"
-            if changes == {"role": "group"}:
-                found["group"] = name
+            if changes.get("role") in SOLE_ROLES:
+                found[changes["role"]] = name
         return found | self.options
 
     def spelled(self, spell: Spelling) -> str:
         """The label and the options, or "" where a few options will not do."""
         if self.ask:
             option = spell(self.ask, ...)
-            return option and f"{self.label} with {option}".removesuffix(".") + "."
+            given = "".join(f"{spell(name, value)} and " for name, value in self.keywords().items())
+            return option and f"{self.label} with {given}{option}".removesuffix(".") + "."
         parts = [spell(option, value) for option, value in self.keywords().items()]
         text = " ".join(parts)
         return f"{self.label}: {text}" if parts and all(parts) and len(text) <= _LONGEST_SPELLING else ""

@@ -6,7 +6,8 @@ from msgspec import Meta, Struct, structs
 
 from workbench.core.data.cells import Part
 
-Role = Literal["auto", "finding", "group", "excluded", "split"]
+Role = Literal["auto", "finding", "group", "count", "weight", "time", "excluded", "split"]
+SOLE_ROLES = ("group", "count", "weight", "time")  # one column at most has each
 CutMethod = Literal["mdl", "frequency", "width", "manual"]
 
 
@@ -44,6 +45,7 @@ class Schema(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     independent_rows: bool = False  # each row is a different patient, whatever seems to recur
     min_patients: Annotated[int, Meta(ge=1)] = 5  # a label that fewer have is never stored
     where: str = ""  # an expression: only the rows that meet it are used
+    horizon: Annotated[float, Meta(gt=0)] | None = None  # the outcome is the event by this follow-up time
 
     def column(self, name: str) -> ColumnSettings:
         """A column's settings. Either a column's parts are in use, or the column as a whole."""
@@ -68,7 +70,34 @@ class Schema(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
         """Each derived column's expression."""
         return {name: column.formula for name, column in self.columns.items() if column.formula}
 
+    def with_role(self, name: str, role: str) -> "Schema":
+        """A copy with the column in this role. One that loses a sole role to it is excluded."""
+        holder = self.holder(role) if role in SOLE_ROLES else None
+        schema = (self if holder is None else self.edit(holder, role="excluded")).edit(name, role=role)
+        return structs.replace(schema, horizon=None) if self.time and not schema.time else schema
+
+    def holder(self, role: str) -> str | None:
+        """The column that has this role."""
+        names = (name for name, column in self.columns.items() if column.role == role)
+        return next((name for name in names if name != self.target), None)
+
     @property
     def group(self) -> str | None:
-        groups = (name for name, column in self.columns.items() if column.role == "group")
-        return next((name for name in groups if name != self.target), None)
+        return self.holder("group")
+
+    @property
+    def count(self) -> str | None:
+        return self.holder("count")
+
+    @property
+    def weight(self) -> str | None:
+        return self.holder("weight")
+
+    @property
+    def time(self) -> str | None:
+        return self.holder("time")
+
+    @property
+    def holders(self) -> list[str]:
+        """The columns that have a sole role, and so are no findings."""
+        return [name for name in map(self.holder, SOLE_ROLES) if name is not None]

@@ -26,6 +26,20 @@ States = NDArray[np.int16]
 
 
 @dataclass(frozen=True)
+class Horizon:
+    """The time by which an outcome's event is counted."""
+
+    column: str  # the follow-up time
+    time: float
+    event: str  # the outcome's label for it
+    unit: str = ""
+
+    @property
+    def words(self) -> str:
+        return f"by {cell_text(self.time)} {self.unit}" if self.unit else f"by time {cell_text(self.time)}"
+
+
+@dataclass(frozen=True)
 class Variable:
     name: str
     labels: tuple[str, ...]  # the real states; for a number, its intervals
@@ -45,6 +59,7 @@ class Variable:
     positive_rates: tuple[float, ...] = ()  # of a test added from the literature: P(positive | each class)
     part: Part | None = None  # if it was split from a column of several findings
     formula: str = ""  # the expression that works it out from other findings, if it is derived
+    horizon: Horizon | UnsetType = UNSET  # of an outcome that is a risk by a set time
 
     @property
     def states(self) -> tuple[str, ...]:

@@ -76,6 +76,14 @@ def check_variable(variable: Variable) -> None:
     require(variable.is_number or repeated(labels) is None, f"{name} has the same state twice")
     require(len(variable.counts) in (0, variable.size), f"the counts of {name} do not fit its states")
     require(all(0 <= count < 2**53 for count in variable.counts), f"a count of {name} is out of range")
+    mass = variable.mass
+    fits = len(mass) == len(variable.counts) and ((mass >= 0) & (mass < 2**53)).all()
+    require(fits, f"the weighted counts of {name} do not fit its states")
+    if horizon := variable.horizon:
+        require(
+            horizon.time > 0 and horizon.event in labels and len(labels) == 2,
+            f"the horizon of {name} is unfit",
+        )
     require(set(variable.aliases.values()) <= set(labels), f"a merged label of {name} leads to no state")
     require(variable.span is None or variable.span[0] <= variable.span[1], f"the range of {name} is reversed")
     require(set(variable.faults) <= set(labels), f"a fault of {name} is none of its states")

@@ -96,5 +96,7 @@ def fit_schema(schema: Schema, source: "Source") -> tuple[Schema, list[Notice]]:
     fitted = replace(schema, columns=columns)
     if schema.target in gone:
         fitted = replace(fitted, target=None, positive=None)
+    if schema.time in gone:
+        fitted = replace(fitted, horizon=None)
     message = f"The study has settings for {named(gone)}, which the table no longer has."
     return fitted, [Notice("columns_gone", message, serious=True)] if gone else []

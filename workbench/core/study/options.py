@@ -1,9 +1,11 @@
 """Turn options, the command line's flags as keywords, into reading options, a schema and settings."""
 
 import difflib
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from numbers import Real
 from typing import Any
 
 from msgspec import structs
@@ -12,7 +14,7 @@ from workbench.core.data.cells import cell_text
 from workbench.core.data.formulas.syntax import parse
 from workbench.core.data.notice import COLUMN_OPTIONS, MAPPING_OPTIONS
 from workbench.core.data.reading.options import ReadOptions, make_options
-from workbench.core.data.schema import ColumnSettings, Schema
+from workbench.core.data.schema import SOLE_ROLES, ColumnSettings, Schema
 from workbench.core.errors import MisplacedOption, WorkbenchError
 from workbench.core.evaluation.fitting.candidates import CANDIDATES, RIVALS, Candidate, candidate
 from workbench.core.learning.settings import LEARNERS, Settings, make_settings
@@ -27,7 +29,8 @@ _SCHEMA = (
     "derive",
     "target",
     "positive",
-    "group",
+    *SOLE_ROLES,
+    "horizon",
     "gap_code",
     *_SWITCHES,
     "min_patients",
@@ -93,14 +96,18 @@ def choose_schema(schema: Schema, names: list[str], given: Options) -> Schema:
                 if "*" in str(given[option]):  # a pattern stands for findings
                     continue
                 raise WorkbenchError(f"'{name}' is the outcome, so it cannot be excluded.")
-            schema = schema.edit(name, **changes)
-    if "group" in given:
-        group = _column(given["group"], names)
-        if group == schema.target:
-            raise WorkbenchError(f"'{group}' is the outcome, so it cannot be the group.")
-        if schema.group is not None:
-            schema = schema.edit(schema.group, role="excluded")
-        schema = schema.edit(group, role="group")
+            role = changes.get("role")
+            schema = schema.with_role(name, str(role)) if role else schema.edit(name, **changes)
+    taken = {schema.target: "outcome"}
+    for role in (role for role in SOLE_ROLES if role in given):
+        name = _column(given[role], names)
+        if taken.setdefault(name, role) != role:
+            raise WorkbenchError(f"'{name}' is the {taken[name]}, so it cannot be the {role}.")
+        schema = schema.with_role(name, role)
+    if "horizon" in given:
+        if not isinstance(horizon := given["horizon"], Real) or not 0 < float(horizon) < math.inf:
+            raise MisplacedOption("{} must be a number above 0, in the follow-up time's units.", "horizon")
+        schema = structs.replace(schema, horizon=float(horizon))
     for option, setting in MAPPING_OPTIONS.items():
         for name, value in _by_column(option, given.get(option, ()), names):
             schema = schema.edit(name, **{setting: _setting(option, value, schema.column(name))})
@@ -135,6 +142,7 @@ def _choose_cohort(schema: Schema, names: list[str], given: Options) -> tuple[Sc
             continue
         if name not in names:
             raise WorkbenchError(f"'{name}' needs an expression.")
+        schema = schema.with_role(name, "excluded")  # a follow-up time takes its horizon with it
         schema = structs.replace(schema, columns={n: c for n, c in schema.columns.items() if n != name})
         schema = structs.replace(schema, target=None, positive=None) if name == schema.target else schema
         names = [each for each in names if each != name]

@@ -29,7 +29,18 @@ from workbench.core.progress import SILENT, Progress
 RARE_ROWS = 10
 RARE_SHARE = 0.01
 # The first notices to show after the serious ones.
-FIRST = ("positive", "outcome_source", "follow_up", "after_outcome", "group", "possible_leak", "duplicates")
+FIRST = (
+    "positive",
+    "count",
+    "possible_count",
+    "possible_weight",
+    "outcome_source",
+    "follow_up",
+    "after_outcome",
+    "group",
+    "possible_leak",
+    "duplicates",
+)
 _ALWAYS_SHOWN = ("row_names", "odd_dates", "outcome")
 _NEED_AN_OUTCOME = ("duplicates_dropped", "many_labels", "leak", "possible_leak", "after_outcome")
 _STAND_IN = "\0outcome"
@@ -49,7 +60,9 @@ def review(
         try:
             cohort = prepare(frame, schema, progress=progress.part(0, 0.5))
         except WorkbenchError as error:
-            notices.append(Notice("outcome", error.message, schema.target, serious=True))
+            notices.append(
+                Notice("outcome", error.message, schema.target, serious=True, alternatives=error.remedies)
+            )
     if cohort is not None:
         notices += gap_word_notices(frame[cohort.outcome.name], schema.column(cohort.outcome.name))
         notices += _uncut_notices(cohort, progress.part(0.5, 0.75))
@@ -88,8 +101,11 @@ def _without_outcome(frame: pd.DataFrame, schema: Schema, progress: Progress) ->
         [frame, pd.Series(np.random.default_rng(0).permutation(len(frame)) % 2, frame.index, name=_STAND_IN)],
         axis=1,
     )
+    schema = schema.with_role(schema.time, "excluded") if schema.time else schema
     try:
-        return prepare(frame, replace(schema, target=_STAND_IN, positive=None), progress=progress)
+        return prepare(
+            frame, replace(schema, target=_STAND_IN, positive=None, horizon=None), progress=progress
+        )
     except WorkbenchError:  # one row, or nothing but identifiers
         return None
 

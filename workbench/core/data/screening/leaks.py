@@ -73,7 +73,9 @@ def _later_notice(kind: str, column: Column, why: str, cohort: "Cohort") -> Noti
     name = column.name
     if column.settings.role == "auto":
         remedy = Remedy("Use it anyway", {name: {"role": "finding"}})
-        return Notice(kind, f"'{name}' {why}. It is set aside.", name, remedy)
+        timed = Remedy("Learn the risk by a set time", {name: {"role": "time"}}, ask="horizon")
+        offers = (timed,) if kind == "follow_up" and not cohort.outcome.horizon else ()
+        return Notice(kind, f"'{name}' {why}. It is set aside.", name, remedy, alternatives=offers)
     return _question("leak", f"'{name}' {why}.", [name], cohort)
 
 

@@ -6,19 +6,20 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from msgspec import structs
+from msgspec import UNSET, structs
 
 from workbench.core.data.coding import Encoded, encode
-from workbench.core.data.cohort import find_groups
+from workbench.core.data.cohort import find_groups, weighed_outcome
 from workbench.core.data.column import read_column
 from workbench.core.data.flow import filtered
 from workbench.core.data.formulas.derive import reader
 from workbench.core.data.formulas.evaluate import evaluate
 from workbench.core.data.mapping import Cases, outcome_column
-from workbench.core.data.notice import Notice
+from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.schema import ColumnSettings, Schema
 from workbench.core.data.screening.patients import are_patients, group_numbers
-from workbench.core.data.variable import Variable
+from workbench.core.data.variable import Horizon, Variable
+from workbench.core.data.weighing import chosen_horizon, follow_up, weigh_rows
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.fitting.candidates import CANDIDATES, Candidate
 from workbench.core.evaluation.metrics.predictions import Integers, Predictions
@@ -55,14 +56,21 @@ def validate_model(
     if target not in frame and model.outcome.formula:
         cut = evaluate(model.outcome.formula, list(frame.columns), reader(frame, schema))
         frame = frame.assign(**{target: cut.array(len(frame))})
-    for name in filter(None, (target, schema.group)):
+    for name in filter(None, (target, *schema.holders)):
         check_column(list(frame.columns), name)
     flow, codes = filtered(frame, schema), np.full(len(frame), _NO_OUTCOME)
-    codes[flow.kept], found = _outcomes(model, frame[target][flow.kept], schema)
+    horizon = _horizon(model, frame, schema)
+    codes[flow.kept], found = _outcomes(model, frame[target][flow.kept], schema, horizon)
     flow.exclude(codes == _NO_OUTCOME, f"No '{target}' recorded")
     flow.exclude(codes == _STRANGE, "An outcome that the model does not know")
-    rows = np.flatnonzero(flow.kept)
-    y = codes[rows]
+    weighed = weigh_rows(frame, schema, flow)
+    y = codes[weighed.rows]
+    if horizon is not None:
+        event = model.classes.index(horizon.event)
+        weighed, reached = follow_up(frame, schema, weighed, codes == event, horizon)
+        y = np.where(reached, event, 1 - event)
+    rows, weights = weighed.rows, weighed.weights
+    found += weighed.notices
 
     # The outcome's column is never evidence, whatever its name.
     hidden = [name for name in frame.columns if name == target or schema.column(name).role == "excluded"]
@@ -76,11 +84,10 @@ def validate_model(
     if threshold is None and model.classes[positive] == model.card.positive:
         threshold = model.card.threshold
     group = find_groups(frame, schema, rows, y.astype(np.uint8), target)
+    outcome = weighed_outcome(replace(model.outcome, horizon=horizon or UNSET), y, weights)
     groups = None if group is None else group_numbers(group)
-    predictions = Predictions(
-        y, answers.probabilities[None], np.zeros((1, len(y)), np.int32), positive, groups
-    )
-    outcome = replace(model.outcome, counts=tuple(np.bincount(y, minlength=len(model.classes)).tolist()))
+    folds = np.zeros((1, len(y)), np.int32)
+    predictions = Predictions(y, answers.probabilities[None], folds, positive, groups, weights=weights)
     sample = _sample(frame, schema, table_hash, rows, outcome, model, encoded.cases)
     sample = replace(
         sample, group=None if group is None else group.name, flow=tuple(flow.steps), positive_known=known
@@ -93,6 +100,13 @@ def validate_model(
             "Cross-validate, or use other patients."
         )
         found.insert(0, Notice("training_table", message, serious=True))
+    if weights is not None:  # so that intervals resample patients, and not counted rows
+        parts, weights = weights.split()
+        predictions = replace(predictions.take(parts), weights=weights)
+        numbers = sample.patient_numbers
+        sample = replace(
+            sample, rows=rows[parts], patient_numbers=None if numbers is None else numbers[parts]
+        )
     learner = model.card.learner
     subject = Candidate(learner, CANDIDATES.get(learner, "Imported network"), None)
     every = (*model.card.warnings, *found, *notices, *sample_notices(sample, predictions))
@@ -123,12 +137,35 @@ def _sample(
     return Sample(frame, schema, table_hash, rows, outcome, tuple(settings), schema.group)
 
 
-def _outcomes(model: Model, series: pd.Series, schema: Schema) -> tuple[Integers, list[Notice]]:
+def _horizon(model: Model, frame: pd.DataFrame, schema: Schema) -> Horizon | None:
+    """The model's horizon, with this table's column of follow-up times; or the one that is asked for."""
+    own = model.outcome.horizon
+    if own is UNSET:
+        asked = chosen_horizon(schema, model.classes[_positive(model, schema)])
+        if asked and len(model.classes) > 2:
+            raise WorkbenchError("A horizon needs a model of two outcomes: the event, and none.")
+        return asked
+    if schema.horizon not in (None, own.time):
+        raise WorkbenchError(
+            f"The model gives the risk {own.words}, and cannot be tested at another horizon."
+        )
+    name = schema.time or own.column
+    if name not in frame:
+        message = f"The model gives the risk {own.words}, so the table needs a follow-up time like '{name}'."
+        raise WorkbenchError(message, Remedy("Name its column", ask="time"))
+    return replace(own, column=name)
+
+
+def _outcomes(
+    model: Model, series: pd.Series, schema: Schema, horizon: Horizon | None
+) -> tuple[Integers, list[Notice]]:
     """Each row's place among the model's outcomes, negative where it has none."""
     name, settings = str(series.name), schema.column(str(series.name))
     gap_codes = settings.gap_codes + model.outcome.gap_codes
     column = read_column(series, structs.replace(settings, kind="label", gap_codes=gap_codes))
     states = [model.outcome.state_of(label) for label in column.labels]
+    if horizon is not None:  # any label but the event's means censored
+        states = [1 - model.classes.index(horizon.event) if state is None else state for state in states]
     codes = np.array([_STRANGE if state is None else state for state in states] + [_NO_OUTCOME])[column.codes]
     seen = zip(column.labels, states, column.counts(), strict=False)
     strange = [label for label, state, rows in seen if state is None and rows]

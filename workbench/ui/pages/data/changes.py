@@ -8,20 +8,18 @@ from workbench.core.data.schema import Schema
 
 
 def with_outcome(schema: Schema, name: str) -> Schema:
-    if schema.column(name).role in ("group", "excluded"):
-        schema = schema.edit(name, role="auto")
+    if schema.column(name).role not in ("auto", "finding"):
+        schema = schema.with_role(name, "auto")
     return schema if name == schema.target else structs.replace(schema, target=name, positive=None)
 
 
 def with_role(schema: Schema, name: str, role: str) -> Schema:
-    """Return the schema with the column in this role. A column that stops being the group is excluded."""
+    """Return the schema with the column in this role."""
     if role == "outcome":
         return with_outcome(schema, name)
     if name == schema.target:
         schema = structs.replace(schema, target=None, positive=None)
-    if role == "group" and schema.group not in (None, name):
-        schema = schema.edit(str(schema.group), role="excluded")
-    return schema.edit(name, role=role)
+    return schema.with_role(name, role)
 
 
 def _read_as(schema: Schema, name: str, labels: Sequence[str]) -> list[str]:
@@ -74,4 +72,5 @@ def moved(labels: Sequence[str], chosen: Sequence[str], step: int) -> tuple[str,
 
 def with_roles(schema: Schema, roles: Mapping[str, str]) -> Schema:
     edited = {name: structs.replace(schema.column(name), role=role) for name, role in roles.items()}
-    return structs.replace(schema, columns=schema.columns | edited)
+    horizon = None if schema.time in roles else schema.horizon
+    return structs.replace(schema, columns=schema.columns | edited, horizon=horizon)

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.core.data.notice import Notice
-from workbench.core.data.schema import Schema
+from workbench.core.data.schema import SOLE_ROLES, Schema
 from workbench.ui.pages.data import changes
 from workbench.ui.state.study import StudyState
 from workbench.ui.style.theme import theme
@@ -50,8 +50,8 @@ class ColumnRoles(QAbstractListModel):
             return "outcome", "accent"
         if self.schema.column(name).role == "split":
             return "split"
-        if self.schema.column(name).role == "group":
-            return "group", "accent"
+        if (role := self.schema.column(name).role) in SOLE_ROLES:
+            return role, "accent"
         return (
             ("check", "warning") if name in self.doubtful and self.used(name) else (self.aside(name), "muted")
         )
@@ -205,7 +205,7 @@ class ColumnList(Card):
     def _use_listed(self, used: bool) -> None:
         """Use or exclude the listed columns, except identifiers and the group, which are chosen singly."""
         schema = self._study.schema
-        names = [name for name in self.listed.names if schema.column(name).role not in ("group", "split")]
+        names = [name for name in self.listed.names if schema.column(name).role not in (*SOLE_ROLES, "split")]
         self._use([name for name in names if not self.listed.aside(name)], used)
 
     def _use(self, names: list[str], used: bool) -> None:

@@ -1,8 +1,10 @@
 """The selected column: its role, type, name and gap codes, over its chart and its states."""
 
+from msgspec import structs
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
+from workbench.core.data.cells import cell_text, parse_number
 from workbench.ui.pages.data import changes
 from workbench.ui.pages.data.chart import ColumnChart
 from workbench.ui.pages.data.entries import codes_text, cuts_text, parse_codes
@@ -14,7 +16,15 @@ from workbench.ui.widgets.field import Field
 from workbench.ui.widgets.layout import MARGIN, STRETCH, Card, column, scrolled
 from workbench.ui.widgets.text import ElidedLabel, Label, counted
 
-ROLES = {"finding": "Finding", "outcome": "Outcome", "group": "Patient or site group", "excluded": "Excluded"}
+ROLES = {
+    "finding": "Finding",
+    "outcome": "Outcome",
+    "group": "Patient or site group",
+    "count": "Count of patients",
+    "weight": "Sampling weight",
+    "time": "Follow-up time",
+    "excluded": "Excluded",
+}
 
 
 class ColumnEditor(Card):
@@ -29,6 +39,8 @@ class ColumnEditor(Card):
         self.display_name, self.unit = Field("Display name"), Field("Unit", "unit")
         self.gap_codes = Field("Gap codes", "such as 999; unknown")
         self.gap_codes.setToolTip("Values that mean “not recorded”")
+        self.horizon, self._by = Field("Horizon", "a time, such as 365"), Label("Risk by", "muted")
+        self.horizon.setToolTip("The outcome is the event by this time, in this column's units")
         self.chart = ColumnChart(state.jobs)
         self.chart.setFixedHeight(180)
         self.cuts, self.labels = CutsEditor(state.study), LabelsEditor(state.study)
@@ -38,7 +50,14 @@ class ColumnEditor(Card):
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.body.addWidget(area)
         self.setMinimumWidth(350)
-        self._fields = self.display_name, self.unit, self.gap_codes, self.cuts.cuts, self.labels.rename
+        self._fields = (
+            self.display_name,
+            self.unit,
+            self.gap_codes,
+            self.horizon,
+            self.cuts.cuts,
+            self.labels.rename,
+        )
         self._show_profile(None)
 
         self.role.chosen.connect(self._set_role)
@@ -48,6 +67,7 @@ class ColumnEditor(Card):
         self.gap_codes.committed.connect(
             lambda text: self._edit("gap codes", gap_codes=parse_codes(text, uses_decimal_comma(state.study)))
         )
+        self.horizon.committed.connect(self._set_horizon)
         self.chart.cuts_moving.connect(lambda cuts: self.cuts.cuts.show_text(cuts_text(cuts)))
         self.chart.cuts_set.connect(self.cuts.set_cuts)
         state.study.source_changed.connect(self._forget)
@@ -64,6 +84,8 @@ class ColumnEditor(Card):
         grid.addWidget(self.display_name, 1, 1)
         grid.addWidget(self.unit, 1, 2)
         grid.addWidget(self.gap_codes, 2, 1, 1, 2)
+        grid.addWidget(self._by, grid.rowCount(), 0)
+        grid.addWidget(self.horizon, grid.rowCount() - 1, 1, 1, 2)
         return grid
 
     def _forget(self) -> None:
@@ -87,7 +109,12 @@ class ColumnEditor(Card):
         role = {"auto": "excluded" if set_aside else "finding"}.get(settings.role, settings.role)
         is_whole = source is not None and source.schema.column(name).role == "split"
         self.role.set_choices((ROLES | {"split": "Split into findings"} if is_whole else ROLES).items())
+        cohort = self._state.fit.cohort
+        role = "count" if set_aside and cohort and cohort.set_aside.get(name) == "count" else role
         self.role.set_value("outcome" if name == schema.target else role)
+        self._by.setVisible(name == schema.time)
+        self.horizon.setVisible(name == schema.time)
+        self.horizon.show_text("" if schema.horizon is None else cell_text(schema.horizon))
         self.heading.setText(name)
         self.display_name.setPlaceholderText(name)
         self.display_name.show_text(settings.title)
@@ -131,6 +158,16 @@ class ColumnEditor(Card):
             schema = changes.with_role(self._state.study.schema, self.name, role)
             schema = schema.edit(self.name, kind="auto") if role == "split" else schema
             self._state.study.set_schema(schema, f"Change the role of {self.name}")
+            if role == "time":
+                self.horizon.setFocus()
+
+    def _set_horizon(self, text: str) -> None:
+        horizon = parse_number(text)
+        if horizon is None or horizon <= 0:
+            self.horizon.mark_wrong()
+        else:
+            schema = structs.replace(self._state.study.schema, horizon=horizon)
+            self._state.study.set_schema(schema, "Change the horizon")
 
     def _edit(self, what: str, **edits: object) -> None:
         schema, name = self._state.study.schema, self.name

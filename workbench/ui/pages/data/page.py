@@ -43,6 +43,7 @@ class DataPage(Page):
         self.header.outcome.chosen.connect(self.select)
         self.review.reading_wanted.connect(opener.read_again)
         self.review.option_wanted.connect(self.header.options.point_at)
+        self.review.horizon_wanted.connect(self._ask_horizon)
         self.review.found.connect(self._show_notices)
         state.study.source_changed.connect(self._let_go)
         state.fit.cohort_changed.connect(self.review.check)
@@ -63,6 +64,10 @@ class DataPage(Page):
             self.columns.select(name)
             self.grid.mark(name)
             self.editor.count()
+
+    def _ask_horizon(self) -> None:
+        self.select(self.state.study.schema.time or "")
+        self.editor.horizon.setFocus()
 
     def _let_go(self) -> None:
         """Drop the table, also while hidden, so that a closed one leaves memory."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from msgspec import structs
 from numpy.typing import NDArray
 
 from workbench.core.data.coding import named_labels
@@ -49,11 +50,15 @@ def profile(series: pd.Series, settings: ColumnSettings, cohort: Cohort | None) 
         return _describe(column, np.zeros(len(series), np.uint8), (), None)
     outcome = cohort.outcome
     if name == outcome.name:
-        column = Column(name, settings, cohort.y.astype(np.int32), labels=outcome.labels)
-        gaps = len(series) - len(cohort)
+        column = Column(
+            name, settings, cohort.y.astype(np.int32), labels=outcome.labels, weights=cohort.weights
+        )
+        gaps = int(read_column(series, structs.replace(settings, kind="label")).gaps.sum())
         found = _describe(column, cohort.y, outcome.labels, None)
         return replace(found, rows=len(series), gaps=gaps)
-    column = cohort.by_name.get(name) or read_column(series, settings).take(cohort.rows)
+    column = cohort.by_name.get(name) or replace(
+        read_column(series, settings).take(cohort.rows), weights=cohort.weights
+    )
     return _describe(column, cohort.y, outcome.labels, outcome.labels.index(cohort.positive))
 
 
@@ -66,10 +71,13 @@ def _describe(
     def by_outcome(places: NDArray[np.intp], size: int) -> Counts:
         """Counts for groups of values. Place `size` takes the gaps, and values that are left out."""
         cells = np.append(places, size)[column.codes] * width + y
-        return np.bincount(cells, minlength=(size + 1) * width).reshape(-1, width)[:-1]
+        counts = np.bincount(cells, column.weights and column.weights.counts, (size + 1) * width)
+        return counts.astype(np.int64).reshape(-1, width)[:-1]
 
     kind = "number" if column.is_number else "label"
-    found = Profile(column.name, kind, len(y), gaps, int(np.count_nonzero(totals)), classes, positive)
+    found = Profile(
+        column.name, kind, int(totals.sum()) + gaps, gaps, int(np.count_nonzero(totals)), classes, positive
+    )
     if not found.distinct:
         return found
     if column.levels is None:

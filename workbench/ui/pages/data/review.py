@@ -16,6 +16,7 @@ RESET_POSITIVE = Remedy("Reset the positive value", options={"positive": None})
 _TAGS = {
     "identifier": "identifier",
     "date": "date",
+    "count": "count",
     "many_labels": "many labels",
     "follow_up": "follow-up",
     "after_outcome": "afterwards",
@@ -24,6 +25,7 @@ _TAGS = {
 
 class Review(Card):
     found = Signal()
+    horizon_wanted = Signal()
     column_wanted = Signal(str)
     reading_wanted = Signal(object)  # ReadOptions
     option_wanted = Signal(str)  # a reading option whose value only the user can give
@@ -112,7 +114,10 @@ class Review(Card):
         return actions
 
     def _apply(self, remedy: Remedy) -> None:
-        if remedy.ask:
+        if remedy.ask == "horizon":
+            self._state.study.set_schema(remedy.apply(self._state.study.schema), remedy.label)
+            self.horizon_wanted.emit()
+        elif remedy.ask:
             self.option_wanted.emit(remedy.ask)
         elif study := self._state.study.current:
             self._state.study.set_schema(remedy.apply(study.schema), remedy.label)
