@@ -119,6 +119,42 @@ def test_typed_values_are_read_as_the_workbench_reads_them(calculator):
     assert ask(page, {"temp_c": "98.6 °F"})["findings"] == {"temp_c": "37"}
 
 
+def test_derived_findings_are_worked_out_as_the_workbench_does(calculator):
+    rng, rows = np.random.default_rng(1), 500
+    table = pd.DataFrame(
+        {
+            "weight": rng.normal(80, 15, rows).round(),
+            "height": rng.normal(1.7, 0.1, rows).round(2),
+            "smoker": rng.choice(["yes", "no"], rows),
+            "stage": rng.choice(["2", "3", "4a"], rows),
+            "seen": (np.datetime64("2020-01-01") + rng.integers(0, 1400, rows)).astype(str),
+        }
+    )
+    table["ill"] = np.where(table.weight / table.height**2 + rng.normal(0, 4, rows) > 29, "yes", "no")
+    derive = {
+        "bmi": "weight / height ** 2",
+        "heavy": "bmi >= 30 or not smoker and weight > 85",
+        "band": "if(stage == 3 or stage in ('4A'), 'late', 'early')",
+        "mixed": "round(-weight % 7 + max(log(weight), sqrt(abs(height - 20))) * (smoker != 'no'), 1)",
+        "lately": "(seen - '2020-01-01') / 100 + year(seen) - 2020",
+    }
+    model = Study.open(table, target="ill", derive=derive).learn("naive_bayes").core
+    page = calculator(model)
+    for row in table.drop(columns="ill")[:12].to_dict("records"):
+        found = assert_agrees(page, model, {name: row[name] for name in row if rng.random() < 0.8})
+    assert found
+    for given in (
+        {"bmi": 41, "weight": 60, "height": 1.8},
+        {"seen": "2021-02-31"},
+        {"weight": 80, "height": 0},
+    ):
+        assert_agrees(page, model, given)
+    assert float(ask(page, {"weight": 81, "height": 1.8})["findings"]["bmi"]) == 25
+    for name, value in ("weight", "81"), ("height", "1.8"):
+        page.get_by_role("textbox", name=name, exact=True).fill(value)
+    assert "Worked out as 25." in page.inner_text("#form")
+
+
 def test_a_model_that_needs_sampling_is_refused_and_nothing_is_written(tmp_path):
     with pytest.raises(WorkbenchError, match=r"CCBN.*needs sampling"):
         export(random_model(0, findings=70, states=(4, 5), parents=5), tmp_path / "dense.html")

@@ -4,11 +4,13 @@ import re
 from dataclasses import replace
 
 import pytest
+from msgspec import structs
 from pypdf import PdfReader
 
 from tests.support.calculator import assert_agrees
 from tests.support.networks import random_model
 from workbench import Study
+from workbench.core.data.notice import Doubt
 from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.formats.model_file import model_identity
 from workbench.core.report.calculator.page import calculator_page
@@ -78,9 +80,22 @@ def test_a_typo_takes_the_answer_away_and_a_far_value_is_cautioned(calculator, h
     assert "%" not in page.inner_text("#headline") + page.inner_text("#answer")
     assert field(page, "age").get_attribute("aria-invalid") == "true"
     assert "'6.3.' is not one" in page.inner_text("#cautions")
-    field(page, "age").fill("630")
-    assert "age = 630 is outside the training range" in page.inner_text("#cautions")
-    assert shown(page, heart, {"age": 630})
+    field(page, "age").fill("110")
+    assert "age = 110 is outside the training range" in page.inner_text("#cautions")
+    assert shown(page, heart, {"age": 110})
+
+
+def test_doubts_definitions_and_the_population_are_in_sight(calculator, heart):
+    card = structs.replace(
+        heart.card,
+        doubts=(Doubt("leak", "'stent' may give the outcome away."),),
+        definitions={"age": "In years, at referral"},
+        population="Adults with chest pain",
+    )
+    page = calculator(replace(heart, card=card))
+    assert "'stent' may give the outcome away." in page.inner_text("#cautions")
+    assert "Adults with chest pain" in page.inner_text("#form")
+    assert page.get_by_role("textbox", name="In years, at referral").is_visible()
 
 
 def test_the_clinics_prevalence_outlasts_a_patient(calculator, heart):

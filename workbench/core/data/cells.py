@@ -17,8 +17,8 @@ GAP_WORDS = frozenset(
     | {"#n/a", "#null!", "#div/0!", "#value!", "#num!", "#ref!"}
 )
 
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
-_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}", re.ASCII)
+PLAIN_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
+THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}", re.ASCII)
 _WIDE = re.compile("[\uff01-\uffee]+")  # not all of NFKC, which would make 10² and 102 one label
 _LOOKALIKES = str.maketrans("’‘", "''", "\u200b\ufeff")
 _STRAY_STOP = re.compile(r"(?<=[^\W\d_])[.,;]$")
@@ -77,7 +77,7 @@ def _is_genotype(key: str) -> bool:
 def parse_number(text: str) -> float | None:
     """A finite number written with a decimal point or comma, else None."""
     text = text.strip().replace("−", "-")
-    if not _NUMBER.fullmatch(text):
+    if not PLAIN_NUMBER.fullmatch(text):
         return None
     number = float(text.replace(",", "."))
     return number if math.isfinite(number) else None
@@ -85,4 +85,4 @@ def parse_number(text: str) -> float | None:
 
 def comma_is_unclear(text: str) -> bool:
     """Whether a number such as 1,200 could have either a decimal comma or a thousands separator."""
-    return _THOUSANDS.fullmatch(text.strip()) is not None
+    return THOUSANDS.fullmatch(text.strip()) is not None

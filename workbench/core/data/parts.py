@@ -15,7 +15,7 @@ from workbench.core.data.variable import Variable
 
 TICKS = ("no", "yes")
 SEPARATORS = ";|,\n、，；+/"
-_NO_CHOICE = ("none", "nil", "none of the above", "none of these")
+NO_CHOICE = ("none", "nil", "none of the above", "none of these")
 _PLACES: tuple[Literal[0, 1], ...] = 0, 1
 _PRESSURES = ("systolic", "diastolic")
 _MAY_BE_PRESSURE = re.compile("(?i)s[yi]s|dia|[sd]bp|стол")  # spares most names a closer look
@@ -119,4 +119,4 @@ def _pieces(text: str, separators: str) -> dict[str, str]:
     """A cell's choices, under the form that their spellings share."""
     pieces = re.split(f"[{re.escape(separators)}]", text) if separators else [text]
     keyed = {spelling_key(piece): piece.strip() for piece in pieces}
-    return {key: piece for key, piece in keyed.items() if key and key not in _NO_CHOICE}
+    return {key: piece for key, piece in keyed.items() if key and key not in NO_CHOICE}

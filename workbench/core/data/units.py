@@ -65,11 +65,11 @@ _NAMES = {
     for symbol, (name, prefixes) in _PREFIXED.items()
     for prefix in ("", *prefixes)
 } | {spelling: name for name, spellings in _SPELLINGS.items() for spelling in spellings.split()}
-_SAME = {"bpm": "/min", "mg%": "mg/dl", "g%": "g/dl", "k/ul": "10^3/ul"}
-_PLAIN = str.maketrans({"µ": "u", "μ": "u", "º": "°", "℃": "°c", "℉": "°f", "×": "x"})
-_PLAIN |= str.maketrans(dict(zip("¹²³⁶⁹", "12369", strict=True)))
-_POWER = re.compile(r"^[x*]?10[\^*e]?(3|6|9|12)(?=/)")
-_COUNTED = re.compile(r"^(1|beats|breaths|cells)(?=/)")
+SAME_UNITS = {"bpm": "/min", "mg%": "mg/dl", "g%": "g/dl", "k/ul": "10^3/ul"}
+PLAIN_SIGNS = str.maketrans({"µ": "u", "μ": "u", "º": "°", "℃": "°c", "℉": "°f", "×": "x"})
+PLAIN_SIGNS |= str.maketrans(dict(zip("¹²³⁶⁹", "12369", strict=True)))
+POWER = re.compile(r"^[x*]?10[\^*e]?(3|6|9|12)(?=/)")
+COUNTED = re.compile(r"^(1|beats|breaths|cells)(?=/)")
 _BRACKETED = re.compile(r"(.*\S)\s*(?:[(\[]([^()\[\]]+)[)\]]|, (\S+))")
 
 
@@ -153,8 +153,8 @@ class Measure:
 def unit_key(unit: str) -> str:
     """The form that a unit's spellings share: `x10⁹/L` gives `10^9/l`, and `µmol per L` gives `umol/l`."""
     key = unit.lower().replace(" per ", "/")
-    key = _POWER.sub(r"10^\1", "".join(key.translate(_PLAIN).split()).rstrip("."))
-    return _COUNTED.sub("", _SAME.get(key, key))
+    key = POWER.sub(r"10^\1", "".join(key.translate(PLAIN_SIGNS).split()).rstrip("."))
+    return COUNTED.sub("", SAME_UNITS.get(key, key))
 
 
 def is_unit(text: str) -> bool:
@@ -183,7 +183,7 @@ def split_unit(name: str) -> tuple[str, str]:
 def _expression(key: str) -> tuple[float, str] | None:
     """A unit as a multiple, and as pint writes the rest. Only known words reach pint's parser."""
     first, *rest = key.split("/")
-    power = _POWER.match(key)
+    power = POWER.match(key)
     words = []
     for term in rest if rest and (power or not first) else [first, *rest]:
         base = term if term in _NAMES else re.sub(r"\^?[23]$", "", term)

@@ -23,10 +23,10 @@ BOUND = "|".join(BOUNDS)  # a pattern for both Python and Arrow
 NUMBER = r"[-+−]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
 # A unit begins with a letter or a sign, or is a count such as 10^9/L or /min.
 _UNIT = r"(?:[x×*]\s?|(?<=\s))10[\^*eE³⁶⁹¹].*|(?<=\s)1/\D.*|/\s?\D.*|[%°℃℉$€£\"].*|[^\W\d_].*"
-_VALUE = re.compile(
+VALUE = re.compile(
     rf"(?:({BOUND})\s*)?([$€£]?)\s?({NUMBER})(\+| and over| or more|)\s*({_UNIT})?", re.IGNORECASE
 )
-_PAIR = re.compile(rf"((?:{BOUND})?\s*{NUMBER})\s*(?:[/\\／]|over)\s*((?:{BOUND})?\s*{NUMBER})\s*({_UNIT})?")
+PAIR = re.compile(rf"((?:{BOUND})?\s*{NUMBER})\s*(?:[/\\／]|over)\s*((?:{BOUND})?\s*{NUMBER})\s*({_UNIT})?")
 FEWEST_BESIDE_BOUNDS = 4  # different numbers; beside fewer, `<5` or `3+` is one more label
 FEW_DOSES = 12  # no more values such as "10 mg" than this are labels
 _LONGEST = 80  # characters
@@ -66,7 +66,7 @@ class Value(NamedTuple):
 
 def parse_value(text: str) -> Value | None:
     """A finite number with any bound and unit, else None."""
-    found = _VALUE.fullmatch(text.strip()) if len(text) <= _LONGEST else None
+    found = VALUE.fullmatch(text.strip()) if len(text) <= _LONGEST else None
     if not found or (limit := parse_number(found[3])) is None or (found[1] and found[4]):
         return None
     bound = BOUNDS.get(found[1].casefold(), "") if found[1] else "≥" * bool(found[4])
@@ -75,7 +75,7 @@ def parse_value(text: str) -> Value | None:
 
 def parse_pair(text: str) -> tuple[str, str] | None:
     """The two values of a text such as `120/80 mmHg`, each with the unit, else None."""
-    found = _PAIR.fullmatch(text.strip()) if len(text) <= _LONGEST else None
+    found = PAIR.fullmatch(text.strip()) if len(text) <= _LONGEST else None
     return (f"{found[1]} {found[3] or ''}".strip(), f"{found[2]} {found[3] or ''}".strip()) if found else None
 
 

@@ -23,8 +23,12 @@ from workbench.core.model.model import Model
 from workbench.core.phrases import listed, named, quoted
 
 # A lone "-" or "." is more likely the start of a number than a way of saying "unknown".
-_UNKNOWN_NUMBER = (GAP_WORDS - {"-"}) | {"?"}
-_UNKNOWN_LABEL = {"?", "unknown"}
+UNKNOWN_NUMBER = (GAP_WORDS - {"-"}) | {"?"}
+UNKNOWN_LABEL = {"?", "unknown"}
+TOO_FAR = (
+    "{finding} is too far outside the training range, {range}. "
+    "Check the value and its unit. If it is right, enter {instead}."
+)
 
 
 @dataclass(frozen=True)
@@ -99,7 +103,7 @@ def split_findings(
         parts = parts or (None if name in own else by_name.get(key))
         if not parts:
             yield name, value
-        elif value is not None and spelling_key(text) not in {"", "<na>", *_UNKNOWN_NUMBER} - {"none"}:
+        elif value is not None and spelling_key(text) not in {"", "<na>", *UNKNOWN_NUMBER} - {"none"}:
             values, strange = split_cell(text, list(parts.values()))
             if strange:
                 choices = [part.choice for part in parts.values() if part.choice]
@@ -169,7 +173,7 @@ def read_value(variable: Variable, value: object) -> Entry | None:
         return None
     if not variable.is_number:
         return _read_label(variable, text)
-    if spelling_key(text) in _UNKNOWN_NUMBER:
+    if spelling_key(text) in UNKNOWN_NUMBER:
         return None
     if (state := variable.interval_named(text)) is not None:
         return Entry(variable, state, variable.labels[state])
@@ -204,8 +208,7 @@ def _number_entry(variable: Variable, typed: Value) -> Entry:
         trained = f"{cell_text(low)} to {cell_text(high)} {variable.unit}".strip()
         bound = f"<{cell_text(low)}" if value.limit < low else f">{cell_text(high)}"
         raise WorkbenchError(
-            f"{variable.display_name} = {text} is too far outside the training range, {trained}. "
-            f"Check the value and its unit. If it is right, enter {bound}."
+            TOO_FAR.format(finding=f"{variable.display_name} = {text}", range=trained, instead=bound)
         )
     state = int(variable.intervals(np.array([value.number]))[0])
     return Entry(variable, state, text, not low <= value.limit <= high, value.number, given=given)
@@ -232,7 +235,7 @@ def _read_label(variable: Variable, text: str) -> Entry | None:
     state = variable.state_of(text)
     if state is not None:
         return Entry(variable, state, variable.labels[state])
-    if spelling_key(text) in _UNKNOWN_LABEL:
+    if spelling_key(text) in UNKNOWN_LABEL:
         return None
     if variable.unit == DATE_UNIT and math.isnan(days_since_1970(text)):
         raise WorkbenchError(f"{variable.display_name} takes a date such as 2024-03-25, not {quoted(text)}.")

@@ -11,8 +11,8 @@ from workbench.core.diagnosis.findings import Entry
 from workbench.core.model.pooling import Floats
 
 DECISIVE = 1000.0  # stands for the infinite weight of a finding that rules an outcome in or out
-_NOTABLE = 0.05
-_STRONG = 0.69  # doubles the odds
+NOTABLE = 0.05
+STRONG = 0.69  # doubles the odds
 _ROUNDING = 1e-9
 
 
@@ -50,12 +50,12 @@ class Influence:
     @property
     def repeated(self) -> bool:
         """Whether it tells much alone, and under half of that here, as other findings say the same."""
-        return abs(self.alone) >= _STRONG and (self.weight + (self.measured_weight or 0)) / self.alone < 0.5
+        return abs(self.alone) >= STRONG and (self.weight + (self.measured_weight or 0)) / self.alone < 0.5
 
     @property
     def parts(self) -> list[Part]:
         """The value; then having been measured, if that changes the odds by a twentieth or more."""
-        if self.if_measured is None or self.measured_weight is None or abs(self.measured_weight) < _NOTABLE:
+        if self.if_measured is None or self.measured_weight is None or abs(self.measured_weight) < NOTABLE:
             return [Part(self.phrase, self.weight, self.without, self.alone)]
         measured = Part(f"{self.title} was measured", self.measured_weight, self.without)
         return [Part(self.phrase, self.weight, self.if_measured, self.alone), measured]

@@ -17,7 +17,7 @@ FEW_ALIKE = 10  # patients with a value, or behind a row of a table
 FEW_WITH_OUTCOME = 20
 FEW_IN_ALL = 100
 SWAYING = 0.4  # a thin table matters if its finding changes the odds by about half
-_MOST_CHECKED = 16
+MOST_CHECKED = 16
 
 
 # A count of training patients, and the findings or outcome whose values they share with the case.
@@ -52,7 +52,7 @@ def _thin_in_most_members(
 ) -> Group | None:
     # A finding may look harmless only because little is known of it here, so its effect alone counts too.
     sway = {each.finding: max(abs(each.weight), abs(each.alone)) for each in influences}
-    strongest = sorted(sway, key=sway.__getitem__, reverse=True)[:_MOST_CHECKED]
+    strongest = sorted(sway, key=sway.__getitem__, reverse=True)[:MOST_CHECKED]
     swaying = {name for name in strongest if sway[name] >= SWAYING}
     rare = {name for name in sway if sway[name] and _is_rare(known[name])}
     shares = member_shares(model)

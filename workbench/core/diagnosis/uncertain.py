@@ -16,7 +16,7 @@ from workbench.core.phrases import quoted
 
 Options = list[tuple[str, float]]  # each value with its likelihood
 
-_OR = re.compile(r"\||\sor\s(?!more\b|less\b)")
+OR = re.compile(r"\||\sor\s(?!more\b|less\b)")
 
 
 def options_of(variable: Variable, value: object) -> Options | None:
@@ -28,7 +28,7 @@ def options_of(variable: Variable, value: object) -> Options | None:
         pairs = [(text, 1) for text in (sorted(texts) if isinstance(value, Set) else texts)]
     elif not isinstance(value, str) or variable.state_of(value.strip()) is not None:
         return None
-    elif len(parts := _OR.split(value)) > 1:
+    elif len(parts := OR.split(value)) > 1:
         pairs = [_weighed(variable, part.strip()) for part in parts]
     elif (span := range_of(variable, value)) and math.isfinite(span.high - span.low):
         pairs = [(value.strip(), 1)]

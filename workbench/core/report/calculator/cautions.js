@@ -14,8 +14,10 @@ function refuseImpossible(known, joints) {
 }
 
 function outOfRange({ finding, phrase }) {
-  const span = `${finding.span.map(numberText).join(" to ")} ${finding.unit}`.trim();
-  return { kind: "out_of_range", message: fill(wording.OUT_OF_RANGE, { finding: phrase, range: span }) };
+  return {
+    kind: "out_of_range",
+    message: fill(wording.OUT_OF_RANGE, { finding: phrase, range: trainingRange(finding) }),
+  };
 }
 
 /** Jensen's conflict measure, for all the findings and for each against the others. */
@@ -140,6 +142,7 @@ function cautionsOf(entries, known, joints, influences, leading) {
     leading,
   );
   return [
+    ...model.doubts,
     ...entries.filter((entry) => entry.outOfRange).map(outOfRange),
     unusual(known, joints),
     cause && { kind: "few_patients", message: fill(wording.FEW_PATIENTS, { cause }) },

@@ -52,8 +52,12 @@ function list(finding, id) {
 function fieldOf(finding) {
   const id = `finding-${finding.column}`;
   const few = finding.labels.length <= MOST_BUTTONS && finding.labels.join("").length <= ROOM_FOR_BUTTONS;
-  const { control, shown, value } = (finding.cuts ? textBox : few ? buttons : list)(finding, id);
+  const { control, shown, value } = (finding.cuts || !finding.usable ? textBox : few ? buttons : list)(
+    finding,
+    id,
+  );
   const title = element("label", { id: `${id}-title`, htmlFor: id }, ...wrappable(finding.title));
+  if (finding.definition) title.append(element("small", { className: "hint" }, finding.definition));
   if (finding.population) title.title = `In training: ${finding.population}`;
   const note = element("p", { id: `${id}-note`, className: "note" });
   control.setAttribute("aria-labelledby", `${title.id} ${id}-unit`);
@@ -68,7 +72,7 @@ function fieldOf(finding) {
   return { finding, row, control, note, value };
 }
 
-const FIELDS = model.used.map((column) => fieldOf(model.findings[column]));
+const FIELDS = model.asked.map((column) => fieldOf(model.findings[column]));
 
 function mark({ row, control, note }, status, message = "") {
   row.dataset.status = status;
@@ -91,6 +95,14 @@ function readForm() {
     }
   }
   return { values: Object.fromEntries(FIELDS.map((field) => [field.finding.name, field.value()])), problems };
+}
+
+/** Show what each derived finding was worked out to be. */
+function markDerived({ influences }) {
+  for (const { entry } of influences.filter((influence) => influence.entry.derived)) {
+    const field = FIELDS.find(({ finding }) => finding === entry.finding);
+    if (field) mark(field, "", `Worked out as ${entry.shown}.`);
+  }
 }
 
 function showMatching() {

@@ -1,12 +1,15 @@
 """A model as the plain data that the page's scripts read."""
 
+import math
 from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
 from workbench.core.data.cells import parse_number, spelling_key
+from workbench.core.data.formulas.names import ancestors
 from workbench.core.data.parts import wholes_of
+from workbench.core.data.plausible import limits
 from workbench.core.data.variable import Variable
 from workbench.core.diagnosis.adjusted import positive_class
 from workbench.core.diagnosis.baseline import Baseline, baseline_of
@@ -19,6 +22,7 @@ from workbench.core.model.model import Member, Model
 from workbench.core.model.network import Network
 from workbench.core.progress import Progress
 from workbench.core.report import model_card
+from workbench.core.report.calculator.formulas import derived_findings
 from workbench.core.report.calculator.packing import pack, pack_cpt, pack_logs
 from workbench.core.report.calculator.plan import compile_plan
 
@@ -34,7 +38,7 @@ def model_data(model: Model, progress: Progress) -> Data:
     for number, member in enumerate(model.members):
         progress(0.3 + 0.7 * number / len(model.members))
         members.append(_member(model, member))
-    pooling = model.pooling
+    pooling, asked = model.pooling, _asked(model, baseline)
     return {
         "outcome": {
             "name": model.outcome.name,
@@ -47,7 +51,7 @@ def model_data(model: Model, progress: Progress) -> Data:
         "threshold": model.card.threshold,
         "rows": model.card.rows,
         "prevalence": engine.prevalence(model).tolist(),
-        "findings": [_finding(finding, column, baseline) for column, finding in enumerate(model.findings)],
+        "findings": [_finding(model, column, baseline) for column in range(len(model.findings))],
         "score": model.score and _score(model),
         "wholes": [
             {
@@ -58,8 +62,10 @@ def model_data(model: Model, progress: Progress) -> Data:
             }
             for whole, parts in wholes_of(model.findings).items()
         ],
-        "used": baseline.used,
-        "unused": baseline.unused,
+        "derived": derived_findings(model),
+        "asked": asked,
+        "unused": [column for column in baseline.unused if column not in asked],
+        "doubts": [{"kind": doubt.kind, "message": doubt.message} for doubt in model.card.doubts],
         "members": members,
         "priors": pack(engine.log_priors(model)),
         "pooling": {
@@ -68,7 +74,15 @@ def model_data(model: Model, progress: Progress) -> Data:
     }
 
 
-def _finding(finding: Variable, column: int, baseline: Baseline) -> Data:
+def _asked(model: Model, baseline: Baseline) -> list[int]:
+    """The columns of the form: the most useful first, and each after those that it is worked out from."""
+    made_from = ancestors({each.name: each.formula for each in model.findings if each.formula}, model.index)
+    names = (model.findings[column].name for column in baseline.used)
+    return list({model.index[each]: None for name in names for each in (*made_from.get(name, ()), name)})
+
+
+def _finding(model: Model, column: int, baseline: Baseline) -> Data:
+    finding = model.findings[column]
     about = {
         "name": finding.name,
         "title": finding.display_name,
@@ -86,6 +100,9 @@ def _finding(finding: Variable, column: int, baseline: Baseline) -> Data:
         "cuts": finding.cuts,
         "span": finding.span,
         "unit": finding.unit,
+        "limits": [limit if math.isfinite(limit) else None for limit in limits(finding)],
+        "pool": finding.pool,
+        "definition": model.card.definitions.get(finding.name, ""),
         "ownUnit": finding.measure.own_unit,
         "conversions": _conversions(finding),
         "gapWords": [spelling_key(code) for code in finding.gap_codes],

@@ -150,6 +150,7 @@ function update() {
     context,
     cautions.map((each) => each.message),
   );
+  markDerived(diagnosis);
   showTexts("remarks", remarks(diagnosis));
   showOutcomes(diagnosis);
   byId("why").textContent = why(diagnosis);

@@ -7,6 +7,7 @@ from hashlib import sha256
 from html import escape
 from importlib.resources import files
 from string import Template
+from typing import Any
 
 import msgspec
 
@@ -17,6 +18,7 @@ from workbench.core.report import model_card
 from workbench.core.report.calculator.model_data import model_data
 from workbench.core.report.calculator.rules import rules, wording
 from workbench.core.report.colors import DARK, LIGHT, Colors
+from workbench.core.report.diagnosis.sentences import meant_for
 from workbench.core.report.diagnosis.templates import NOT_VALIDATED
 from workbench.core.report.wording import DISCLAIMER
 
@@ -26,6 +28,7 @@ _SCRIPTS = (
     "network",
     "measures",
     "values",
+    "formulas",
     "pooling",
     "cautions",
     "diagnose",
@@ -38,8 +41,10 @@ _SCRIPTS = (
 
 def calculator_page(model: Model, progress: Progress = SILENT) -> bytes:
     """The page's content. The same model always gives the same bytes."""
-    data = {"model": model_data(model, progress), "rules": rules(), "wording": wording()}
-    script = "\n".join(['"use strict";\n{', *(_source(f"{name}.js") for name in _SCRIPTS), "}"])
+    data: dict[str, Any] = {"model": model_data(model, progress), "rules": rules(), "wording": wording()}
+    needless = {"formulas": not data["model"]["derived"], "points": model.score is None}
+    scripts = (_source(f"{name}.js") for name in _SCRIPTS if not needless.get(name))
+    script = "\n".join(['"use strict";\n{', *scripts, "}"])
     style = (
         f":root {{ {_variables(LIGHT)} }}\n"
         f"@media screen and (prefers-color-scheme: dark) {{ :root {{ {_variables(DARK)} }} }}\n"
@@ -51,6 +56,7 @@ def calculator_page(model: Model, progress: Progress = SILENT) -> bytes:
         identity=model_identity(model),
         card="\n".join(card),
         standing="" if model.card.validation else escape(NOT_VALIDATED),
+        meant_for=escape(meant_for(model)),
         disclaimer=escape(DISCLAIMER),
         # With no "<" in the data, no name can end the element that holds it.
         data=msgspec.json.encode(data, enc_hook=float).decode().replace("<", "\\u003c"),

@@ -108,6 +108,9 @@ function readLabel(finding, text) {
   const state = stateOf(finding, text);
   if (state !== null) return entryOf(finding, state, finding.labels[state]);
   if (rules.unknownLabel.includes(spellingKey(text))) return null;
+  if (finding.unit === rules.dateUnit && model.derived.length && Number.isNaN(daysSince1970(text))) {
+    throw new WorkbenchError(`${finding.title} takes a date such as 2024-03-25, not '${text}'.`);
+  }
   if (!finding.usable) return entryOf(finding, 0, text);
   const allowed = listed(
     finding.labels.map((label) => `'${label}'`),
@@ -156,5 +159,6 @@ function readFindings(values) {
     if (entries.has(finding)) throw new WorkbenchError(`The finding ${finding.name} is given twice.`);
     entries.set(finding, readValue(finding, value));
   }
-  return model.findings.map((finding) => entries.get(finding)).filter(Boolean);
+  const given = model.findings.map((finding) => entries.get(finding)).filter(Boolean);
+  return model.derived.length ? withDerived(given) : given;
 }

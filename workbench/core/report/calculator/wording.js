@@ -40,4 +40,5 @@ function oddsFactor(weight) {
   return (weight > 0 ? "×" : "÷") + (factor >= 1000 ? "1,000+" : fixed(factor, digits));
 }
 
+const trainingRange = ({ span, unit }) => `${span.map(numberText).join(" to ")} ${unit}`.trim();
 const outcomePhrase = (label) => `${model.outcome.title} = ${label}`;

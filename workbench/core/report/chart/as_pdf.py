@@ -19,6 +19,7 @@ from workbench.core.phrases import counted, listed
 from workbench.core.report import model_card
 from workbench.core.report.chart.points_chart import SIMULATED, Bands, Item, PointsChart, points_chart
 from workbench.core.report.colors import LIGHT
+from workbench.core.report.diagnosis.sentences import meant_for
 from workbench.core.report.diagnosis.templates import NOT_VALIDATED
 from workbench.core.report.document.as_pdf import text_style
 from workbench.core.report.document.fonts import BOLD, FONT, markup
@@ -116,10 +117,20 @@ class _Sheet:
         if not self.columns:
             return []
         model, small = self.chart.model, min(self.size, 7.5)
-        warnings = [] if model.card.validation else [NOT_VALIDATED]
+        warnings = [NOT_VALIDATED] * (not model.card.validation) + [
+            each.message for each in model.card.doubts
+        ]
+        shown = [model.outcome, *(side.finding for item in self.chart.items for side in item.sides)]
+        meanings = (
+            f"{each.display_name}: {meaning.rstrip('.')}."
+            for each in dict.fromkeys(shown)
+            for meaning in filter(None, [each.formula, model.card.definitions.get(each.name)])
+        )
+        about = " ".join([meant_for(model), *meanings]).strip()
         return [
             self._text(_title(self.chart), size=15, font=BOLD),
             *(self._text(text, spaceBefore=3, textColor=LIGHT.warning) for text in warnings),
+            *([self._text(about, spaceBefore=3)] if about else []),
             self._step("1. Find each finding's points, and add them up"),
             self._text(self._instructions(), spaceBefore=1),
             self._items(),
@@ -127,6 +138,7 @@ class _Sheet:
             *(self._shares() if self.many else self._risks()),
             self._text(rounding, spaceBefore=8),
             self._text(model_card.brief(model), small, spaceBefore=3),
+            *([self._text(model_card.edits(model), small, spaceBefore=3)] if model.card.edits else []),
             self._text(DISCLAIMER, small, spaceBefore=3),
         ]
 

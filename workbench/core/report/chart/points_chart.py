@@ -120,7 +120,7 @@ def points_chart(model: Model) -> PointsChart:
 def _simulate(model: Model, rng: np.random.Generator) -> Evidence:
     """Patients drawn from the score's network, with every finding known. Numbers lie evenly in a state."""
     member, shape = model.members[0], (SIMULATED, len(model.findings))
-    cpts, drawn = member.parts[0].cpts, {}
+    cpts, drawn = member.parts[0].cpts, dict[int, Integers]()
     cases = Evidence(np.full(shape, UNKNOWN, np.int16), np.full(shape, np.nan))
 
     def draw(rows: Floats) -> Integers:

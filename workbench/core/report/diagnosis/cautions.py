@@ -13,6 +13,7 @@ from workbench.core.diagnosis.findings import Entry
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.diagnosis.risk_curve import RiskCurve, risk_curve
 from workbench.core.phrases import counted, listed
+from workbench.core.report.diagnosis import templates
 from workbench.core.report.diagnosis.sentences import outcome_phrase
 from workbench.core.report.score.points import point_lines
 
@@ -79,16 +80,20 @@ def cautions(diagnosis: Diagnosis, most: int, but: str | None = None) -> list[st
 
 
 def range_warning(entry: Entry) -> str:
+    return f"outside the training range, {_training_range(entry)}"
+
+
+def _training_range(entry: Entry) -> str:
     assert entry.variable.span is not None
     low, high = map(cell_text, entry.variable.span)
-    return f"outside the training range, {low} to {high} {entry.variable.unit}".strip()
+    return f"{low} to {high} {entry.variable.unit}".strip()
 
 
 def _message(diagnosis: Diagnosis, caveat: Caveat) -> str:
     values = [entry.phrase for entry in caveat.entries]
     match caveat.kind:
         case "out_of_range":
-            return f"{values[0]} is {range_warning(caveat.entries[0])}. Check the value and its unit."
+            return templates.OUT_OF_RANGE.format(finding=values[0], range=_training_range(caveat.entries[0]))
         case "approximate" if diagnosis.approximate:
             return f"This answer is approximate. {_SAMPLED.format('it is')}"
         case "approximate":
@@ -96,10 +101,10 @@ def _message(diagnosis: Diagnosis, caveat: Caveat) -> str:
             return f"{exact} {_SAMPLED.format('they are')}"
         case "unusual":
             advice = f" Check {listed(values)}." if values else ""
-            return f"These findings are very unusual together, so the answer is less sure.{advice}"
+            return templates.UNUSUAL.format(advice=advice)
     if caveat.outcome is not None:
         values.append(outcome_phrase(diagnosis, caveat.outcome))
     few = f"only {caveat.patients}" if caveat.patients else "none"
     cause = f"{few} had {'values like ' * bool(caveat.entries)}{listed(values, 4)}"
     whole = f"the model was learned from {counted(caveat.patients, 'patient')}"
-    return f"This answer rests on few training patients: {cause if values else whole}."
+    return templates.FEW_PATIENTS.format(cause=cause if values else whole)

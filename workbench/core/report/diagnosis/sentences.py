@@ -4,6 +4,7 @@ from workbench.core.data.cells import cell_text
 from workbench.core.diagnosis.influences import Influence
 from workbench.core.diagnosis.next_tests import DEFAULT_COST, NextTest, Result
 from workbench.core.diagnosis.result import Diagnosis
+from workbench.core.model.model import Model
 from workbench.core.phrases import listed
 from workbench.core.report.diagnosis import templates
 from workbench.core.report.wording import LOCAL_PREVALENCE, odds_factor, percent, percent_range
@@ -117,6 +118,13 @@ def what_if_record(now: Diagnosis, pinned: Diagnosis) -> str:
 def standing(diagnosis: Diagnosis) -> str:
     """The warning that goes beside the answer of a model with no validation, else ""."""
     return "" if diagnosis.model.card.validation else templates.NOT_VALIDATED
+
+
+def meant_for(model: Model) -> str:
+    """Whom the model is for, as far as its card says."""
+    card = model.card
+    said = [f"For: {card.population.rstrip('.')}."] * bool(card.population)
+    return " ".join(said + [f"Learned only from patients with {card.where}."] * bool(card.where))
 
 
 def disagreement(diagnosis: Diagnosis) -> str:
