@@ -17,7 +17,7 @@ from workbench.cli.output import (
 from workbench.cli.reading import open_study, table_options
 from workbench.core.data.cells import cell_text
 from workbench.core.data.cohort import Cohort
-from workbench.core.data.column import is_date, read_column
+from workbench.core.data.column import Column, is_date, read_column
 from workbench.core.data.identifiers import all_different, looks_like_identifier
 from workbench.core.data.reading.options import SEPARATORS
 from workbench.core.data.reading.source import Source
@@ -44,7 +44,7 @@ def command(table: str, as_json: bool, **flags: Any) -> None:
         if unfit := [notice for notice in notices if notice.kind == "outcome"]:
             raise WorkbenchError(unfit[0].message)
         cohort = study.cohort if schema.target else None
-        columns = [_describe(series, schema, cohort) for _, series in source.frame.items()]
+        columns = [_describe(source.frame, name, schema, cohort) for name in source.frame.columns.tolist()]
     if as_json:
         reading = {name: value for name, value in structs.asdict(source.options).items() if value is not None}
         about = {
@@ -78,13 +78,15 @@ def command(table: str, as_json: bool, **flags: Any) -> None:
     print_notices(notices)
 
 
-def _describe(series: pd.Series, schema: Schema, cohort: Cohort | None) -> dict[str, Any]:
+def _describe(frame: pd.DataFrame, name: str, schema: Schema, cohort: Cohort | None) -> dict[str, Any]:
     """A column's type, role, gaps and values."""
-    name, settings = str(series.name), schema.column(str(series.name))
+    settings = schema.column(name)
     role: str = "outcome" if name == schema.target else settings.role
     about: dict[str, Any] = {"name": name, "title": settings.title, "unit": settings.unit}
     about |= {"formula": settings.formula} if settings.formula else {}
-    if is_date(series):
+    if cohort is not None and name in cohort.by_name and name != cohort.group_name:
+        return about | _summary(cohort.by_name[name], "finding" if role == "auto" else role)
+    if is_date(series := frame[name]):
         role = "excluded" if role in ("auto", "finding") else role
         about |= {"type": "date", "gaps": int(series.isna().sum()), "distinct": series.nunique()}
         about |= (
@@ -101,10 +103,12 @@ def _describe(series: pd.Series, schema: Schema, cohort: Cohort | None) -> dict[
         role = "identifier" if cohort.set_aside[name] == "identifier" else "set aside"
     elif role == "auto":
         role = "identifier" if looks_like_identifier(column) else "finding"
-    if cohort is not None and role == "finding":
-        column = cohort.by_name.get(name, column)
+    return about | _summary(column, role)
+
+
+def _summary(column: Column, role: str) -> dict[str, Any]:
     counts = column.counts()
-    about |= {"type": "number" if column.is_number else "label", "role": role}
+    about: dict[str, Any] = {"type": "number" if column.is_number else "label", "role": role}
     about |= {
         "gaps": int(counts[-1]),
         "distinct": int((counts[:-1] > 0).sum()),

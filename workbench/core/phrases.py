@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 
 def counted(count: int, noun: str) -> str:
@@ -31,6 +32,7 @@ def named(names: Sequence[str], most: int = 5) -> str:
     return listed([*map(quoted, names[:most]), *names[most:]], most)
 
 
+@lru_cache(50_000)  # many checks ask it of each column
 def name_words(name: str) -> str:
     """`admissionType_id2` as "admission type id 2"."""
     return " ".join(re.findall(r"\d+|[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()

@@ -20,6 +20,7 @@ from workbench.core.data.notices.columns import (
 from workbench.core.data.notices.gaps import gap_word_notices
 from workbench.core.data.reading.source import Source
 from workbench.core.data.schema import Schema
+from workbench.core.data.screening.leaks import STAND_IN
 from workbench.core.data.screening.screen import SAMPLE, sample_of
 from workbench.core.errors import WorkbenchError
 from workbench.core.parallel import parallel_map
@@ -43,7 +44,6 @@ FIRST = (
 )
 _ALWAYS_SHOWN = ("row_names", "odd_dates", "outcome")
 _NEED_AN_OUTCOME = ("duplicates_dropped", "many_labels", "leak", "possible_leak", "after_outcome")
-_STAND_IN = "\0outcome"
 
 
 def review(
@@ -73,10 +73,10 @@ def review(
         # What reading says of an identifier could quote it.
         personal = {name for name, kind in cohort.set_aside.items() if kind in ("identifier", "many_labels")}
         notices = [n for n in notices if n.column not in personal or n.kind in _ALWAYS_SHOWN]
-        stand_in = cohort.outcome.name == _STAND_IN
+        stand_in = cohort.outcome.name == STAND_IN
         notices += [n for n in cohort.notices if not (stand_in and n.kind in _NEED_AN_OUTCOME)]
         found = parallel_map(
-            lambda column: _column_notices(column, frame[column.name], cohort),
+            lambda column: _column_notices(column, frame, cohort),
             cohort.findings,
             progress.part(0.75, 1),
             spread=len(cohort) > SAMPLE,
@@ -98,24 +98,26 @@ def _still_holds(notice: Notice, schema: Schema) -> bool:
 def _without_outcome(frame: pd.DataFrame, schema: Schema, progress: Progress) -> Cohort | None:
     """The findings as learning would see them, prepared against a stand-in for the outcome."""
     frame = pd.concat(
-        [frame, pd.Series(np.random.default_rng(0).permutation(len(frame)) % 2, frame.index, name=_STAND_IN)],
+        [frame, pd.Series(np.random.default_rng(0).permutation(len(frame)) % 2, frame.index, name=STAND_IN)],
         axis=1,
     )
     schema = schema.with_role(schema.time, "excluded") if schema.time else schema
     try:
         return prepare(
-            frame, replace(schema, target=_STAND_IN, positive=None, horizon=None), progress=progress
+            frame, replace(schema, target=STAND_IN, positive=None, horizon=None), progress=progress
         )
     except WorkbenchError:  # one row, or nothing but identifiers
         return None
 
 
-def _column_notices(column: Column, series: pd.Series, cohort: Cohort) -> list[Notice]:
+def _column_notices(column: Column, frame: pd.DataFrame, cohort: Cohort) -> list[Notice]:
     name, settings = column.name, column.settings
-    # A DataFrame's labels come as text, where a file's come as categories.
-    labels = series.astype("category") if series.dtype == "str" and not column.is_number else series
-    notices = emptiness_notices(column) + gap_word_notices(labels, settings)
-    notices += integer_code_notices(column) + mixed_notices(column, series)
+    notices = emptiness_notices(column) + integer_code_notices(column)
+    if not column.is_number:
+        series = frame[name]
+        # A DataFrame's labels come as text, where a file's come as categories.
+        labels = series.astype("category") if series.dtype == "str" else series
+        notices += gap_word_notices(labels, settings) + mixed_notices(column, series)
     if column.is_number and settings.cut_method in ("frequency", "width"):
         intervals = len(cut_points(column, cohort.y, cohort.n_classes)) + 1
         if intervals < settings.intervals:

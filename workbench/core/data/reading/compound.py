@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 from msgspec import structs
@@ -24,8 +25,7 @@ def with_parts(source: Source) -> Source:
     """The table with a column for each part of a cell, after the column that holds the whole cells."""
     frame, columns, notices = source.frame, dict(source.schema.columns), []
     added: dict[str, pd.DataFrame] = {}
-    holds_text = [dtype.kind == "O" and frame.columns.is_unique for dtype in frame.dtypes]
-    for name in frame.columns[holds_text]:
+    for name in frame.columns[[frame.columns.is_unique and _may_hold_more(dtype) for dtype in frame.dtypes]]:
         settings = source.schema.column(name)
         if settings.role != "auto" or not (rows := _telling_cells(frame[name], settings)):
             continue
@@ -74,12 +74,15 @@ def split_column(
     return [column.take(codes, allow_fill=True) for column in columns]
 
 
+def _may_hold_more(dtype: Any) -> bool:
+    """Whether a column of this type may hold more than numbers, dates or a few plain labels."""
+    if isinstance(dtype, pd.CategoricalDtype) and len(dtype.categories) <= FEW_DOSES:
+        return not _MARKS.isdisjoint("".join(map(str, dtype.categories.tolist())))
+    return bool(dtype.kind == "O")
+
+
 def _telling_cells(series: pd.Series, settings: ColumnSettings) -> dict[str, int]:
-    """The rows for each text, if the texts might be more than plain labels."""
-    values = series.array
-    is_short = isinstance(values, pd.Categorical) and len(values.categories) <= FEW_DOSES
-    if is_short and _MARKS.isdisjoint("".join(map(str, values.categories.tolist()))):
-        return {}
+    """The rows for each text that is no gap, in a sample of a long column."""
     try:
         counts = series.iloc[:: len(series) // _SAMPLE + 1].value_counts(sort=False)
     except TypeError:  # lists and the like

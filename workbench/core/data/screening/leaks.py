@@ -26,6 +26,7 @@ GIVES_AWAY = 0.8  # shares of the outcome's entropy that one column explains
 STRONG = 0.5
 NOTABLE = 0.1
 SET_ASIDE = ("follow_up", "after_outcome")  # the kinds of notice whose column is left out
+STAND_IN = "\0outcome"  # a random outcome, to review a table that has none yet
 _FEWEST_PATIENTS = 20
 _NOTHING = NO | {"not applicable", "n a", "na", "alive"}
 
@@ -42,6 +43,8 @@ def leak_notices(cohort: "Cohort", progress: Progress) -> list[Notice]:
     if cohort.patients < _FEWEST_PATIENTS:
         return []
     columns = [column for column in cohort.findings if not column.settings.known_before]
+    if cohort.outcome.name == STAND_IN:  # then only a name can tell
+        columns = [column for column in columns if sounds_later(column)]
     measured = parallel_map(lambda c: _association(c, cohort), columns, progress, spread=len(cohort) > 20_000)
     found = sorted(measured, key=lambda association: -association.explained)
     later = {each.column.name: notice for each in found if (notice := _afterwards(each, cohort))}

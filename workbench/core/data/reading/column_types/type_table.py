@@ -1,13 +1,16 @@
 """From a table of text to a typed frame, and the column settings that the file implies."""
 
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from workbench.core.data.notice import Notice
 from workbench.core.data.reading.column_types.numbers import NumberStyle, ambiguous_number, shown_decimal
+from workbench.core.data.reading.column_types.plain import plain_columns
 from workbench.core.data.reading.column_types.type_column import PLAIN_GAPS, TypedColumn, type_column
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.raw import Declared, RawTable, stacked
@@ -15,6 +18,7 @@ from workbench.core.data.schema import ColumnSettings, Schema
 from workbench.core.parallel import parallel_map
 from workbench.core.progress import Progress
 
+_UNDECLARED = Declared()
 _SAMPLE_CELLS = 100_000
 _ELECTROLYTES = ["K", "CL", "Cl", "CA", "Ca", "MG", "Mg"]  # beside these, NA is sodium
 
@@ -33,9 +37,13 @@ def type_table(table: RawTable, progress: Progress) -> TypedTable:
     decimal = options.decimal or table.typed_decimal or _file_decimal(table)
     style = NumberStyle(decimal, bool(options.decimal), options.separator, table.stored_numbers)
 
+    plain = plain_columns(table, style, progress.mute())
+
     def convert(position: int, options: ReadOptions = options) -> TypedColumn:
-        declared = table.declared.get(position, Declared())
-        typed = type_column(table.names[position], table.columns[position], declared, style, options)
+        declared = table.declared.get(position, _UNDECLARED)
+        typed = plain.get(position) or type_column(
+            table.names[position], table.columns[position], declared, style, options
+        )
         if typed.unclear:
             row, text = typed.unclear
             raise ambiguous_number(f"in '{table.names[position]}',", text, table.place(row))
@@ -52,7 +60,7 @@ def type_table(table: RawTable, progress: Progress) -> TypedTable:
     gap_words = {word for column in columns for word in column.gap_words} & PLAIN_GAPS
     settings = {}
     for position, (name, column) in enumerate(zip(table.names, columns, strict=True)):
-        declared = table.declared.get(position, Declared())
+        declared = table.declared.get(position, _UNDECLARED)
         odd_dates = declared.kind == "date" and column.values.dtype.kind != "M"
         if odd_dates:
             message = f"'{name}' holds dates in an unusual form, and is excluded."
@@ -64,14 +72,23 @@ def type_table(table: RawTable, progress: Progress) -> TypedTable:
             unit=declared.unit or column.unit,
             gap_codes=declared.gap_codes + (() if declared.labels else _gap_labels(column, gap_words)),
         )
-    # One block for each type makes a wide frame quick to use, but costs a copy.
     values = {name: column.values for name, column in zip(table.names, columns, strict=True)}
-    frame = pd.DataFrame(values, copy=cells < 5_000_000)
+    frame = _with_one_block(values) if cells < 5_000_000 else pd.DataFrame(values, copy=False)
     schema = Schema(columns={name: column for name, column in settings.items() if column != ColumnSettings()})
     orders = {column.day_first for column in columns} - {None}
     day_first = orders.pop() if len(orders) == 1 else options.day_first
     options = replace(options, decimal=style.decimal, day_first=day_first)
     return TypedTable(frame, schema, options, [notice for column in columns for notice in column.notices])
+
+
+def _with_one_block(values: dict[str, Any]) -> pd.DataFrame:
+    """A frame with its numbers in one block, which makes a wide one quick to use but costs a copy."""
+    floats = {name: cells for name, cells in values.items() if cells.dtype.kind == "f"}
+    others = pd.DataFrame({name: cells for name, cells in values.items() if name not in floats}, copy=False)
+    if not floats:
+        return others
+    block = pd.DataFrame(np.array(list(floats.values())).T, columns=list(floats), copy=False)
+    return pd.concat([block, others], axis=1)[list(values)]
 
 
 def _file_decimal(table: RawTable) -> str | None:

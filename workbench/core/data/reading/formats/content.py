@@ -115,11 +115,11 @@ def _is_utf8(content: bytes) -> bool:
     return True
 
 
-def piece_bounds(text: bytes) -> Iterator[tuple[int, int]]:
+def piece_bounds(text: bytes, times: int = 1) -> Iterator[tuple[int, int]]:
     """Where to cut the text into runs of whole lines."""
     start = 0
     while start < len(text):
-        stop = text.find(b"\n", start + PIECE) + 1 or len(text)
+        stop = text.find(b"\n", start + times * PIECE) + 1 or len(text)
         yield start, stop
         start = stop
 

@@ -88,5 +88,7 @@ def _is_wrapped(head: str) -> bool:
 def _names_every_cell(first: list[str], rows: list[list[str]]) -> bool:
     """Whether the first row is the header, and not a title with commas in it."""
     width = usual_width(rows)
+    if len(first) <= width:
+        return False
     whole = [[cell.strip() for cell in row] for row in rows[1:SAMPLE] if len(row) == width]
-    return len(first) > width and not (len(whole) > 1 and is_header(whole[0], whole[1:]))
+    return not (len(whole) > 1 and is_header(whole[0], whole[1:]))

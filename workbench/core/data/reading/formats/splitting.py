@@ -18,6 +18,7 @@ from workbench.core.parallel import parallel_map
 from workbench.core.progress import Progress
 
 _LONGEST_CELL = 4 * PIECE
+_WIDE = 4000  # columns
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,11 @@ def parse(text: bytes, delimiter: str, width: int, progress: Progress) -> Grid:
         return _read_piece(text, *bounds, delimiter, width)
 
     pieces: list[_Piece] = []
-    for piece in parallel_map(read, piece_bounds(text), progress):
+    times = 1 + width // _WIDE  # each piece has a cost for each column
+    for piece in parallel_map(read, piece_bounds(text, times), progress):
         if pieces and pieces[-1].is_open:  # the cut fell on a line break within a cell
             start = pieces.pop().start
-            if piece.stop - start > _LONGEST_CELL:
+            if piece.stop - start > times * _LONGEST_CELL:
                 raise _unclosed(f"a row below line {count_lines(text, 0, start) + 1:,}")
             piece = read((start, piece.stop))
         pieces.append(piece)

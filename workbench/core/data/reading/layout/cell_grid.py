@@ -33,9 +33,10 @@ class Grid:
     def _first_column(self) -> Texts:
         return pc.utf8_trim_whitespace(self.columns[0])
 
-    def rows_equal_to(self, cells: Sequence[str]) -> Rows:
-        """The rows that hold just these cells. Each column narrows the search for the next."""
+    def rows_equal_to(self, cells: Sequence[str], start: int = 0) -> Rows:
+        """The rows from `start` that hold just these cells. Each column narrows the search for the next."""
         rows = np.flatnonzero(mask(pc.equal(self._first_column, cells[0])))
+        rows = rows[rows >= start]
         for column, cell in zip(self.columns[1:], cells[1:], strict=True):
             if not len(rows):
                 break

@@ -73,8 +73,7 @@ def find_table(grid: Grid, options: ReadOptions) -> RawTable:
         for (kind, what), count in Counter(found.extra).items():
             leave_out(kind, rows[:count], what)
             rows = rows[count:]
-        repeats = grid.rows_equal_to(head[0])
-        repeats = repeats[repeats > (options.skip_rows or 0)]
+        repeats = grid.rows_equal_to(head[0], (options.skip_rows or 0) + 1)
         if len(repeats) and width > 1 and row_kinds.is_header(first, head[1:]):
             leave_out("repeated_header", repeats, "a repeat of the header")
             rows = rows[~np.isin(rows, repeats)]
@@ -157,7 +156,7 @@ def _without_ragged(grid: Grid, rows: Rows, skip: bool, notices: list[Notice]) -
 
 def distinct_names(names: list[str]) -> tuple[list[str], list[Notice]]:
     """The names made distinct and non-empty, with a notice of those that changed."""
-    names = [re.sub(GUARDED, r"\1", name) for name in names]
+    names = [re.sub(GUARDED, r"\1", name) if name.startswith("'") else name for name in names]
     names = [" ".join(unicodedata.normalize("NFC", name).replace("\ufeff", "").split()) for name in names]
     taken, seen, renamed = set(names), set(), []
     for position, name in enumerate(names):
