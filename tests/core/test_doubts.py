@@ -33,10 +33,12 @@ def test_a_doubt_shows_beside_every_answer_and_figure(tmp_path, capsys):
     for command in (
         ["show", model],
         ["diagnose", model, "urea=7"],
+        ["predict", model, table, "-o", tmp_path / "scored.csv"],
         ["evaluate", table, "--model", model, "--report", report],
     ):
         assert not run(list(map(str, command)))
         assert DOUBT in "".join(capsys.readouterr()), command[0]
+    assert pd.read_csv(tmp_path / "scored.csv")["model_doubt"].str.contains(DOUBT).all()
     assert "which may be known only after" in report.read_text("utf-8")
     assert not run(["diagnose", str(model), "--json"])
     assert json.loads(capsys.readouterr().out)["cautions"][0]["kind"] == "leak"

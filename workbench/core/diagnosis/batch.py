@@ -148,6 +148,10 @@ def save_scores(source: Source, scores: Scores, path: PathLike, progress: Progre
     check_output(path, *filter(None, [source.path]))
     cells = source.original().reset_index(drop=True)
     added = scores.columns(beside=[str(name) for name in cells.columns])
+    if doubts := scores.model.card.doubts:  # the file is read without the notices that came with it
+        said = [" ".join(doubt.message for doubt in doubts)]
+        name = str(added.columns[0]).replace("predicted", "model_doubt")
+        added[name] = pd.Categorical.from_codes(np.zeros(len(added), int), said)
     write_spreadsheet(pd.concat([cells, added], axis=1), path, progress)
     if added.columns[0] == "predicted":
         return []

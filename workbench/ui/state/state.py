@@ -53,6 +53,7 @@ class State(QObject):
         self.editing = EditingState(self.study, self.fit)
         self.history = History(self.study, self.fit)
         self.tuning = Tuning(self.study)
+        self.study.refused.connect(lambda message: self.tell(message, "error"))
         self.jobs.failed.connect(lambda message: self.tell(message, "error"))
 
     def tell(self, message: str, level: str = "success") -> None:

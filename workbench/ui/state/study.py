@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
 from workbench.core.data.schema import Schema
+from workbench.core.errors import WorkbenchError
 from workbench.core.learning.settings import LEARNERS, ScoreSettings, Settings
 from workbench.ui.state.edits import Edit
 
@@ -26,6 +27,7 @@ class StudyState(QObject):
     source_changed = Signal()
     schema_changed = Signal()
     settings_changed = Signal()
+    refused = Signal(str)
     # For the other subjects, which must be up to date before a page hears of a change:
     table_left = Signal()  # before the three above, for another table or none
     table_taken = Signal()  # after them
@@ -64,7 +66,11 @@ class StudyState(QObject):
 
     def set_schema(self, schema: Schema, text: str) -> None:
         if self.current:
-            self.edit(replace(self.current, schema=schema), text)
+            try:
+                self.edit(replace(self.current, schema=schema), text)
+            except WorkbenchError as error:  # a derived column can no longer be worked out
+                self.refused.emit(f"Not changed. {error.message}")
+                self.schema_changed.emit()
 
     def set_settings(self, settings: Settings, text: str = "Change settings", merge: Hashable = None) -> None:
         if self.current:

@@ -107,7 +107,7 @@ class NoticeList(QWidget):
         return [bar.message for bar in self.bars]
 
     def add(self, message: str, level: str = "info", *actions: Action) -> NoticeBar:
-        bar = NoticeBar(stacked=self._stacked)
+        bar = NoticeBar(stacked=self._stacked or len(actions) > 2)
         self._column.addWidget(bar)
         bar.say(message, level, *actions)
         self.bars.append(bar)

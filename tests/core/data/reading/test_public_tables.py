@@ -71,7 +71,7 @@ def test_values(shared_data):
         ("uci/zoo.arff", "type", {"identifier": "animal"}),
         ("uci/splice.arff", "Class", {"identifier": "Instance_name"}),
         ("messy/cardiotocography_CTG.xls", "NSP", {"leak": "'CLASS'", "sheet": "Raw Data"}),
-        ("messy/support2.csv", "hospdead", {"leak": "'d.time'", "possible_leak": "'surv2m'"}),
+        ("messy/support2.csv", "hospdead", {"follow_up": "'d.time'", "possible_leak": "'surv2m'"}),
         (
             "messy/diabetes130.csv.gz",
             "readmitted",
@@ -83,7 +83,7 @@ def test_values(shared_data):
             {"mostly_empty": "STDs: Time", "constant": "AIDS"},
         ),
         ("messy/early_stage_diabetes.csv", "class", {"duplicates": "269 rows"}),
-        ("messy/parkinsons.csv", "status", {"identifier": "'name'"}),
+        ("messy/parkinsons.csv", "status", {"group": "'name'"}),
         ("paper/diabetes.arff", "class", {"gap_code": "'pres' holds 0"}),
     ],
 )

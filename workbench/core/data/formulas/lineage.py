@@ -26,7 +26,7 @@ def without_outcome_sources(cohort: "Cohort", schema: Schema, names: Collection[
     """The cohort without the findings that its outcome is made from, or that are made from those."""
     target, made_of = cohort.outcome.name, ancestors(schema.formulas, names)
     own = made_of.get(target, [])
-    notices = [_notice("outcome_source", n, f"'{target}' is made from '{n}'") for n in own]
+    notices = [_notice("outcome_source", n, f"'{n}' goes into the outcome '{target}'") for n in own]
     notices += _inherited("outcome_source", made_of, [target, *own], f"gives '{target}' away")
     return _setting_aside(cohort, notices)
 

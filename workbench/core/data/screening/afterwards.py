@@ -8,7 +8,8 @@ from workbench.core.data.variable import Variable
 from workbench.core.phrases import plain_words
 
 # "time" may be a follow-up time. A "stay" has ended before a readmission, but not before a death.
-Sound = Literal["follow_up", "time", "event", "stay"]
+# A "forecast", such as a chance of survival, may have been fitted to these very patients.
+Sound = Literal["follow_up", "time", "event", "stay", "forecast"]
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -23,7 +24,7 @@ _DEATH = r"""(\b(deaths?|died|deceased|expired?|mort|mortality|mortalite|vital\ 
     |dead\b(?!\ ?space)|death\b|\btodes|死亡|死因|사망)"""
 _FOLLOWED = r"""(follow\ ?up|\bf\ ?up?\b|nachbeob|beobachtungs|\bsuivi|\brecul\b|seguim|acompanham
     |opvolg|uppfoljn|opfølg|oppfølg|obserwacj|sledovan|takip|seuranta|наблюден|随访|追跡|観察期間|추적)"""
-_SURVIVED = r"(\bsurv|uberleb|ueberleb|superviv|sobrev|sopravv|overlev|przezy|выжива|生存|생존)"
+_SURVIVED = r"(\bsurv(?!ey|eil)|uberleb|ueberleb|superviv|sobrev|sopravv|overlev|przezy|выжива|生存|생존)"
 _ENDED = (
     rf"({_DEATH}|\b(event|censor\w*|cens|relapse|recurrence|progression|last\ (contact|seen)|ereignis)\b)"
 )
@@ -70,6 +71,8 @@ def sounds_later(column: Column) -> Sound | None:
             return "event"
         if _STAY.search(text):
             return "stay"
+        if _SURVIVES.search(text):
+            return "forecast" if column.distinct > 5 else "event"
     labels = map(plain_words, column.labels if column.distinct <= 12 else ())
     return "event" if any(_DIES.search(label) or _FOLLOWS.search(label) for label in labels) else None
 

@@ -91,7 +91,7 @@ def _questions(found: list[_Association], cohort: "Cohort") -> list[Notice]:
         if column.name in explained:
             continue
         sound = sounds_later(column)
-        later = sound is not None and not (sound == "stay" and is_readmission(cohort.outcome))
+        later = sound not in (None, "forecast") and not (sound == "stay" and is_readmission(cohort.outcome))
         if share >= GIVES_AWAY:
             copies = _recodings(column, cohort, explained) if len(notices) < 10 else []
             explained.update([column.name, *copies])
@@ -102,8 +102,9 @@ def _questions(found: list[_Association], cohort: "Cohort") -> list[Notice]:
             notices.append(_question("leak", message, [column.name, *copies], cohort))
         elif (later and beyond_chance(association.counts)) or _shaped_like_follow_up(column, cohort):
             suspect.append(column.name)
-        # Among more findings than rows, some are strong by chance.
-        elif (share >= STRONG or _rules_out(association, cohort)) and len(cohort.findings) < len(cohort):
+        elif (sound == "forecast" and share >= NOTABLE) or (
+            (share >= STRONG or _rules_out(association, cohort)) and len(cohort.findings) < len(cohort)
+        ):
             strong.append(column.name)
     if suspect := [name for name in suspect if name not in explained]:
         message = f"{named(suspect, 10)} may have been recorded after '{target}' was known."

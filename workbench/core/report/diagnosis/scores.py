@@ -18,7 +18,7 @@ _FAULTS = {
 
 def score_notices(scores: Scores) -> list[Notice]:
     """The absent columns, each kind of fault in the rows, and any threshold or local prevalence."""
-    notices, card = list(scores.notices), scores.model.card
+    notices, card = [*scores.model.card.warnings, *scores.notices], scores.model.card
     if absent := scores.absent:
         lacking = f"{counted(len(absent), 'finding')}, taken as unknown: {listed(absent, 100)}"
         notices.append(Notice("absent", f"The table lacks {lacking}."))

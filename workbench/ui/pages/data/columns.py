@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QLineEdit,
     QListView,
+    QMenu,
     QStyledItemDelegate,
     QStyleOptionViewItem,
 )
@@ -49,12 +51,12 @@ class ColumnRoles(QAbstractListModel):
         if name == self.schema.target:
             return "outcome", "accent"
         if self.schema.column(name).role == "split":
-            return "split"
+            return "split", "muted"
         if (role := self.schema.column(name).role) in SOLE_ROLES:
             return role, "accent"
-        return (
-            ("check", "warning") if name in self.doubtful and self.used(name) else (self.aside(name), "muted")
-        )
+        if name in self.doubtful and self.used(name):
+            return "check", "warning"
+        return self.aside(name) or "derived" * bool(self.schema.column(name).formula), "muted"
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.names)
@@ -123,7 +125,7 @@ class _View(QListView):
 class ColumnList(Card):
     chosen = Signal(str)
 
-    def __init__(self, study: StudyState) -> None:
+    def __init__(self, study: StudyState, fill_menu: Callable[[QMenu, list[str]], None]) -> None:
         super().__init__(margin=8)
         self._study = study
         self._all: list[str] = []
@@ -141,9 +143,15 @@ class ColumnList(Card):
         self.tally = Label(role="hint")
         self.use_all = button("All", lambda: self._use_listed(True), "link", "Use every column listed")
         self.use_none = button("None", lambda: self._use_listed(False), "link", "Exclude every column listed")
+        self.menu, self._fill_menu = QMenu(self), fill_menu
+        self.set_selected = button("Set…", self._offer, "link", "Give the selected columns a role or a tier")
+        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.view.customContextMenuRequested.connect(lambda at: self._offer(self.view.mapToGlobal(at)))
         self.body.addWidget(self.search)
         self.body.addWidget(self.view, 1)
-        self.body.addLayout(row(4, self.tally, STRETCH, self.use_all, self.use_none, gap=0))
+        self.body.addLayout(
+            row(4, self.tally, STRETCH, self.set_selected, self.use_all, self.use_none, gap=0)
+        )
         self.search.textChanged.connect(self._list)
         self.search.returnPressed.connect(self._choose_first)
         self.listed.ticked.connect(lambda name, used: self._use([name], used))
@@ -197,9 +205,16 @@ class ColumnList(Card):
             self.select(min(self.listed.names, key=len))
             self.view.setFocus()
 
+    def _selected(self) -> list[str]:
+        return [self.listed.names[index.row()] for index in self.view.selectionModel().selectedIndexes()]
+
+    def _offer(self, at: QPoint | None = None) -> None:
+        if names := self._selected():
+            self._fill_menu(self.menu, names)
+            self.menu.popup(at or self.set_selected.mapToGlobal(QPoint()))
+
     def _toggle_selected(self) -> None:
-        names = [self.listed.names[index.row()] for index in self.view.selectionModel().selectedIndexes()]
-        findings = [name for name in names if name != self._study.schema.target]
+        findings = [name for name in self._selected() if name != self._study.schema.target]
         self._use(findings, not any(map(self.listed.used, findings)))
 
     def _use_listed(self, used: bool) -> None:

@@ -6,12 +6,15 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QGuiApplication
 from PySide6.QtWidgets import QHeaderView
 
 from workbench.core.data.cells import cell_text
+from workbench.core.data.cohort import Cohort
 from workbench.core.formats.spreadsheet import delimited_text
 from workbench.ui.state.state import State
 from workbench.ui.style.theme import theme
@@ -44,6 +47,7 @@ class Cells(QAbstractTableModel):
 
     def set_frame(self, frame: pd.DataFrame) -> None:
         self.beginResetModel()
+        self.kept: NDArray[np.bool_] | None = None  # the rows in the cohort, if some are not
         self.frame, self.names, self._rows = frame, frame.columns.tolist(), len(frame)
         values = lru_cache(512)(lambda column: frame.iloc[:, column].array)
         self.block = lru_cache(512)(lambda column, at: _texts(values(column)[at * BLOCK : (at + 1) * BLOCK]))
@@ -67,7 +71,8 @@ class Cells(QAbstractTableModel):
             return text[:200] or GAP
         if role == _TIP:
             return tooltip(text[:2000]) if len(text) > 12 else None
-        return None if text and self._used(self.names[index.column()]) else QColor(theme.colors.faint)
+        used = self._used(self.names[index.column()]) and (self.kept is None or self.kept[index.row()])
+        return None if text and used else QColor(theme.colors.faint)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation == Qt.Orientation.Vertical:
@@ -117,6 +122,12 @@ class Grid(TableView):
                 column, min(max(int(measure(name) * 1.1), measure(widest[:60]), 30) + 22, 200)
             )
         self.scrollToTop()
+
+    def show_rows(self, cohort: Cohort | None) -> None:
+        """Grey the rows that are not in the cohort."""
+        rows = np.arange(len(self.cells.frame))
+        self.cells.kept = np.isin(rows, cohort.rows) if cohort and cohort.flow else None
+        self.viewport().update()
 
     def mark(self, name: str) -> None:
         """Bring a column into view, and leave the rows where they are."""

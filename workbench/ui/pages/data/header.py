@@ -5,6 +5,7 @@ from msgspec import structs
 from workbench.ui.documents.opening import Opener
 from workbench.ui.pages.data import changes
 from workbench.ui.state.state import State
+from workbench.ui.style.theme import icon
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import STRETCH, Card, add, column, panel, row
 from workbench.ui.widgets.reading import ReadingOptions, summary
@@ -41,7 +42,12 @@ class Header(Card):
                 gap=6,
             )
         )
-        top = row(2, column(self.name, self.about, gap=0), 8, self.options.tools, STRETCH, self._choices)
+        self.cohort = button("Cohort", role="link", tip="Filter the rows, and derive columns")
+        self.cohort.setCheckable(True)
+        self.cohort.setIcon(icon("right"))
+        self.cohort.toggled.connect(lambda shown: self.cohort.setIcon(icon("down" if shown else "right")))
+        tools = row(self.cohort, self.options.tools, gap=0)
+        top = row(2, column(self.name, self.about, gap=0), 8, tools, STRETCH, self._choices)
         add(self.body, top, self.options)
         self.options.asked.connect(opener.read_again)
         self.outcome.chosen.connect(self._set_outcome)
@@ -64,6 +70,7 @@ class Header(Card):
     def show_source(self) -> None:
         study, unread = self._study.current, self._opener.unread
         self._choices.setVisible(unread is None)
+        self.cohort.setVisible(unread is None)
         if unread is not None:
             self.name.setText("Pasted table" if isinstance(unread.origin, str) else unread.origin.name)
             self.about.setText("Not read")
@@ -87,7 +94,8 @@ class Header(Card):
         restyle(self.outcome, "status", "set" if self._study.schema.target is None else "")
         if self._fit.preparing:  # leave the rest as it is for that moment, rather than flicker
             return
-        cohort = self._fit.cohort
+        cohort, schema = self._fit.cohort, self._study.schema
+        self.cohort.setText(f"Cohort of {cohort.patients:,}" if cohort and schema.where else "Cohort")
         self.positive.set_choices((label, label) for label in (cohort.outcome.labels if cohort else ()))
         self.positive.set_value(cohort.positive if cohort and cohort.positive_known else None)
         self.positive.setEnabled(cohort is not None)

@@ -1,5 +1,6 @@
 """The Data page: the table, its notices, and an editor for the selected column."""
 
+from functools import partial
 from itertools import pairwise
 
 import pandas as pd
@@ -8,11 +9,13 @@ from PySide6.QtWidgets import QStackedWidget
 
 from workbench.ui.documents.opening import Opener
 from workbench.ui.pages.base import Page
+from workbench.ui.pages.data.cohort import CohortPanel
 from workbench.ui.pages.data.columns import ColumnList
 from workbench.ui.pages.data.editor import ColumnEditor
 from workbench.ui.pages.data.grid import Grid
 from workbench.ui.pages.data.header import Header
 from workbench.ui.pages.data.review import Review
+from workbench.ui.pages.data.selection import fill_menu
 from workbench.ui.state.state import State
 from workbench.ui.widgets.layout import MARGIN, Card, EmptyState, column, panel, splitter
 
@@ -25,7 +28,9 @@ class DataPage(Page):
         self._opener = opener
         self._selected: str | None = None
         self.header = Header(state, opener)
-        self.columns = ColumnList(state.study)
+        self.cohort = CohortPanel(state)
+        self.cohort.hide()
+        self.columns = ColumnList(state.study, partial(fill_menu, state))
         self.review = Review(state)
         self.grid = Grid(state, self.columns.listed.used)
         self.editor = ColumnEditor(state)
@@ -37,10 +42,12 @@ class DataPage(Page):
         self._stack = QStackedWidget()
         self._stack.addWidget(self._panes)
         self._stack.addWidget(self.empty)
-        self.setLayout(column(self.header, (self._stack, 1), margin=MARGIN))
+        self.setLayout(column(self.header, self.cohort, (self._stack, 1), margin=MARGIN))
         for chosen in (self.columns.chosen, self.grid.chosen, self.review.column_wanted):
             chosen.connect(self.select)
         self.header.outcome.chosen.connect(self.select)
+        self.header.cohort.toggled.connect(self.cohort.setVisible)
+        self.cohort.derived.connect(self.select)
         self.review.reading_wanted.connect(opener.read_again)
         self.review.option_wanted.connect(self.header.options.point_at)
         self.review.horizon_wanted.connect(self._ask_horizon)
@@ -89,6 +96,8 @@ class DataPage(Page):
         unread, source = self._opener.unread, self.state.study.source
         self.header.setVisible(unread is not None or source is not None)
         self.header.show_source()
+        if unread or source is None:
+            self.header.cohort.setChecked(False)
         self._stack.setCurrentWidget(self._panes if source and not unread else self.empty)
         if unread:
             self.empty.say(
@@ -100,6 +109,7 @@ class DataPage(Page):
             )
 
     def _show_schema(self) -> None:
+        self.cohort.show_schema()
         self.columns.refresh()
         self.grid.viewport().update()
         if self._selected in self.grid.cells.names:
@@ -108,6 +118,8 @@ class DataPage(Page):
 
     def _show_cohort(self) -> None:
         self.header.show_outcome()
+        self.cohort.show_flow()
+        self.grid.show_rows(self.state.fit.cohort)
         self.editor.count()
 
     def _show_notices(self) -> None:

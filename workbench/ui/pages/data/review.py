@@ -18,6 +18,7 @@ _TAGS = {
     "date": "date",
     "count": "count",
     "many_labels": "many labels",
+    "outcome_source": "in outcome",
     "follow_up": "follow-up",
     "after_outcome": "afterwards",
 }
@@ -75,7 +76,10 @@ class Review(Card):
     def _show(self, notices: list[Notice]) -> None:
         cohort = self._state.fit.cohort
         aside = {name: each.kind for each in notices if each.kind in _TAGS for name in each.columns}
-        self.set_aside = {name: _TAGS[kind] for name, kind in (cohort.set_aside if cohort else aside).items()}
+        self.set_aside = {
+            name: _TAGS.get(kind, "set aside")
+            for name, kind in (cohort.set_aside if cohort else aside).items()
+        }
         if cohort and cohort.group_name in self.set_aside:
             self.set_aside[cohort.group_name] = "group"
         if notices != self.notices:

@@ -9,6 +9,7 @@ from workbench.core.learning.settings import Settings
 from workbench.ui.pages.model import knowledge
 from workbench.ui.pages.model.knowledge import Pair, Statement
 from workbench.ui.state.state import State
+from workbench.ui.state.tiers import put_in_tier, tier_choices, tier_of
 from workbench.ui.widgets.text import literal
 
 
@@ -43,9 +44,7 @@ class Expert(QObject):
         )
 
     def put_in_tier(self, name: str, tier: int | None) -> None:
-        self._apply(
-            knowledge.put_in_tier(self.state.study.settings, name, tier), f"Change the tier of {name}"
-        )
+        self._apply(put_in_tier(self.state.study.settings, [name], tier), f"Change the tier of {name}")
 
     def withdraw(self, *statements: Statement) -> None:
         """Remove these constraints. That is never refused, since it is the way out of a conflict."""
@@ -56,8 +55,7 @@ class Expert(QObject):
         self.state.study.set_settings(settings, "Remove expert knowledge")
 
     def tier_choices(self) -> list[tuple[int | None, str]]:
-        count = max(len(knowledge.TIER_NAMES), len(self.state.study.settings.tiers) + 1)
-        return [(None, "No tier"), *((tier, knowledge.tier_name(tier)) for tier in range(count))]
+        return tier_choices(self.state.study.settings)
 
     def fill_menu(self, menu: QMenu, subject: str | Pair | None) -> None:
         settings = self.state.study.settings
@@ -87,7 +85,7 @@ class Expert(QObject):
             action = tiers.addAction(text)
             action.triggered.connect(lambda _=False, tier=tier: self.put_in_tier(subject, tier))
             action.setCheckable(True)
-            action.setChecked(tier == knowledge.tier_of(settings, subject))
+            action.setChecked(tier == tier_of(settings, subject))
 
     def _apply(self, settings: Settings, text: str) -> None:
         if self.state.fit.cohort is None:

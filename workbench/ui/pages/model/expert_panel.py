@@ -11,6 +11,7 @@ from workbench.ui.pages.model import knowledge
 from workbench.ui.pages.model.expert import Expert
 from workbench.ui.pages.model.knowledge import Statement
 from workbench.ui.pages.model.shown import Shown
+from workbench.ui.state.tiers import tier_name, tier_of
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import STRETCH, column, panel, row, rule
 from workbench.ui.widgets.text import Label, button
@@ -93,7 +94,7 @@ class ExpertPanel(QWidget):
                 picker.set_choices(titles.items())
                 picker.set_value(value if value in titles else list(titles)[min(first, len(titles) - 1)])
         self.tier.set_choices(self.expert.tier_choices())
-        self.tier.set_value(knowledge.tier_of(study.settings, self.finding.value))
+        self.tier.set_value(tier_of(study.settings, self.finding.value))
         self.keep.setEnabled(self.finding.value not in (*study.settings.kept, study.schema.target))
         self.editor.setEnabled(bool(titles))
         statements = knowledge.statements(settings) if settings else []
@@ -142,9 +143,7 @@ class ExpertPanel(QWidget):
 
     def _words(self, statement: Statement) -> str:
         names = " → ".join(self._titles.get(name, name) for name in statement.names)
-        kind = (
-            knowledge.tier_name(statement.tier) if statement.kind == "tier" else statement.kind.capitalize()
-        )
+        kind = tier_name(statement.tier) if statement.kind == "tier" else statement.kind.capitalize()
         return f"{kind}: {names}"
 
 

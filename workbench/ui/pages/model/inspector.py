@@ -5,11 +5,12 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from workbench.core.report.graph.network import describe, link_strength, link_title
 from workbench.ui.graph.cpt_panel import CptPanel
 from workbench.ui.graph.painter import breakable
-from workbench.ui.pages.model import knowledge, reasons
+from workbench.ui.pages.model import reasons
 from workbench.ui.pages.model.expert import Expert
 from workbench.ui.pages.model.knowledge import Pair
 from workbench.ui.pages.model.shown import Shown
 from workbench.ui.state.case import Case
+from workbench.ui.state.tiers import tier_of
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import column, panel, row, rule
 from workbench.ui.widgets.text import Label, button, tooltip
@@ -81,7 +82,7 @@ class Inspector(QWidget):
         self.keep.setChecked(self.name in settings.kept)
         self.keep.setVisible(self.name != self.state.study.schema.target)
         self.tier.set_choices(self.expert.tier_choices())
-        self.tier.set_value(knowledge.tier_of(settings, self.name))
+        self.tier.set_value(tier_of(settings, self.name))
         self.require.setEnabled(self.arc not in settings.required_arcs)
         self.forbid.setEnabled(self.arc not in settings.forbidden_arcs)
 

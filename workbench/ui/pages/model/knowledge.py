@@ -6,9 +6,9 @@ from typing import Literal
 from workbench.core.errors import WorkbenchError
 from workbench.core.learning.settings import CONSTRAINTS, Settings, make_settings
 from workbench.core.model.model import Card
+from workbench.ui.state.tiers import put_in_tier
 
 Pair = tuple[str, str]
-TIER_NAMES = ("Background", "Disease", "Signs")
 
 
 @dataclass(frozen=True)
@@ -16,14 +16,6 @@ class Statement:
     kind: Literal["required", "forbidden", "kept", "tier"]
     names: tuple[str, ...]  # an arc's parent and child, or one finding
     tier: int = 0
-
-
-def tier_name(tier: int) -> str:
-    return f"{tier + 1}. {TIER_NAMES[tier]}" if tier < len(TIER_NAMES) else f"Tier {tier + 1}"
-
-
-def tier_of(settings: Settings, name: str) -> int | None:
-    return next((tier for tier, names in enumerate(settings.tiers) if name in names), None)
 
 
 def statements(settings: Settings) -> list[Statement]:
@@ -53,22 +45,11 @@ def keep(settings: Settings, name: str, kept: bool = True) -> Settings:
     return settings.change(kept=[*others, name] if kept else others)
 
 
-def put_in_tier(settings: Settings, name: str, tier: int | None) -> Settings:
-    """Return the settings with the finding in this tier. Empty tiers stay before a filled one."""
-    tiers = [[other for other in names if other != name] for names in settings.tiers]
-    if tier is not None:
-        tiers += [[] for _ in range(tier + 1 - len(tiers))]
-        tiers[tier].append(name)
-    while tiers and not tiers[-1]:
-        tiers.pop()
-    return settings.change(tiers=tiers)
-
-
 def withdraw(settings: Settings, statement: Statement) -> Settings:
     if statement.kind == "kept":
         return keep(settings, statement.names[0], False)
     if statement.kind == "tier":
-        return put_in_tier(settings, statement.names[0], None)
+        return put_in_tier(settings, statement.names, None)
     field = f"{statement.kind}_arcs"
     return settings.change(**{field: [arc for arc in getattr(settings, field) if arc != statement.names]})
 

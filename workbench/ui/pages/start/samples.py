@@ -81,7 +81,7 @@ SAMPLES = (
         "heart-disease.csv",
         "Symptoms and tests before angiography",
         "303 patients · 13 findings",
-        Schema(target="coronary narrowing", columns=_HEART),
+        Schema(target="coronary narrowing", columns=_HEART, min_patients=1),
     ),
     Sample(
         "Thyroid function",
