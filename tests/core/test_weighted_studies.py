@@ -174,3 +174,11 @@ def test_a_saved_study_and_model_keep_the_horizon_for_external_validation(tmp_pa
     assert Study.open(renamed, time="days").evaluate_model(model).to_dict()["learners"] == figures["learners"]
     with pytest.raises(WorkbenchError, match="by time 10"):
         Study.open(other, time="futime", horizon=5).evaluate_model(model)
+
+
+def test_a_report_says_by_what_time_and_how_censoring_was_handled(tmp_path):
+    evaluation = Study.open(followed(300), target="death", time="futime", horizon=10).evaluate("tan", folds=3)
+    evaluation.save_report(tmp_path / "report.html", risk_factors=False)
+    text = (tmp_path / "report.html").read_text("utf-8")
+    for words in ("death by time 10", "probability of censoring", "Censored before 10", "Weighted share"):
+        assert words in text

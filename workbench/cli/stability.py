@@ -50,7 +50,7 @@ def command(table: Path, as_json: bool, **flags: Any) -> None:
         print_json(result.to_dict())
         return
     stability, threshold = result.stability, result.threshold
-    title = f"{stability.model.outcome.name}: the averaged network, then the model's weaker arcs"
+    title = f"{stability.model.outcome.display_name}: the averaged network, then the model's weaker arcs"
     print_table(HEADER, stability_rows(stability, threshold), title=title, right=(2, 3))
     print_line(stability_summary(stability, threshold))
     print_line(MEANINGS)

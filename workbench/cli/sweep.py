@@ -45,7 +45,7 @@ def command(table: Path, values: str | None, as_json: bool, **flags: Any) -> Non
         return
     sweep, cohort = result.sweep, result.cohort
     shown, method = sweep_table(sweep), sweep.plan.describe(cohort.group_name)
-    title = f"{cohort.outcome.name}: {result.settings.title}, {method}, {len(cohort):,} rows"
+    title = f"{cohort.outcome.display_name}: {result.settings.title}, {method}, {cohort.patients:,} rows"
     print_table(shown.header, shown.rows, title=title, right=range(1, len(shown.header)))
     print_line(shown.note)
     for measure in ("error", "log_loss"):

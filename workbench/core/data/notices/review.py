@@ -157,7 +157,7 @@ def _uncut_notices(cohort: Cohort, progress: Progress) -> list[Notice]:
 
 def _rare_outcome_notices(cohort: Cohort, schema: Schema) -> list[Notice]:
     outcome = cohort.outcome
-    limit = max(RARE_ROWS, min(100, RARE_SHARE * len(cohort)))
+    limit = max(RARE_ROWS, min(100, RARE_SHARE * cohort.patients))
     rare = {label: rows for label, rows in zip(outcome.labels, outcome.counts, strict=True) if rows < limit}
     if not rare:
         return []

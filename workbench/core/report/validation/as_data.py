@@ -110,6 +110,8 @@ def prediction_frame(validation: Validation) -> pd.DataFrame:
             "outcome": pd.Categorical.from_codes(np.tile(predictions.y, repeats), labels),
             "predicted": pd.Categorical.from_codes(chosen, labels),
         }
+        if predictions.weights is not None:
+            columns["weight"] = predictions.stacked_mass
         parts.append(
             pd.DataFrame(
                 columns | {f"p_{label}": p for label, p in zip(labels, probabilities.T, strict=True)}

@@ -30,8 +30,41 @@ def method_blocks(validation: Validation, external: Sequence[Validation] = ()) -
     steps = _frozen_steps(validation) if validation.plan is None else _cross_validation_steps(validation)
     items = "7, 11, 12e–g, 15" if validation.plan is None else "7, 11, 12a–e, 13, 15"
     outside = "The model of all those rows was then frozen, and tested on other patients." if external else ""
-    texts = [*steps, _existing_scores(validation), _measures(validation), outside, _output(validation)]
+    texts = [
+        _weights(validation),
+        *steps,
+        _existing_scores(validation),
+        _measures(validation),
+        outside,
+        _output(validation),
+    ]
     return [Heading("Methods", items), *map(Paragraph, filter(None, texts)), _settings(validation)]
+
+
+def _weights(validation: Validation) -> str:
+    """How rows were counted or weighted, if they were."""
+    sample, said = validation.sample, []
+    if (rows := len(np.unique(sample.rows))) < sample.patients:
+        said.append(f"The {rows:,} rows were counts of patients, and each patient was analysed singly.")
+    if (weight := sample.schema.weight) is not None:
+        said.append(
+            f"Learning and every figure used the sampling weights in '{weight}', scaled so that they add no "
+            "evidence. Numbers of patients are unweighted."
+        )
+    if horizon := sample.outcome.horizon:
+        said.append(
+            f"The outcome was '{horizon.event}' {horizon.words}, with the follow-up time in "
+            f"'{horizon.column}'. Any other end of follow-up counted as censoring."
+        )
+        if any(notice.kind == "censored" for notice in validation.notices):
+            said.append(
+                "Patients who were censored sooner were accounted for by inverse probability of censoring "
+                "weights, from the Kaplan-Meier estimate in the whole table. This assumes that censoring "
+                "depends on neither the findings nor the risk."
+            )
+        else:
+            said.append("Nobody was censored sooner.")
+    return " ".join(said)
 
 
 def _existing_scores(validation: Validation) -> str:

@@ -21,14 +21,17 @@ def cohort_blocks(validation: Validation, model: Model | None, progress: Progres
     sample = validation.sample
     outcome, used = sample.outcome, sample.patients
     read = used + sum(step.excluded for step in sample.flow)
-    flow = f"The table has {counted(read, 'row')}. "
+    unit = "row" if len(np.unique(sample.rows)) == used else "counted patient"
+    flow = f"The table has {counted(read, unit)}. "
     flow += "All were used." if used == read else f"{read - used:,} were excluded, and {used:,} were used."
     groups = validation.predictions[validation.subject.key].groups
     if groups is not None:
         flow += f" They fall into {counted(len(np.unique(groups)), 'group')} by '{sample.group}'."
     flow += f" {counted(len(sample.findings), 'column')} served as candidate findings."
     target = sample.schema.target or outcome.name
-    if unused := [str(name) for name in sample.frame if name not in {*sample.findings, target, sample.group}]:
+    roles = {target, sample.group, *sample.schema.holders, outcome.horizon and outcome.horizon.column}
+    roles |= {notice.column for notice in validation.notices if notice.kind == "count"}
+    if unused := [str(name) for name in sample.frame if name not in {*sample.findings, *roles}]:
         flow += f" Not used: {listed(unused, 30)}."
     if formulas := [f"{name} = {text}" for name, text in sample.schema.formulas.items()]:
         flow += f" Derived: {'; '.join(formulas)}."
@@ -69,7 +72,12 @@ def _outcomes(validation: Validation) -> TextTable:
         (label, *(_share(counts[place], sum(counts)) for counts in columns.values()))
         for place, label in enumerate(outcome.labels)
     ]
-    return TextTable("Outcomes", (outcome.display_name, *columns), rows)
+    header = (outcome.display_name, *columns)
+    if outcome.weighted:
+        shares = outcome.mass / outcome.mass.sum()
+        rows = [(*row, f"{share:.1%}") for row, share in zip(rows, shares, strict=True)]
+        header = (*header, "Weighted share")
+    return TextTable("Outcomes", header, rows)
 
 
 def _characteristics(validation: Validation, progress: Progress) -> TextTable:
@@ -85,7 +93,7 @@ def _characteristics(validation: Validation, progress: Progress) -> TextTable:
         if is_date(sample.frame[name]):
             continue
         column = sample_column(sample, name)
-        settings, gaps = column.settings, _share(int(column.gaps.sum()), len(y))
+        settings, gaps = column.settings, _share(int(column.counts()[-1]), sample.patients)
         title = (settings.title or name) + (f" ({settings.unit})" if settings.unit else "")
         if column.is_number:
             rows.append((title, *(_quartiles(column.take(part)) for part in parts.values()), gaps))
