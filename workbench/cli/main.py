@@ -27,6 +27,7 @@ COMMANDS = {
     "predict": "Score every row of a table.",
     "map": "Match another table's columns, labels and units to a model's.",
     "evaluate": "Cross-validate and compare learners.",
+    "update": "Recalibrate a model on local patients.",
     "sweep": "Try a range of settings.",
     "stability": "Find which arcs come back when the patients are resampled.",
     "edit": "Build or change a network, or add a test from the literature to a model.",

@@ -52,6 +52,9 @@ _MAPPING = [
 ]
 _COLUMNS = [
     click.option("--where", metavar="EXPRESSION", multiple=True, help="Keep the rows that meet this."),
+    click.option(
+        "--hold-out", metavar="EXPRESSION", help="Test on the rows that meet this, and learn from the rest."
+    ),
     click.option("--derive", metavar="NAME=EXPRESSION", multiple=True, help="Add a column."),
     click.option("--target", metavar="COLUMN", help="The outcome, or a cut such as 'hba1c >= 6.5'."),
     click.option("--positive", metavar="LABEL", help="The outcome value that counts as positive."),
@@ -63,6 +66,16 @@ _COLUMNS = [
     click.option("--exclude", metavar="COLUMNS", multiple=True, help="Columns to leave out: a,b or lab_*."),
     click.option(
         "--include", metavar="COLUMNS", multiple=True, help="Use these although they were set aside."
+    ),
+    click.option(
+        "--compare", metavar="COLUMN", multiple=True, help="An existing score: a rival, and no finding."
+    ),
+    click.option("--population", metavar="TEXT", help="Who the model is for, for its card."),
+    click.option(
+        "--define",
+        metavar="COLUMN=TEXT",
+        multiple=True,
+        help="What a column means, for the card and the form.",
     ),
     click.option("--labels", metavar="COLUMNS", multiple=True, help="Read these as labels."),
     click.option("--numbers", metavar="COLUMNS", multiple=True, help="Read these as numbers."),

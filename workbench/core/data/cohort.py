@@ -55,6 +55,8 @@ class Cohort:
     set_aside: dict[str, str] = field(default_factory=dict)  # columns left out unasked: their notices' kinds
     flow: tuple[Exclusion, ...] = ()  # how the table's rows became these
     where: str = ""  # the filter, without any condition on an identifier
+    population: str = ""
+    definitions: dict[str, str] = field(default_factory=dict)  # the author's, by column
     inputs: tuple[Variable, ...] = ()  # no findings themselves, but needed to work out the derived ones
 
     def __len__(self) -> int:
@@ -193,11 +195,14 @@ def prepare(frame: pd.DataFrame, schema: Schema, table_hash: str = "", progress:
         cohort = cohort.take(~repeats)
     elif not schema.independent_rows and cohort.patient_numbers is None:
         notices += duplicate_notices(cohort, frame)
+    defined = schema.target, *(each.name for each in (*cohort.findings, *cohort.inputs))
     return replace(
         cohort,
         notices=(*cohort.notices, *notices),
         flow=tuple(flow.steps),
         where=" and ".join(flow.conditions),
+        population=schema.population,
+        definitions={name: text for name in defined if (text := schema.column(name).definition)},
     )
 
 

@@ -43,20 +43,32 @@ class Flow:
 
 
 def filtered(frame: pd.DataFrame, schema: Schema) -> Flow:
-    """The flow after the schema's filter, with a step for each of its conditions and one for their gaps."""
+    """The flow after the schema's filter and held-out rows, with steps for each condition and its gaps."""
     flow, text, names = Flow(len(frame)), schema.where, [str(name) for name in frame.columns]
-    if not text.strip():
+    if not (text.strip() or schema.hold_out):
         return flow
     read = reader(frame, schema)
-    for part in _conditions(parse(text)):
-        holds = np.broadcast_to(condition(text, part, names, read), len(frame))
-        shown = text[part.start : part.end]
+
+    def test(text: str, part: Node, wording: str) -> tuple[NDArray[np.float64], str]:
+        holds, shown = (
+            np.broadcast_to(condition(text, part, names, read), len(frame)),
+            text[part.start : part.end],
+        )
         if personal := _identifiers(shown, frame, schema, names):
-            shown = f"a condition on {named(personal)}"
-        else:
-            flow.conditions.append(shown)
+            return holds, f"a condition on {named(personal)}"
+        flow.conditions.append(wording.format(shown))
+        return holds, shown
+
+    for part in _conditions(parse(text)) if text.strip() else ():
+        holds, shown = test(text, part, "{}")
         flow.exclude(holds == 0, f"Did not meet {shown}", always=True)
         flow.exclude(np.isnan(holds), f"Not known to meet {shown}")
+    if schema.hold_out and flow.kept.any():
+        holds, shown = test(schema.hold_out, parse(schema.hold_out), "not ({})")
+        if not (flow.kept & (holds == 1)).any():
+            raise WorkbenchError(f"No row meets {shown}, so there is nothing to hold out.")
+        flow.exclude(holds == 1, f"Held out, for meeting {shown}")
+        flow.exclude(np.isnan(holds), f"Not known whether it meets {shown}")
     if not flow.kept.any():
         last = next(step for step in flow.steps if not step.remaining)
         raise WorkbenchError(f"The filter leaves no rows. {last.reason}: the last {last.excluded:,}.")

@@ -14,13 +14,20 @@ from workbench.core.phrases import named
 COLUMN_OPTIONS = {
     "exclude": {"role": "excluded"},
     "include": {"role": "finding"},
+    "compare": {"role": "rival"},
     "labels": {"kind": "label"},
     "numbers": {"kind": "number"},
     "as_written": {"as_written": True},
     "known_before": {"known_before": True},
 }
 # The options that give each column a value of its own, and the setting that takes it.
-MAPPING_OPTIONS = {"columns": "known_as", "units": "unit", "relabel": "merges", "order": "order"}
+MAPPING_OPTIONS = {
+    "columns": "known_as",
+    "units": "unit",
+    "relabel": "merges",
+    "order": "order",
+    "define": "definition",
+}
 _LONGEST_SPELLING = 200  # characters; nobody would type more
 
 

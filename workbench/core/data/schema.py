@@ -6,7 +6,7 @@ from msgspec import Meta, Struct, structs
 
 from workbench.core.data.cells import Part
 
-Role = Literal["auto", "finding", "group", "count", "weight", "time", "excluded", "split"]
+Role = Literal["auto", "finding", "group", "count", "weight", "time", "rival", "excluded", "split"]
 SOLE_ROLES = ("group", "count", "weight", "time")  # one column at most has each
 CutMethod = Literal["mdl", "frequency", "width", "manual"]
 
@@ -17,6 +17,7 @@ class ColumnSettings(Struct, frozen=True, kw_only=True, omit_defaults=True, forb
     role: Role = "auto"  # a finding, unless it is safer to set it aside
     kind: Literal["auto", "number", "label"] = "auto"
     title: str = ""
+    definition: str = ""  # in the author's words, for the card and the form
     unit: str = ""
     gap_codes: tuple[str, ...] = ()
     merges: dict[str, str] = {}
@@ -45,6 +46,8 @@ class Schema(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     independent_rows: bool = False  # each row is a different patient, whatever seems to recur
     min_patients: Annotated[int, Meta(ge=1)] = 5  # a label that fewer have is never stored
     where: str = ""  # an expression: only the rows that meet it are used
+    hold_out: str = ""  # an expression: the rows that meet it are tested on, and never learned from
+    population: str = ""  # who the model is for, in the author's words
     horizon: Annotated[float, Meta(gt=0)] | None = None  # the outcome is the event by this follow-up time
 
     def column(self, name: str) -> ColumnSettings:
@@ -75,6 +78,18 @@ class Schema(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
         holder = self.holder(role) if role in SOLE_ROLES else None
         schema = (self if holder is None else self.edit(holder, role="excluded")).edit(name, role=role)
         return structs.replace(schema, horizon=None) if self.time and not schema.time else schema
+
+    @property
+    def compared(self) -> list[str]:
+        """The columns that hold existing scores, to be set beside the model."""
+        return [name for name, each in self.columns.items() if each.role == "rival" and name != self.target]
+
+    def comparing(self, name: str | None) -> "Schema":
+        """A copy with this one existing score, or none. Any other stays out of the findings."""
+        schema = self
+        for other in self.compared:
+            schema = schema.edit(other, role="excluded")
+        return schema if name is None else schema.with_role(name, "rival")
 
     def holder(self, role: str) -> str | None:
         """The column that has this role."""

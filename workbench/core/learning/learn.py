@@ -129,6 +129,8 @@ def _card(cohort: Cohort, settings: Settings) -> Card:
         rows=cohort.patients,
         table_hash=cohort.table_hash,
         where=cohort.where,
+        population=cohort.population,
+        definitions=cohort.definitions,
         positive=cohort.positive if cohort.positive_known else None,
     )
 

@@ -4,7 +4,7 @@ from workbench.core.data.cells import cell_text
 from workbench.core.data.variable import Variable
 from workbench.core.formats.model_file import model_identity
 from workbench.core.learning.settings import LEARNERS
-from workbench.core.model.model import Estimate, Model
+from workbench.core.model.model import Estimate, Model, ValidationSummary
 from workbench.core.phrases import counted, listed
 from workbench.core.report.wording import percent
 
@@ -16,7 +16,10 @@ _FIGURES = {
     "auc": ("AUC", False),
     "log_loss": ("Log loss", False),
     "brier": ("Brier score", False),
+    "calibration_slope": ("Calibration slope", False),
+    "calibration_intercept": ("Calibration intercept", False),
 }
+_MAIN = ("AUC", "Log loss", "Calibration slope", "Calibration intercept")  # these need no threshold
 
 
 def model_card(model: Model) -> list[tuple[str, str]]:
@@ -24,13 +27,18 @@ def model_card(model: Model) -> list[tuple[str, str]]:
     card = model.card
     findings = counted(sum(not finding.auxiliary for finding in model.findings), "finding")
     rows = [("Estimates", f"{model.outcome.display_name}, from {findings}")]
-    rows += [("Trained on", training(model))] + [("Edited", edits(model))] * bool(card.edits)
+    said = {"Outcome": card.definitions.get(model.outcome.name), "Population": card.population}
+    rows += [(heading, text) for heading, text in said.items() if text]
+    rows += [("Trained on", training(model))] + [("Updated", updates(model))] * bool(card.updates)
+    rows += [("Edited", edits(model))] * bool(card.edits)
     rows += [("Only those with", card.where)] * bool(card.where)
     rows += [("In doubt", " ".join(doubt.message for doubt in card.doubts))] * bool(card.doubts)
     derived = [f"{each.name} = {each.formula}" for each in (model.outcome, *model.findings) if each.formula]
     rows += [("Derived", "; ".join(derived))] * bool(derived) + [("Validation", validation(model))]
     if card.validation is not None:
         rows += _figures(card.validation.metrics)
+    for number, summary in enumerate(reversed(card.earlier), 2):
+        rows.append((f"Validation {number}", f"{_design(summary)} {_results(summary, _MAIN)}"))
     if card.threshold is not None:
         rows.append(("Threshold", f"Predicts '{card.positive}' from {percent(card.threshold)} up."))
     calibration = "calibrated on held-out patients" if model.pooling.calibrated else "not calibrated"
@@ -67,19 +75,45 @@ def validation(model: Model) -> str:
     summary = model.card.validation
     if summary is None:
         return f"This model has not been validated{' since it was edited' * bool(model.card.edits)}."
+    return _design(summary)
+
+
+def _design(summary: ValidationSummary) -> str:
     flattered = " The settings were picked on the same patients, so the figures flatter the model."
-    return (
-        f"{summary.method}, on {counted(summary.rows, 'patient')}.{flattered if summary.optimistic else ''}"
-    )
+    when = ", before the update" * summary.outdated
+    return f"{summary.method}, on {counted(summary.rows, 'patient')}{when}.{flattered * summary.optimistic}"
+
+
+def _results(summary: ValidationSummary, names: tuple[str, ...]) -> str:
+    return " ".join(f"{name} {text}." for name, text in _figures(summary.metrics) if name in names)
+
+
+def updates(model: Model) -> str:
+    """Each recalibration on local patients, in a sentence."""
+    said = [
+        f"Recalibrated on {counted(sum(each.counts), 'local patient')}, with a slope of {each.slope:.2f}."
+        for each in model.card.updates
+    ]
+    if said and (positive := model.outcome.state_of(model.card.positive or "")) is not None:
+        said.append(
+            f"Before any finding, '{model.card.positive}' now has {percent(model.outcome.shares[positive])}."
+        )
+    return " ".join(said)
 
 
 def brief(model: Model) -> str:
     """The card in a few sentences, for the foot of a record."""
-    trained = f", trained on {counted(model.card.rows, 'patient')}" if model.card.rows else ""
-    figures = _figures(model.card.validation.metrics) if model.card.validation else []
-    results = "".join(f" {name} {text}." for name, text in figures if name in ("Wrong predictions", "AUC"))
-    checked = "Validation: " if model.card.validation else ""
-    return f"Model {model_identity(model)}: {method(model)}{trained}. {checked}{validation(model)}{results}"
+    card = model.card
+    trained = f", trained on {counted(card.rows, 'patient')}" if card.rows else ""
+    trained += "".join(f", recalibrated on {sum(each.counts):,}" for each in card.updates)
+    results = [
+        f"Validation: {_design(each)} {_results(each, ('Wrong predictions', 'AUC'))}".strip()
+        for each in card.validations[-2:]
+        if not each.outdated
+    ]
+    return (
+        f"Model {model_identity(model)}: {method(model)}{trained}. {' '.join(results) or validation(model)}"
+    )
 
 
 def population(variable: Variable, most: int = 6) -> str:

@@ -26,6 +26,8 @@ DEFAULT_LEARNER = "ccbn"
 _SWITCHES = ("drop_duplicates", "independent_rows")
 _SCHEMA = (
     "where",
+    "hold_out",
+    "population",
     "derive",
     "target",
     "positive",
@@ -42,6 +44,7 @@ _SHAPES = {
     "units": "COLUMN=UNIT",
     "relabel": "COLUMN:THEIRS=OURS",
     "order": "COLUMN=A,B,C",
+    "define": "COLUMN=TEXT",
 }
 _SETTINGS = ("learner", *(name for kind in LEARNERS.values() for name in kind.__struct_fields__))
 _MAY_BE_NONE = ("max_parents",)  # no limit, which can overrule a study file's
@@ -83,6 +86,8 @@ def choose_schema(schema: Schema, names: list[str], given: Options) -> Schema:
     schema, names = _choose_cohort(schema, names, given)
     if "target" in given and (target := _column(given["target"], names)) != schema.target:
         schema = structs.replace(schema, target=target, positive=None)
+    texts = {name: str(given[name]).strip() for name in ("hold_out", "population") if name in given}
+    schema = structs.replace(schema, **texts)
     if "positive" in given:
         schema = structs.replace(schema, positive=cell_text(given["positive"]))
     schema = structs.replace(schema, **{name: bool(given[name]) for name in _SWITCHES if name in given})
@@ -96,6 +101,8 @@ def choose_schema(schema: Schema, names: list[str], given: Options) -> Schema:
                 if "*" in str(given[option]):  # a pattern stands for findings
                     continue
                 raise WorkbenchError(f"'{name}' is the outcome, so it cannot be excluded.")
+            if option == "compare" and name == schema.target:
+                raise WorkbenchError(f"'{name}' is the outcome, so it is no score to compare with.")
             role = changes.get("role")
             schema = schema.with_role(name, str(role)) if role else schema.edit(name, **changes)
     taken = {schema.target: "outcome"}

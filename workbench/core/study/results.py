@@ -1,6 +1,6 @@
 """What validating a study and sweeping its settings give."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from workbench.core.api import DiagnosticModel
@@ -25,22 +25,34 @@ class Evaluation:
 
     validation: Validation
     breakdowns: tuple[Breakdown, ...] = ()
+    external: tuple[Validation, ...] = ()  # the same model's, on other patients
+    learned: Model | None = None  # that model, if it has been learned already
 
     @property
     def notices(self) -> list[Notice]:
         """The table's notices, then those on the folds and the intervals."""
-        return list(self.validation.notices)
+        own = self.validation.notices
+        others = (
+            replace(n, message=f"{each.title}: {n.message}")
+            for each in self.external
+            for n in each.notices
+            if n.message not in {o.message for o in own}
+        )
+        return [*own, *others]
 
     def to_dict(self) -> dict[str, Any]:
         """The figures as plain data, just as the command line prints them in JSON."""
-        return dict(plain_data(figures(self.validation, self.breakdowns)))
+        external = [{"name": each.title} | figures(each) for each in self.external]
+        return dict(plain_data(figures(self.validation, self.breakdowns) | {"external": external}))
 
     def model(self, progress: Progress = SILENT) -> DiagnosticModel:
         """The first learner's model of all rows, with these figures and their threshold on its card."""
         check_savable(self.validation.subject.key)
-        model = self.validation.model(progress)
+        model = self.learned or self.validation.model(progress)
         assert model is not None
-        return DiagnosticModel(self.validation.certify(model))
+        for each in (self.validation, *(each for each in self.external if not each.is_apparent)):
+            model = each.certify(model)
+        return DiagnosticModel(model)
 
     def save_predictions(self, path: PathLike, progress: Progress = SILENT) -> None:
         """Write the out-of-fold predictions, as .csv or .xlsx."""
@@ -54,11 +66,13 @@ class Evaluation:
         risk_factors: bool = True,
         model: Model | None = None,
     ) -> None:
-        """Write a report, as .html or .pdf. Pass the validated `model` if it has been learned already."""
+        """Write a report, as .html, .pdf or .docx. Pass the validated `model` if it is at hand."""
         from workbench.core.report.validation.report import save_report  # loads matplotlib
 
         shown: dict[str, Any] = {"breakdowns": self.breakdowns, "risk_factors": risk_factors}
-        save_report(self.validation, path, progress, model=model, **shown)
+        save_report(
+            self.validation, path, progress, model=model or self.learned, external=self.external, **shown
+        )
 
 
 @dataclass(frozen=True, eq=False)

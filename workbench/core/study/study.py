@@ -179,7 +179,7 @@ class Study:
         study = self.read_again(choose_reading(self.reading, reading), progress) if reading else self
         schema = choose_schema(study.schema, list(study.source.frame.columns), columns)
         study = replace(study, schema=schema, settings=change_settings(study.settings, learner))
-        if schema.where and columns.keys() & {"where", "derive"}:
+        if columns.keys() & {"where", "derive", "hold_out"}:
             filtered(study.source.frame, schema)  # a mistake shows now, and not at learning
         if schema.target and any("*" in name for tier in study.settings.tiers for name in tier):
             names = [*study.cohort.by_name, schema.target]
@@ -226,6 +226,14 @@ class Study:
         }
         columns[cohort.outcome.name] = pd.Categorical.from_codes(cohort.y, cohort.outcome.labels)
         return pd.DataFrame(columns, self.source.frame.index[cohort.rows])
+
+    @property
+    def held_out(self) -> Study | None:
+        """The study of the rows that `hold_out` keeps from learning, as if they were another hospital's."""
+        if not self.schema.hold_out:
+            return None
+        rest = replace(self, schema=structs.replace(self.schema, hold_out=""))
+        return rest.change(where=[self.schema.where, self.schema.hold_out])
 
     @property
     def flow(self) -> list[Exclusion]:
@@ -286,6 +294,12 @@ class Study:
         from workbench.core.study import validating
 
         return validating.evaluate_model(self, model, **options)
+
+    def update(self, model: DiagnosticModel, **options: Any) -> Evaluation:
+        """Recalibrate a finished model on this table. `validating.update` has the options."""
+        from workbench.core.study import validating
+
+        return validating.update(self, model, **options)
 
     def sweep(self, learner: str | None = None, **options: Any) -> SweepResult:
         """Cross-validate a range of settings. `validating.sweep` has the options."""

@@ -2,23 +2,34 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
 
 from workbench.core.api import DiagnosticModel
 from workbench.core.data.notice import Notice
-from workbench.core.errors import MisplacedOption
+from workbench.core.errors import MisplacedOption, WorkbenchError
 from workbench.core.evaluation.fitting.runner import Plan
 from workbench.core.evaluation.tuning.ranges import Kind, make_range
 from workbench.core.evaluation.tuning.sweeps import Sweep, run_sweep
+from workbench.core.evaluation.validation.existing_scores import with_scores
 from workbench.core.evaluation.validation.external import validate_model
 from workbench.core.evaluation.validation.subgroups import break_down
-from workbench.core.evaluation.validation.validation import cross_validate
+from workbench.core.evaluation.validation.update import recalibrate
+from workbench.core.evaluation.validation.validation import Validation, cross_validate
+from workbench.core.files import PathLike
+from workbench.core.model.model import Model
+from workbench.core.phrases import counted
 from workbench.core.progress import SILENT, Progress
-from workbench.core.study.options import choose_candidates, choose_columns, sort_options
+from workbench.core.study.options import check_savable, choose_candidates, choose_columns, sort_options
 from workbench.core.study.results import Evaluation, SweepResult
 
 if TYPE_CHECKING:
     from workbench.core.study.study import Study
+
+    Other = Study | PathLike | pd.DataFrame
 
 
 def evaluate(
@@ -31,29 +42,93 @@ def evaluate(
     tuned: bool = False,
     threshold: float | None = None,
     subgroup: str | Sequence[str] = (),
+    external: "Other | Sequence[Other]" = (),
     cluster: str | None = None,
     progress: Progress = SILENT,
     **options: Any,
 ) -> Evaluation:
-    """Cross-validate the learners, by default the study's own. The first is compared with the rest."""
+    """Cross-validate the learners, by default the study's own. The first is compared with the rest.
+
+    Its model of all rows is then tested on the study's held-out rows, and on each `external` table.
+    """
     learners = options.pop("learner", None) or learners
     reading, columns, given = sort_options(options)
     candidates, settings = choose_candidates(learners, given, study.settings)
     study = replace(study.change(**reading, **columns), settings=settings)
     subgroups = choose_columns(subgroup, list(study.source.frame.columns))
+    others = _other_studies(study, external, progress.mute())
+    if others:
+        check_savable(candidates[0].key)
     validation = cross_validate(
         study.source.frame,
         study.schema,
         study.prepare(progress.mute()).cohort,
         candidates,
         Plan(folds, repeats, settings.random_state, grouped=not split_groups),
-        progress,
+        progress.part(0, 0.85 if others else 1),
         threshold=threshold,
         notices=study.review(progress.mute()),
         optimistic=tuned or study.tuned,
         cluster=cluster,
     )
-    return Evaluation(validation, tuple(break_down(validation, name) for name in subgroups))
+    validation = with_scores(validation, progress.mute())
+    model = validation.model(progress.part(0.85, 0.95, "Learning from all rows")) if others else None
+    tested = [
+        replace(_test(other, model, threshold, progress.mute()), name=name)
+        for name, other in others.items()
+        if model
+    ]
+    return Evaluation(
+        validation, tuple(break_down(validation, name) for name in subgroups), tuple(tested), model
+    )
+
+
+def _other_studies(
+    study: "Study", external: "Other | Sequence[Other]", progress: Progress
+) -> dict[str, "Study"]:
+    """The studies that a model is tested on, by the names that tell them apart."""
+    others = {"Held out": study} if study.schema.hold_out else {}
+    for number, each in enumerate(external if isinstance(external, list | tuple) else [external], 1):
+        other = each if isinstance(each, type(study)) else type(study).open(each, progress=progress)
+        scores = [name for name in study.schema.compared if name in other.source.frame]
+        name = Path(other.source.name).stem if other.source.path else "External"
+        others[name + f" ({number})" * (name in others)] = other.change(compare=scores)
+    return others
+
+
+def _test(
+    study: "Study", model: Model, threshold: float | None, progress: Progress, scores: bool = True
+) -> Validation:
+    """A finished model's figures on a study's held-out rows, or else on all of its rows."""
+    source, held = study.source, study.held_out
+    known: dict[str, Any] = {"threshold": threshold, "notices": () if held else source.notices}
+    schema = (held or study).schema
+    learned_here = model.card.table_hash == source.hash
+    known["held_out"] = bool(held and learned_here and model.outcome.counts == study.cohort.outcome.counts)
+    found = validate_model(model, source.frame, schema, source.hash, progress, typed=source.original, **known)
+    if known["held_out"] and not found.is_apparent:
+        found = replace(_new_patients(study, found), design="external validation on held-out rows")
+    return with_scores(found, progress.mute()) if scores else found
+
+
+def _new_patients(study: "Study", held: Validation) -> Validation:
+    """The held-out rows without those of patients who were learned from, as earlier visits may have been."""
+    cohort = study.cohort
+    if cohort.patient_numbers is None or cohort.group_name is None:
+        return held
+    if len(np.unique(cohort.patient_numbers)) != len(np.unique(cohort.groups)):  # the groups are sites
+        return held
+    patient = study.source.frame[cohort.group_name]
+    seen = patient.iloc[held.sample.rows].isin(patient.iloc[cohort.rows].dropna()).to_numpy()
+    if seen.all():
+        raise WorkbenchError(f"Every held-out '{cohort.group_name}' also has rows that are learned from.")
+    if not seen.any():
+        return held
+    message = f"Left out, as their patients were learned from: {counted(int(seen.sum()), 'held-out row')}."
+    new = replace(
+        held.among(np.flatnonzero(~seen)), notices=(*held.notices, Notice("seen_patients", message))
+    )
+    return new.measured(held.threshold)
 
 
 def evaluate_model(
@@ -63,13 +138,27 @@ def evaluate_model(
     threshold: float | None = None,
     subgroup: str | Sequence[str] = (),
     progress: Progress = SILENT,
+    **options: Any,
 ) -> Evaluation:
-    """Test a finished model on this table, with no refitting."""
-    source = study.source
-    subgroups = choose_columns(subgroup, list(source.frame.columns))
-    known: dict[str, Any] = {"threshold": threshold, "notices": source.notices, "typed": source.original}
-    validation = validate_model(model.core, source.frame, study.schema, source.hash, progress, **known)
+    """Test a finished model on this table, or on its held-out rows, with no refitting."""
+    study = study.change(**options)
+    subgroups = choose_columns(subgroup, list(study.source.frame.columns))
+    validation = _test(study, model.core, threshold, progress)
     return Evaluation(validation, tuple(break_down(validation, name) for name in subgroups))
+
+
+def update(
+    study: "Study",
+    model: DiagnosticModel,
+    *,
+    folds: int = 10,
+    threshold: float | None = None,
+    progress: Progress = SILENT,
+    **options: Any,
+) -> Evaluation:
+    """Recalibrate a finished model on this table, or on its held-out rows. `.model()` is the new model."""
+    before = _test(study.change(**options), model.core, threshold, progress.part(0, 0.4), scores=False)
+    return Evaluation(with_scores(recalibrate(before, Plan(folds), progress.part(0.4, 1)), progress.mute()))
 
 
 def sweep(
@@ -99,7 +188,7 @@ def sweep(
     swept = make_range(kind, settings, len(cohort), folds, list(values))
     notices = study.review(progress.mute())
     for name in sorted(swept.points[0].changes.keys() & options.keys()):
-        notices.append(Notice("swept", f"The sweep varies the setting {name} itstudy."))
+        notices.append(Notice("swept", f"The sweep varies the setting {name} itself."))
     plan = Plan(folds, repeats, settings.random_state)
     sweep = run_sweep(cohort, swept, plan, progress, cluster=cluster, on_update=on_update)
     return SweepResult(sweep, cohort, settings, notices)

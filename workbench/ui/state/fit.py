@@ -30,7 +30,8 @@ class Fit:
 
     def with_card(self, changes: dict[str, Any]) -> Fit:
         model = self.learned.model
-        model = replace(model, card=structs.replace(model.card, **changes))
+        card = model.card.validated(changes["validation"]) if changes.get("validation") else model.card
+        model = replace(model, card=structs.replace(card, **changes))
         return replace(self, learned=replace(self.learned, model=model))
 
 

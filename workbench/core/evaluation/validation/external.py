@@ -20,6 +20,7 @@ from workbench.core.data.schema import ColumnSettings, Schema
 from workbench.core.data.screening.patients import are_patients, group_numbers
 from workbench.core.data.variable import Horizon, Variable
 from workbench.core.data.weighing import chosen_horizon, follow_up, weigh_rows
+from workbench.core.diagnosis.batch import check_units
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.fitting.candidates import CANDIDATES, Candidate
 from workbench.core.evaluation.metrics.predictions import Integers, Predictions
@@ -49,8 +50,12 @@ def validate_model(
     threshold: float | None = None,
     notices: Sequence[Notice] = (),
     typed: Callable[[], pd.DataFrame] | None = None,
+    held_out: bool = False,
 ) -> Validation:
-    """Score a model on a table, matching names. With no threshold given, the model's own is used."""
+    """Score a model on a table, matching names. With no threshold given, the model's own is used.
+
+    `held_out` vouches that these are rows of the training table that the model was not learned from.
+    """
     check_threshold(threshold)
     target = schema.target or outcome_column(list(frame.columns), model.outcome, schema)
     if target not in frame and model.outcome.formula:
@@ -76,6 +81,8 @@ def validate_model(
     hidden = [name for name in frame.columns if name == target or schema.column(name).role == "excluded"]
     shown = frame.drop(columns=hidden).iloc[rows]
     encoded = encode(shown, model.findings, schema, typed and (lambda: typed().iloc[rows]))
+    if not held_out:
+        _check_units(model, encoded, schema)
     answers = posterior(model, encoded.evidence, progress.part(0, 0.7, "Predicting"))
     found += _evidence_notices(model, encoded, answers)
 
@@ -94,10 +101,14 @@ def validate_model(
     )
     if groups is not None and are_patients(groups, str(sample.group)):
         sample = replace(sample, patient_numbers=groups)
-    if seen_before := _is_training_table(model, replace(sample, frame=frame, schema=schema), encoded):
+    learned = not held_out and _is_training_table(model, replace(sample, frame=frame, schema=schema), encoded)
+    updated = any(
+        (each.table_hash, each.counts) == (table_hash, outcome.counts) for each in model.card.updates
+    )
+    if seen_before := learned or updated:
         message = (
-            "This is the table that the model was learned from, so the figures flatter it. "
-            "Cross-validate, or use other patients."
+            f"This is the table that the model was {'learned from' if learned else 'updated on'}, so the "
+            "figures flatter it. Cross-validate, or use other patients."
         )
         found.insert(0, Notice("training_table", message, serious=True))
     if weights is not None:  # so that intervals resample patients, and not counted rows
@@ -114,6 +125,18 @@ def validate_model(
     return validation.measured(threshold, progress.part(0.7, 1, "Working out intervals"))
 
 
+def _check_units(model: Model, encoded: Encoded, schema: Schema) -> None:
+    """Stop at a finding that looks to be in another unit, unless it is to be taken as written."""
+    said = (each.known_as or name for name, each in schema.columns.items() if each.as_written)
+    try:
+        check_units(model, encoded, {model.index[name] for name in said if name in model.index})
+    except WorkbenchError as error:
+        (remedy,) = error.remedies
+        theirs = {each.known_as: name for name, each in schema.columns.items()}
+        changes = {theirs.get(name, name): {"as_written": True} for name in remedy.options["same_unit"]}
+        raise WorkbenchError(error.message, Remedy("If the unit is right, go on", changes)) from error
+
+
 def _sample(
     frame: pd.DataFrame,
     schema: Schema,
@@ -126,7 +149,11 @@ def _sample(
     """The validated rows, with the findings under the model's names, labels and units."""
     settings = {
         f.name: ColumnSettings(
-            kind="number" if f.is_number else "label", title=f.title, unit=f.unit, gap_codes=f.gap_codes
+            role="rival" if f.name in schema.compared else "auto",
+            kind="number" if f.is_number else "label",
+            title=f.title,
+            unit=f.unit,
+            gap_codes=f.gap_codes,
         )
         for f in model.findings
         if f.name in cases.columns

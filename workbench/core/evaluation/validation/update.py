@@ -21,7 +21,7 @@ _SLOPE_SPREAD = 0.5
 _LEAST_SLOPE = 0.01  # an update never turns the findings' meaning round
 
 
-def update(before: Validation, plan: Plan, progress: Progress = SILENT) -> Validation:
+def recalibrate(before: Validation, plan: Plan, progress: Progress = SILENT) -> Validation:
     """The model of an external validation, recalibrated on those patients, and compared with itself before.
 
     The result's `frozen` is the new model. Its figures come from recalibrations fitted to the other folds.
@@ -83,9 +83,11 @@ def _recalibrated(model: Model, fitted: Recalibration, before: Validation) -> Mo
         round(float(start[before.positive] / start.sum()), 6),
     )
     earlier = tuple(structs.replace(each, outdated=True) for each in card.validations)
+    outcome = replace(model.outcome, counts=counts, weighted=tuple(start.tolist()))
     return replace(
         model,
-        outcome=replace(model.outcome, counts=counts, weighted=tuple(start.tolist())),
+        outcome=outcome,
+        members=tuple(replace(each, variables=(*each.variables[:-1], outcome)) for each in model.members),
         pooling=structs.replace(pooling, calibrated=True, slope=slope, knee=knee),
         card=structs.replace(card, updates=(*card.updates, done), validation=None, earlier=earlier),
     )

@@ -134,7 +134,8 @@ class Validation:
         first = predictions[self.subject.key]
         counts = np.bincount(first.y, first.weights and first.weights.counts, first.n_classes).astype(int)
         outcome = replace(self.sample.outcome, counts=tuple(counts.tolist()))
-        sample = replace(self.sample, rows=self.sample.rows[rows], outcome=outcome)
+        numbers = None if self.sample.patient_numbers is None else self.sample.patient_numbers[rows]
+        sample = replace(self.sample, rows=self.sample.rows[rows], outcome=outcome, patient_numbers=numbers)
         return replace(self, sample=sample, predictions=predictions, performance={}, scores={})
 
     def about(self, positive: int, threshold: float | None, progress: Progress = SILENT) -> "Validation":

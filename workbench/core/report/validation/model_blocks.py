@@ -22,7 +22,7 @@ def model_blocks(model: Model) -> list[Block]:
     trained = f", learned from {counted(model.card.rows, 'patient')}" if model.card.rows else ""
     size = counted(len(model.score.curves), "finding") if model.score else counted(len(model.arcs), "arc")
     text = (
-        f"Model {model_identity(model)}: {card.method(model)}{trained}, with {size}. "
+        f"Model {model_identity(model)}: {card.method(model)}{trained}, with {size}. {card.updates(model)} "
         "Its model file gives predictions for new patients. A finding that is not known may be left out: "
         "the model sums over it."
     )

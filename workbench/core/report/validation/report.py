@@ -22,9 +22,8 @@ from workbench.core.report.validation.references import cite, reference_blocks
 from workbench.core.report.validation.result_blocks import curves_picture, result_blocks
 from workbench.core.report.validation.tables import (
     OPTIMISTIC,
-    comparison_table,
     figure,
-    tests_table,
+    rival_tables,
     together_table,
 )
 from workbench.core.report.validation.whole_model import whole_model_blocks
@@ -129,11 +128,7 @@ def _external(validation: Validation, external: Sequence[Validation], progress: 
     blocks: list[Block] = [Heading("External validation", "20c, 23"), together_table([validation, *external])]
     for each in external:
         blocks += [curves_picture(each, f"{each.title}: "), *against_training(each, progress)]
-        if len(each.compared.candidates) > 1:
-            blocks += [
-                replace(table, title=f"{each.title}. {table.title}")
-                for table in (comparison_table(each.compared), tests_table(each.compared))
-            ]
+        blocks += rival_tables(each, named=True)
     return blocks
 
 

@@ -1,6 +1,7 @@
 """A validation's figures as text, the same on the page, in the report and at the command line."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -167,6 +168,14 @@ def tests_table(validation: Validation) -> TextTable:
         note += f" Every learner's error is at the threshold of {validation.threshold:g}."
     header = (f"{subject} against", "Metric", "Verdict", "Difference (95% interval)", "p")
     return TextTable("Differences", header, rows, note, labels=3)
+
+
+def rival_tables(validation: Validation, named: bool = False) -> list[TextTable]:
+    """The rivals' figures and their differences, if there are rivals. `named` says which validation."""
+    if len((compared := validation.compared).candidates) == 1:
+        return []
+    shown = comparison_table(compared), tests_table(compared)
+    return [replace(table, title=f"{validation.title}. " * named + table.title) for table in shown]
 
 
 def main_metrics(validation: Validation) -> tuple[str, ...]:

@@ -23,6 +23,7 @@ ROLES = {
     "count": "Count of patients",
     "weight": "Sampling weight",
     "time": "Follow-up time",
+    "rival": "Existing score",
     "excluded": "Excluded",
 }
 
@@ -41,6 +42,8 @@ class ColumnEditor(Card):
         self.gap_codes.setToolTip("Values that mean “not recorded”")
         self.horizon, self._by = Field("Horizon", "a time, such as 365"), Label("Risk by", "muted")
         self.horizon.setToolTip("The outcome is the event by this time, in this column's units")
+        self.definition = Field("Meaning", "your definition, for the card and the form")
+        self.population, self._of = Field("Population", "who the model is for"), Label("Population", "muted")
         self.chart = ColumnChart(state.jobs)
         self.chart.setFixedHeight(180)
         self.cuts, self.labels = CutsEditor(state.study), LabelsEditor(state.study)
@@ -55,6 +58,8 @@ class ColumnEditor(Card):
             self.unit,
             self.gap_codes,
             self.horizon,
+            self.definition,
+            self.population,
             self.cuts.cuts,
             self.labels.rename,
         )
@@ -67,6 +72,8 @@ class ColumnEditor(Card):
         self.gap_codes.committed.connect(
             lambda text: self._edit("gap codes", gap_codes=parse_codes(text, uses_decimal_comma(state.study)))
         )
+        self.definition.committed.connect(lambda text: self._edit("meaning", definition=text.strip()))
+        self.population.committed.connect(self._set_population)
         self.horizon.committed.connect(self._set_horizon)
         self.chart.cuts_moving.connect(lambda cuts: self.cuts.cuts.show_text(cuts_text(cuts)))
         self.chart.cuts_set.connect(self.cuts.set_cuts)
@@ -84,8 +91,14 @@ class ColumnEditor(Card):
         grid.addWidget(self.display_name, 1, 1)
         grid.addWidget(self.unit, 1, 2)
         grid.addWidget(self.gap_codes, 2, 1, 1, 2)
-        grid.addWidget(self._by, grid.rowCount(), 0)
-        grid.addWidget(self.horizon, grid.rowCount() - 1, 1, 1, 2)
+        more = (
+            (Label("Meaning", "muted"), self.definition),
+            (self._of, self.population),
+            (self._by, self.horizon),
+        )
+        for at, (label, field) in enumerate(more, grid.rowCount()):
+            grid.addWidget(label, at, 0)
+            grid.addWidget(field, at, 1, 1, 2)
         return grid
 
     def _forget(self) -> None:
@@ -115,6 +128,10 @@ class ColumnEditor(Card):
         self._by.setVisible(name == schema.time)
         self.horizon.setVisible(name == schema.time)
         self.horizon.show_text("" if schema.horizon is None else cell_text(schema.horizon))
+        self._of.setVisible(name == schema.target)
+        self.population.setVisible(name == schema.target)
+        self.population.show_text(schema.population)
+        self.definition.show_text(settings.definition)
         self.heading.setText(name)
         self.display_name.setPlaceholderText(name)
         self.display_name.show_text(settings.title)
@@ -168,6 +185,10 @@ class ColumnEditor(Card):
         else:
             schema = structs.replace(self._state.study.schema, horizon=horizon)
             self._state.study.set_schema(schema, "Change the horizon")
+
+    def _set_population(self, text: str) -> None:
+        schema = structs.replace(self._state.study.schema, population=text.strip())
+        self._state.study.set_schema(schema, "Change the population")
 
     def _edit(self, what: str, **edits: object) -> None:
         schema, name = self._state.study.schema, self.name

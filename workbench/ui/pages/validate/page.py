@@ -11,21 +11,24 @@ from workbench.core.files import check_output
 from workbench.core.progress import Progress
 from workbench.core.report.validation.as_data import save_predictions
 from workbench.core.report.validation.tables import OPTIMISTIC
+from workbench.core.study.results import Evaluation
 from workbench.core.study.study import Study
 from workbench.ui.documents.other_table import OtherTable
 from workbench.ui.pages.base import Page
-from workbench.ui.pages.validate.card import put_on_card, validated_model, why_not_savable
+from workbench.ui.pages.validate.card import put_on_card, same_model, validated_model, why_not_savable
 from workbench.ui.pages.validate.notes import Notes
 from workbench.ui.pages.validate.results import ResultTabs
 from workbench.ui.pages.validate.setup import SetupPanel
-from workbench.ui.pages.validate.work import Result, first_result, write_report
+from workbench.ui.pages.validate.work import Result, first_results, write_report
 from workbench.ui.state.state import State
 from workbench.ui.widgets import dialogs
+from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import MARGIN, STRETCH, Card, column, panel, row, splitter
 from workbench.ui.widgets.notices import Action, NoticeBar, NoticeList
 from workbench.ui.widgets.text import ElidedLabel, counted, tooltip
 
-REPORTS: dialogs.Kinds = {"HTML report": (".html",), "PDF report": (".pdf",)}
+REPORTS: dialogs.Kinds = {"HTML report": (".html",), "PDF report": (".pdf",), "Word document": (".docx",)}
+MODELS: dialogs.Kinds = {"Model": (".bnmodel",)}
 SPREADSHEETS: dialogs.Kinds = {"CSV file": (".csv",), "Excel workbook": (".xlsx",)}
 MOST_WARNINGS = 2  # the rest fold away with the notes
 
@@ -40,8 +43,14 @@ class ValidatePage(Page):
         self.notes = Notes()
         self.table = OtherTable(state, with_outcome=True)
         self._reading = panel(row(self.table.tools)), panel(column(self.table))
-        top = row((self.heading, 100), STRETCH, self._reading[0], self.notes.button, self.tabs.pickers)
-        notices = self.problem, self.stale, self.optimistic, self.warnings, self.notes
+        self.results: dict[str, Result] = {}  # by title: the latest on each set of patients
+        self.which = Picker("Results shown", letters=10)
+        self.which.chosen.connect(self._show_result)
+        self.updated = NoticeBar()
+        top = row(
+            self.which, (self.heading, 100), STRETCH, self._reading[0], self.notes.button, self.tabs.pickers
+        )
+        notices = self.problem, self.stale, self.optimistic, self.updated, self.warnings, self.notes
         card = Card("", top, self._reading[1], *notices, (self.tabs, 1))
         card.body.setSpacing(4)
         self.setLayout(
@@ -53,6 +62,8 @@ class ValidatePage(Page):
         self.setup.run.clicked.connect(self._validate_or_cancel)
         self.setup.report.clicked.connect(self.save_report)
         self.setup.export.clicked.connect(self.export_predictions)
+        self.setup.recalibrate.clicked.connect(self.update_model)
+        self.setup.refused.connect(self._failed)
         self.setup.file_wanted.connect(self.choose_external)
         self.setup.changed.connect(self._refresh)
         self.tabs.changed.connect(self._refresh)
@@ -107,7 +118,7 @@ class ValidatePage(Page):
             threshold=card.threshold if card else None,
             positive=card.positive if card and card.positive != known else None,
         )
-        self._start(lambda progress: first_result(evaluate(progress=progress), study.source, study))
+        self._start(lambda progress: first_results(evaluate(progress=progress), study.source, study))
 
     def choose_external(self) -> None:
         if path := dialogs.open_path(
@@ -133,11 +144,26 @@ class ValidatePage(Page):
     def _validate_model(self) -> None:
         if self.state.fit.model is not None and self.setup.external is not None:
             model, study = DiagnosticModel(self.state.fit.model), self.setup.external_study()
-            self._start(
-                lambda progress: first_result(study.evaluate_model(model, progress=progress), study.source)
-            )
+            self._test(study, partial(study.evaluate_model, model), Path(study.source.name).stem)
 
-    def _start(self, work: Callable[[Progress], Result]) -> None:
+    def update_model(self) -> None:
+        if self.state.fit.model is not None and (study := self._local_study()) is not None:
+            self.problem.dismiss()
+            self._test(study, partial(study.update, DiagnosticModel(self.state.fit.model)), "Updated")
+
+    def _test(self, study: Study, test: Callable[..., Evaluation], name: str) -> None:
+        self._start(lambda progress: first_results(test(progress=progress), study.source, name=name))
+
+    def _local_study(self) -> Study | None:
+        """The patients that an update would use: the other table's, or the held-out ones."""
+        setup, fit = self.setup, self.state.fit
+        if fit.outdated:
+            return None
+        if setup.is_external:
+            return setup.external_study() if setup.external and setup.target.value is not None else None
+        return self.state.study.current if self.state.study.schema.hold_out else None
+
+    def _start(self, work: Callable[[Progress], list[Result]]) -> None:
         self.state.jobs.start(
             self, "Validating", work, self._validated, failed=self._failed, cancelled=self._refresh
         )
@@ -147,12 +173,37 @@ class ValidatePage(Page):
         self.problem.say(message, "error")
         self._refresh()
 
-    def _validated(self, result: Result) -> None:
-        self.tabs.set_result(result)
+    def _validated(self, results: list[Result]) -> None:
+        first = results[0]
+        self._keep_shown()
+        if not first.validation.is_update:
+            self.results = {
+                name: each for name, each in self.results.items() if same_model(self.state, each, first)
+            }
+        for result in results:
+            self.results[result.validation.title] = result
+            put_on_card(self.state, result)
+        self.which.set_choices((name, name) for name in self.results)
+        self._show_result(first.validation.title, keep=False)
+        if first.validation.is_update:
+            self.tabs.show_side_by_side()
+        if first.study and first.study.schema.target == self.state.study.schema.target:
+            self.state.tuning.saw_figures(first.study.settings)
+
+    def _keep_shown(self) -> None:
+        """Remember the threshold and the outcome that the result on show was moved to."""
+        if self.result is not None and self.result.validation.title in self.results:
+            self.results[self.result.validation.title] = self.result
+
+    def _show_result(self, name: str, keep: bool = True) -> None:
+        if keep:
+            self._keep_shown()
+        self.which.set_value(name)
+        self.tabs.set_result(self.results[name], self._together(self.results[name]))
         self._show_notices()
-        put_on_card(self.state, result)
-        if result.study and result.study.schema.target == self.state.study.schema.target:
-            self.state.tuning.saw_figures(result.study.settings)
+
+    def _together(self, result: Result) -> list[Result]:
+        return [each for each in self.results.values() if same_model(self.state, each, result)]
 
     def save_threshold(self) -> None:
         if self.result is not None:
@@ -163,9 +214,17 @@ class ValidatePage(Page):
     def save_report(self) -> None:
         result = self.result
         if result and (path := self._ask_path(result, "Save the report", "validation", REPORTS)):
-            model, columns = validated_model(self.state, result), result.validation.sample.frame.columns
-            subgroups = [name for name in self.tabs.views["subgroups"].examined if name in columns]
-            self._save(path, partial(write_report, result, model, subgroups, path))
+            self._keep_shown()
+            model, subgroups = (
+                validated_model(self.state, result),
+                list(self.tabs.views["subgroups"].examined),
+            )
+            self._save(path, partial(write_report, self._together(result), result, model, subgroups, path))
+
+    def save_updated(self) -> None:
+        result = self.result
+        if result and (path := self._ask_path(result, "Save the updated model", "updated", MODELS)):
+            self._save(path, lambda _: Evaluation(result.validation).model().save(path))
 
     def export_predictions(self) -> None:
         result = self.result
@@ -200,6 +259,7 @@ class ValidatePage(Page):
         self.state.jobs.cancel(self)
         self.table.clear()
         self.setup.reset()
+        self.results.clear()
         self.tabs.set_result(None)
         self.problem.dismiss()
         self._show_notices()
@@ -232,13 +292,21 @@ class ValidatePage(Page):
         for each in (setup.report, setup.export):
             each.setEnabled(result is not None and self.tabs.settled)
         self.heading.setVisible(result is not None)
+        self.which.setVisible(len(self.results) > 1)
+        setup.recalibrate.setVisible(self._local_study() is not None)
+        setup.recalibrate.setEnabled(not running)
+        is_update = result is not None and result.validation.is_update
+        save_as: Action = "Save the updated model…", self.save_updated
+        self.updated.say(
+            "The window still holds the model from before the update." * is_update, "info", save_as
+        )
         if result is None:
             self.tabs.empty.say(*self._next_step())
             self.stale.dismiss()
             self.optimistic.dismiss()
             return
         validation = result.validation
-        where = f"{result.source.name}, " if validation.frozen else ""
+        where = f"{result.source.name}, " if result.study is None else ""
         rows = counted(len(validation.sample.rows), "row")
         self.heading.setText(f"{validation.subject.title}: {validation.method} ({where}{rows})")
         self._say_caveats(result, ready)
@@ -249,7 +317,7 @@ class ValidatePage(Page):
     def _say_caveats(self, result: Result, ready: bool) -> None:
         state, validation = self.state, result.validation
         stale = ""
-        if result.study is None and not validated_model(state, result):
+        if result.study is None and not validation.is_update and not validated_model(state, result):
             stale = "These figures are for an earlier model."
         elif result.study not in (None, state.study.current):
             stale = "These figures are for earlier settings or columns."

@@ -1,5 +1,6 @@
 """The tabs of one validation, and the learner, outcome and threshold that they all follow."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -7,7 +8,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.ui.pages.validate.performance import PerformanceTab
 from workbench.ui.pages.validate.risk_factors import RiskFactorsView
-from workbench.ui.pages.validate.tabs import ComparisonTab, OutcomesTab, SubgroupsTab
+from workbench.ui.pages.validate.tabs import ComparisonTab, OutcomesTab, SubgroupsTab, TogetherTab
 from workbench.ui.pages.validate.work import Result, adjust
 from workbench.ui.state.state import State
 from workbench.ui.widgets.choices import Picker
@@ -19,6 +20,7 @@ _TABS = {
     "outcomes": OutcomesTab,
     "comparison": ComparisonTab,
     "subgroups": SubgroupsTab,
+    "side by side": TogetherTab,
 }
 
 
@@ -38,7 +40,7 @@ class ResultTabs(QTabWidget):
         self._holders: dict[str, QWidget] = {name: panel(column()) for name in _TABS}
         self._hold("performance", self.empty)
         for name, holder in self._holders.items():
-            self.addTab(holder, name.title())
+            self.addTab(holder, name.capitalize())
         self.risk_factors = RiskFactorsView(state)
         self.risk_factors.setContentsMargins(0, GAP, 0, 0)
         self.addTab(self.risk_factors, "Risk factors")
@@ -62,7 +64,8 @@ class ResultTabs(QTabWidget):
             self.result.validation.threshold,
         )
 
-    def set_result(self, result: Result | None) -> None:
+    def set_result(self, result: Result | None, together: Sequence[Result] = ()) -> None:
+        """Show a result. `together` are all of the same model's."""
         self.state.jobs.cancel(self)
         self.result = result
         if result is None:
@@ -71,7 +74,12 @@ class ResultTabs(QTabWidget):
         if validation and not self.views:
             self._build()
         many = validation is not None and validation.sample.outcome.size > 2
-        shown = {"outcomes": many, "comparison": validation and validation.plan, "subgroups": validation}
+        shown = {
+            "outcomes": many,
+            "comparison": validation and (validation.plan or len(validation.compared.candidates) > 1),
+            "subgroups": validation,
+            "side by side": validation and (validation.is_update or len(together) > 1),
+        }
         for name, visible in shown.items():
             self.setTabVisible(self.indexOf(self._holders[name]), bool(visible))
         self.empty.setVisible(result is None)
@@ -83,6 +91,7 @@ class ResultTabs(QTabWidget):
             if self.views:
                 self.views["subgroups"].examined = []
             return
+        self.views["side by side"].results = together
         self.learner.set_choices((entry.key, entry.title) for entry in validation.candidates)
         self.outcome.set_choices(enumerate(validation.sample.outcome.labels))
         self.outcome.set_value(validation.positive)
@@ -90,6 +99,9 @@ class ResultTabs(QTabWidget):
             widget.setVisible(len(validation.candidates) > 1)
         self._threshold = validation.threshold
         self._adjusted(result)
+
+    def show_side_by_side(self) -> None:
+        self.setCurrentWidget(self._holders["side by side"])
 
     def set_threshold(self, threshold: float | None) -> None:
         self._threshold = threshold
@@ -137,6 +149,6 @@ class ResultTabs(QTabWidget):
 
     def _show_current(self) -> None:
         self._show_pickers()
-        for name in ("outcomes", "comparison", "subgroups"):
+        for name in ("outcomes", "comparison", "subgroups", "side by side"):
             if self.result is not None and self.currentWidget() is self._holders[name]:
                 self.views[name].show_result(self.result)

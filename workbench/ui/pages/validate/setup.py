@@ -7,11 +7,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox
 
 from workbench.core.data.mapping import outcome_column
+from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.fitting.candidates import CANDIDATES, RIVALS
 from workbench.core.learning.settings import LEARNERS
 from workbench.core.study.study import Study
 from workbench.ui.state.state import State
 from workbench.ui.widgets.choices import Picker, Segmented
+from workbench.ui.widgets.field import Field
 from workbench.ui.widgets.folds import FoldsAndRepeats
 from workbench.ui.widgets.layout import STRETCH, Card, Item, add, column, panel, row, rule, scrolled
 from workbench.ui.widgets.text import ElidedLabel, Label, button, counted, tooltip
@@ -26,11 +28,13 @@ _ABOUT |= dict.fromkeys(RIVALS, "From scikit-learn. Filling, scaling and tuning 
 class SetupPanel(Card):
     changed = Signal()
     file_wanted = Signal()
+    refused = Signal(str)
 
     def __init__(self, state: State) -> None:
         super().__init__()
         self.state = state
         self.external: Study | None = None
+        self._held = ""
         self.method = Segmented("Design", [("folds", "Folds"), ("external", "External file")])
         self.method.chosen.connect(self.refresh)
         self._only_external = Label("External validation", "heading")
@@ -46,11 +50,23 @@ class SetupPanel(Card):
             box.toggled.connect(self._name_toggle)
         boxes: list[Item] = [*self.rivals.values()]
         boxes.insert(-len(RIVALS), 5)
+        self.hold_out = Field("Hold out", "such as site == 'C'")
+        self.hold_out.setToolTip(
+            tooltip("Rows that are never learned from, and are tested as another hospital's.")
+        )
+        self.hold_out.committed.connect(self._set_hold_out)
+        self.score, self.their_score = Picker("Existing score"), Picker("Their existing score")
+        for picker in (self.score, self.their_score):
+            picker.setToolTip(
+                tooltip("A column that holds a score already in use. It is a rival, and no finding.")
+            )
+        self.score.chosen.connect(self._set_score)
         self._folds_part = panel(
             column(
                 Label("Everything is learned again in each fold.", "hint", wrap=True),
                 plan,
                 self.grouped,
+                column(Label("Hold out"), self.hold_out, 4, Label("Existing score"), self.score, gap=2),
                 row(Label("Compare with", "heading"), STRETCH, self.everyone),
                 (scrolled(column(*boxes, STRETCH, gap=5)), 1),
             )
@@ -69,6 +85,9 @@ class SetupPanel(Card):
                 4,
                 Label("Patient or site"),
                 self.group,
+                4,
+                Label("Existing score"),
+                self.their_score,
                 gap=3,
             )
         )
@@ -78,10 +97,21 @@ class SetupPanel(Card):
         self._external_part = panel(column(about, self.choose, self._file_part, STRETCH))
 
         self.run = button("Validate", role="primary")
-        self.report = button("Save report…", tip="A self-contained HTML or PDF report, with no patient rows.")
+        self.report = button("Save report…", tip="A report as HTML, PDF or Word, with no patient rows.")
         self.export = button("Export predictions…", tip="Each row's held-out probabilities, as CSV or Excel.")
+        self.recalibrate = button("Update the model", tip="Recalibrate it on these other patients.")
         parts = (self._folds_part, 1), (self._external_part, 1)
-        add(self.body, self.method, self._only_external, *parts, self.run, rule(), self.report, self.export)
+        add(
+            self.body,
+            self.method,
+            self._only_external,
+            *parts,
+            self.run,
+            self.recalibrate,
+            rule(),
+            self.report,
+            self.export,
+        )
         self.setMinimumWidth(215)
 
     @property
@@ -103,7 +133,7 @@ class SetupPanel(Card):
         if schema.group is not None:
             schema = schema.edit(schema.group, role="excluded")
         schema = schema.edit(self.group.value, role="group") if self.group.value else schema
-        return replace(self.external, schema=schema)
+        return replace(self.external, schema=schema.comparing(self.their_score.value))
 
     def set_external(self, study: Study) -> None:
         is_same = self.external is not None and self.external.source is study.source  # with another mapping
@@ -118,7 +148,23 @@ class SetupPanel(Card):
         self.target.set_value(outcome if outcome in names else picked[0] or schema.target)
         groups = picked[1], schema.group, self.state.study.schema.group
         self.group.set_value(next((name for name in groups if name in names), None))
+        scores = self.their_score.value, *schema.compared, *self.state.study.schema.compared
+        self.their_score.set_choices([(None, "None"), *((name, name) for name in names)])
+        self.their_score.set_value(next((name for name in scores if name in names), None))
         self.refresh()
+
+    def _set_hold_out(self, text: str) -> None:
+        if study := self.state.study.current:
+            try:
+                self.state.study.edit(study.change(hold_out=text), "Change the held-out rows")
+            except WorkbenchError as error:
+                self.hold_out.mark_wrong()
+                self.refused.emit(error.message)
+            else:
+                self.refused.emit("")
+
+    def _set_score(self, name: str | None) -> None:
+        self.state.study.set_schema(self.state.study.schema.comparing(name), "Change the existing score")
 
     def drop_external(self) -> None:
         self.external = None
@@ -141,6 +187,14 @@ class SetupPanel(Card):
         self.grouped.setToolTip(
             tooltip(f"Rows with the same '{state.study.schema.group}' are never split between folds.")
         )
+        schema, source = state.study.schema, state.study.source
+        if schema.hold_out != self._held:  # else a mistyped expression stays to be mended
+            self._held = schema.hold_out
+            self.hold_out.show_text(self._held)
+        names = [str(name) for name in source.frame.columns if name != schema.target] if source else []
+        if names != self.score.values[1:]:
+            self.score.set_choices([(None, "None"), *((name, name) for name in names)])
+        self.score.set_value(next(iter(schema.compared), None))
         for name, box in self.rivals.items():
             box.setVisible(name != state.study.settings.learner)
         self.changed.emit()

@@ -1,14 +1,16 @@
 """The results by outcome, by learner and by subgroup."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.evaluation.metrics.estimates import Estimates
 from workbench.core.evaluation.validation.subgroups import Breakdown, break_down
 from workbench.core.report.document.blocks import TextTable
+from workbench.core.report.model_card import updates
 from workbench.core.report.validation import plots, tables
-from workbench.ui.pages.validate.work import Result
+from workbench.ui.pages.validate.work import Result, in_step
 from workbench.ui.runtime.jobs import Jobs
 from workbench.ui.style.theme import theme
 from workbench.ui.widgets.choices import Picker, Segmented
@@ -107,6 +109,37 @@ class ComparisonTab(QWidget):
                 figure.subplots(), "decision", plots.Shown.of(validation), theme.colors
             )
         )
+
+
+class TogetherTab(QWidget):
+    """One model's internal and external results in columns, or its figures before and after an update."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__()
+        self._jobs = jobs
+        self.results: Sequence[Result] = ()
+        self.title, self.note = Label(role="heading"), Label(role="hint", wrap=True)
+        self.table = ResultsTable("Side by side", fit=True)
+        _lay_out(self, scrolled(column(self.title, self.table, self.note, STRETCH)))
+
+    def show_result(self, result: Result) -> None:
+        validation, results = result.validation, self.results
+        if validation.is_update and validation.frozen:
+            self._jobs.cancel(self)
+            table = tables.update_table(validation)
+            self._show(replace(table, note=f"{updates(validation.frozen)} {table.note}"))
+        elif len(results) > 1:
+            self._jobs.start(
+                self,
+                "",
+                lambda progress: tables.together_table(in_step(results, result, progress)),
+                self._show,
+            )
+
+    def _show(self, table: TextTable) -> None:
+        self.title.setText(table.title)
+        _fill(self.table, table)
+        self.note.setText(table.note)
 
 
 class SubgroupsTab(QWidget):

@@ -22,13 +22,22 @@ class Result:
     key: str
     shown: Shown
     source: Source
-    study: Study | None  # None for a frozen model
+    study: Study | None  # that the model is learned from; None for a frozen model
 
 
-def first_result(evaluation: Evaluation, source: Source, study: Study | None = None) -> Result:
-    """Return the result about the first learner."""
-    found, key = evaluation.validation, evaluation.validation.subject.key
-    return Result(found, key, _shown(found, key), source, study)
+def first_results(
+    evaluation: Evaluation, source: Source, study: Study | None = None, name: str = ""
+) -> list[Result]:
+    """Return the result about the first learner, and then its results on other patients."""
+    every = replace(evaluation.validation, name=name), *evaluation.external
+    return [Result(each, each.subject.key, _shown(each, each.subject.key), source, study) for each in every]
+
+
+def in_step(results: Sequence[Result], shown: Result, progress: Progress) -> list[Validation]:
+    """Return the validations, the internal one first, at the positive outcome and threshold on show."""
+    positive, threshold = shown.validation.positive, shown.validation.threshold
+    ordered = sorted((result.validation for result in results), key=lambda each: each.plan is None)
+    return [each.about(positive, threshold, progress) for each in ordered]
 
 
 def _shown(validation: Validation, key: str) -> Shown:
@@ -48,8 +57,16 @@ def adjust(result: Result, key: str, positive: int, threshold: float | None, pro
 
 
 def write_report(
-    result: Result, model: Model | None, subgroups: Sequence[str], path: Path, progress: Progress
+    results: Sequence[Result],
+    shown: Result,
+    model: Model | None,
+    subgroups: Sequence[str],
+    path: Path,
+    progress: Progress,
 ) -> None:
-    """Write the report. `model` is the one that was validated, if the window still holds it."""
-    breakdowns = [break_down(result.validation, name, progress=progress.mute()) for name in subgroups]
-    Evaluation(result.validation, tuple(breakdowns)).save_report(path, progress, model=model)
+    """Write the report of one model's results. `model` is that model, if the window still holds it."""
+    first, *others = in_step(results, shown, progress.mute())
+    breakdowns = [
+        break_down(first, name, progress=progress.mute()) for name in subgroups if name in first.sample.frame
+    ]
+    Evaluation(first, tuple(breakdowns), tuple(others)).save_report(path, progress, model=model)
