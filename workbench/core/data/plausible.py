@@ -81,5 +81,6 @@ def unit_shift(variable: Variable, numbers: NDArray[np.float64]) -> UnitShift | 
         return None
     moved, stretched = math.log(median / trained), math.log((upper - lower) / (third - first))
     # Past what the training patients' own spread explains. From °C to °F the stretch is 0.6 of the move.
-    far = abs(moved) > max(math.log(_LEAST_FACTOR), 1.2 * math.log(third / first))
+    least = max(math.log(_LEAST_FACTOR), 1.2 * math.log(third / first))
+    far = abs(moved) > least * (1 + 2 / math.sqrt(len(numbers)))  # a few patients differ more by chance
     return shift if far and stretched / moved > 0.55 else None
