@@ -48,10 +48,12 @@ def keystrokes(window, page, share):
     page.form.go_to(entered[0])
     is_number = model.findings[model.index[entered[0]]].is_number
     field, loop, whole, core = page.form.fields.rows[entered[0]].editor, QEventLoop(), [], []
+    if is_number:
+        field.end(False)
     session.answered.connect(loop.quit)
     for turn in range(30):
         before, start = session.patient, time.perf_counter()
-        keys = (Qt.Key.Key_1, Qt.Key.Key_Backspace) if is_number else (Qt.Key.Key_Left, Qt.Key.Key_Right)
+        keys = (Qt.Key.Key_Space, Qt.Key.Key_Backspace) if is_number else (Qt.Key.Key_Left, Qt.Key.Key_Right)
         QTest.keyClick(field, keys[turn % 2])
         while window.state.jobs.running(session):
             loop.exec()

@@ -61,7 +61,9 @@ def test_a_typo_is_an_error(given, cause):
 
 
 def test_a_number_is_never_a_state_index():
-    result = diagnose(FLU, {"temp": 1})
+    with pytest.raises(WorkbenchError, match="too far outside"):
+        diagnose(FLU, {"temp": 1})
+    result = diagnose(FLU, {"temp": 30})
     assert result.probabilities == diagnose(FLU, {"temp": 36}).probabilities
     assert [caution.kind for caution in result.cautions] == ["out_of_range"]
     assert "35 to 42 °C" in result.cautions[0].message

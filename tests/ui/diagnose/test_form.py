@@ -49,9 +49,11 @@ def test_a_typo_is_marked_and_there_is_no_answer(user, page, state):
 
 
 def test_out_of_range_is_flagged(user, page):
-    user.type("temp\n385\t")
+    user.type("temp\n44\t")
     assert page.form.fields.rows["temp"].editor.property("status") == "warning"
     assert "35 to 42 °C" in page.answer.cautions.messages[0] and user.sees == "67%"
+    page.session.set_value("temp", "385")
+    assert page.form.fields.rows["temp"].editor.property("status") == "error" and "%" not in user.sees
 
 
 def test_tab_and_arrows_walk_the_form(user, page):

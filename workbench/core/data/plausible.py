@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from workbench.core.data.cells import cell_text
 from workbench.core.data.variable import Variable
 
-_WIDTHS, _WIDTHS_OF_A_LONG_TAIL = 2, 100  # how far past the training range a value may lie
+_WIDTHS, _MOST_WIDTHS = 2, 100  # how far past the training range a value may lie
 _FEWEST = 5  # numbers, to judge a column by
 _LEAST_FACTOR = 1.5  # between two units
 
@@ -24,9 +24,11 @@ def limits(variable: Variable) -> tuple[float, float]:
         return -math.inf, math.inf
     low, high = variable.span
     middle = variable.quartiles[1] if variable.quartiles else _median_cut(variable)
-    above = _WIDTHS_OF_A_LONG_TAIL if high - middle > 3 * (middle - low) else _WIDTHS
+    # As far again as from the median to the top, on a logarithmic scale.
+    tail = high * (high / middle - 1) if middle > 0 else math.inf if low >= 0 else 0.0
+    above = min(max(tail, _WIDTHS * (high - low)), _MOST_WIDTHS * (high - low))
     floor = low - _WIDTHS * (high - low)
-    return max(floor, 0.0) if low >= 0 else floor, high + above * (high - low)
+    return max(floor, 0.0) if low >= 0 else floor, high + above
 
 
 def _median_cut(variable: Variable) -> float:
