@@ -182,3 +182,13 @@ def test_a_report_says_by_what_time_and_how_censoring_was_handled(tmp_path):
     text = (tmp_path / "report.html").read_text("utf-8")
     for words in ("death by time 10", "probability of censoring", "Censored before 10", "Weighted share"):
         assert words in text
+
+
+def test_the_flow_and_the_subgroups_of_a_huge_counted_table_are_in_patients():
+    frame = tallied().assign(count=lambda each: each["count"] * 10_000)
+    model = Study.open(signs(300, 1), target="ill").learn("naive_bayes")
+    study = Study.open(frame, target="ill", where="rash == 'no'")
+    kept = frame[frame["rash"] == "no"].groupby("fever")["count"].sum()
+    assert [(step.excluded, step.remaining) for step in study.cohort.flow] == [(9e6 - kept.sum(), kept.sum())]
+    subgroups = study.evaluate_model(model, subgroup="fever").to_dict()["subgroups"]["fever"]
+    assert {label: each["rows"] for label, each in subgroups.items()} == kept.to_dict()

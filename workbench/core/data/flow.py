@@ -31,15 +31,24 @@ class Flow:
 
     def __init__(self, rows: int) -> None:
         self.kept = np.ones(rows, bool)
-        self.steps: list[Exclusion] = []
         self.conditions: list[str] = []  # those of the filter that name no patient
+        self._left: list[tuple[str, NDArray[np.intp]]] = []
+        self.counts: NDArray[np.int64] | None = None  # each row's patients, in a counted table
+
+    @property
+    def steps(self) -> list[Exclusion]:
+        """Each exclusion with its rows or, in a counted table, its patients."""
+        counts = np.ones(len(self.kept), np.int64) if self.counts is None else self.counts
+        excluded = [int(counts[rows].sum()) for _, rows in self._left]
+        remaining = (counts.sum() - np.cumsum(excluded)).tolist()
+        return [*map(Exclusion, (reason for reason, _ in self._left), excluded, remaining)]
 
     def exclude(self, rows: NDArray[np.bool_], reason: str, *, always: bool = False) -> None:
         """Leave these rows out. Unless `always`, a step that leaves out no one is not listed."""
-        excluded = int(np.count_nonzero(self.kept & rows))
+        left = np.flatnonzero(self.kept & rows)
         self.kept &= ~rows
-        if excluded or always:
-            self.steps.append(Exclusion(reason, excluded, int(np.count_nonzero(self.kept))))
+        if len(left) or always:
+            self._left.append((reason, left))
 
 
 def filtered(frame: pd.DataFrame, schema: Schema) -> Flow:

@@ -52,24 +52,24 @@ def weigh_rows(frame: pd.DataFrame, schema: Schema, flow: Flow) -> Weighed:
     count, weight, notices = schema.count or find_count(frame, schema), schema.weight, []
     if (count is None and weight is None) or not len(rows):
         return Weighed(flow, rows, None, None, ())
-    counts = np.ones(len(rows)) if count is None else _numbers(frame, schema, count, "count")[rows]
+    every = np.ones(len(frame)) if count is None else np.nan_to_num(_numbers(frame, schema, count, "count"))
+    counts = every[rows]
     if (fractions := counts[counts % 1 > 0]).size:
         message = f"A count must be a whole number, and '{count}' holds {cell_text(fractions[0].item())}."
         raise WorkbenchError(
             message, Remedy("Take it as a sampling weight", {str(count): {"role": "weight"}})
         )
-    if (total := np.nansum(counts)) > MAX_PATIENTS:
+    if (total := counts.sum()) > MAX_PATIENTS:
         raise WorkbenchError(
             f"'{count}' adds up to {total:,.0f} patients, and the limit is {MAX_PATIENTS:,}."
         )
+    flow.counts = np.minimum(every, MAX_PATIENTS).astype(np.int64)
     if count != schema.count:
         message = f"'{count}' says how many patients each row stands for: {total:,.0f} in {len(rows):,} rows."
         remedy = Remedy("Use it as a finding instead", {str(count): {"role": "finding"}})
         notices.append(Notice("count", message, count, remedy))
     sampling = None if weight is None else _numbers(frame, schema, weight, "weight")[rows]
-    weighed = Weighed(
-        flow, rows, Weights(np.nan_to_num(counts).astype(np.int64), sampling), count, tuple(notices)
-    )
+    weighed = Weighed(flow, rows, Weights(flow.counts[rows], sampling), count, tuple(notices))
     for name in filter(None, (count, weight)):
         assert weighed.weights is not None
         values = weighed.weights.counts if name == count else weighed.weights.sampling

@@ -68,6 +68,12 @@ def training(model: Model) -> str:
     if not model.card.rows:
         return "Not known: the network was made elsewhere."
     outcomes = f" Their outcomes: {population(model.outcome, 20)}." if model.outcome.counts else ""
+    if any(finding.weighted for finding in model.findings) and not model.card.updates:
+        shares = zip(model.classes, model.outcome.shares.tolist(), strict=True)
+        why = "for censoring" if model.outcome.horizon else "to their population"
+        outcomes += (
+            f" Weighted {why}: {listed([f'{label} ({percent(share)})' for label, share in shares], 20)}."
+        )
     return f"{counted(model.card.rows, 'patient')}.{outcomes}"
 
 

@@ -86,5 +86,5 @@ class SweepResult:
 
     def to_dict(self) -> dict[str, Any]:
         """The figures as plain data, just as the command line prints them in JSON."""
-        about = {"learner": self.settings.learner, "rows": len(self.cohort)}
+        about = {"learner": self.settings.learner, "rows": self.cohort.patients}
         return dict(plain_data(about | sweep_data(self.sweep)))

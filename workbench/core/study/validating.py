@@ -185,7 +185,7 @@ def sweep(
     study = study.change(learner=learner, **options)
     cohort, settings = study.prepare(progress.mute()).cohort, study.settings
     kind: Kind = "search" if grid else "scale" if settings.learner == "fbc" else "delta"
-    swept = make_range(kind, settings, len(cohort), folds, list(values))
+    swept = make_range(kind, settings, cohort.patients, folds, list(values))
     notices = study.review(progress.mute())
     for name in sorted(swept.points[0].changes.keys() & options.keys()):
         notices.append(Notice("swept", f"The sweep varies the setting {name} itself."))

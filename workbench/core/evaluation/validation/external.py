@@ -116,7 +116,10 @@ def validate_model(
         predictions = replace(predictions.take(parts), weights=weights)
         numbers = sample.patient_numbers
         sample = replace(
-            sample, rows=rows[parts], patient_numbers=None if numbers is None else numbers[parts]
+            sample,
+            rows=rows[parts],
+            weights=weights,
+            patient_numbers=None if numbers is None else numbers[parts],
         )
     learner = model.card.learner
     subject = Candidate(learner, CANDIDATES.get(learner, "Imported network"), None)

@@ -1,6 +1,6 @@
 """The same predictions, measured within the values of one column."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from msgspec import structs
@@ -45,16 +45,17 @@ def break_down(
     """The metrics of the candidate `key`, or the subject, within each value of any column."""
     predictions = validation.predictions[key or validation.subject.key]
     labels, places = split_rows(validation.sample, name)
+    counts = predictions.weights.counts if predictions.weights else np.ones(len(places), np.int64)
     subgroups, left_out = [], 0
     for place, label in enumerate(labels):
         progress(place / len(labels))
         rows = np.flatnonzero(places == place)
-        if len(rows) < LEAST_ROWS:
-            left_out += len(rows)
+        if (patients := int(counts[rows].sum())) < LEAST_ROWS:
+            left_out += patients
             continue
         part = predictions.take(rows)
         estimates = measure(part, validation.threshold, progress.mute()).overall
-        subgroups.append(Subgroup(label, len(rows), int((part.y == part.positive).sum()), estimates))
+        subgroups.append(Subgroup(label, patients, int(counts[rows] @ (part.y == part.positive)), estimates))
     return Breakdown(name, subgroups, left_out)
 
 
@@ -62,7 +63,8 @@ def sample_column(sample: Sample, name: str, **changes: str) -> Column:
     """A column of the sample's rows, as it may be shown: without gap codes, and with rare labels pooled."""
     settings = structs.replace(sample.schema.column(name), **changes)
     column = read_measured(sample.frame[name], settings)[0].take(np.asarray(sample.rows, np.intp))
-    fewest = fewest_patients(sample.schema.min_patients, len(sample.rows))
+    column = replace(column, weights=sample.weights)
+    fewest = fewest_patients(sample.schema.min_patients, sample.patients)
     return pooled(with_private_labels(column, sample.patient_numbers, fewest))
 
 

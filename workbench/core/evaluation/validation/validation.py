@@ -13,6 +13,7 @@ from workbench.core.data.flow import Exclusion
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.schema import Schema
 from workbench.core.data.variable import Variable
+from workbench.core.data.weights import Weights
 from workbench.core.diagnosis.decision import choose_classes
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.fitting.candidates import Candidate
@@ -45,6 +46,7 @@ class Sample:
     flow: tuple[Exclusion, ...] = ()
     positive_known: bool = True  # whether the user or the labels have said which outcome is positive
     patient_numbers: Integers | None = None  # each row's patient, where patients recur
+    weights: Weights | None = None
 
     @property
     def patients(self) -> int:
@@ -232,7 +234,11 @@ def cross_validate(
     names = tuple(column.name for column in cohort.findings)
     sample = Sample(frame, schema, cohort.table_hash, cohort.rows, cohort.outcome, names, cohort.group_name)
     sample = replace(
-        sample, flow=cohort.flow, positive_known=cohort.positive_known, patient_numbers=cohort.patient_numbers
+        sample,
+        flow=cohort.flow,
+        weights=cohort.weights,
+        positive_known=cohort.positive_known,
+        patient_numbers=cohort.patient_numbers,
     )
     first = predictions[candidates[0].key]
     found = (

@@ -94,6 +94,8 @@ def confusion_table(validation: Validation, key: str, outcome: int | None = None
         labels = [labels[outcome], labels[1 - outcome] if len(labels) == 2 else "the rest"]
     rows = [(label, *map(count, cells)) for label, cells in zip(labels, matrix.tolist(), strict=True)]
     note = "Counts are means over the repeats." if validation.plan and validation.plan.repeats > 1 else ""
+    if validation.sample.outcome.weighted:
+        note = f"{note} Patients are weighted, as in every figure.".strip()
     return TextTable("Confusion matrix", ("True ↓  Predicted →", *labels), rows, note)
 
 

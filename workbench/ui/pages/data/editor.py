@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
 from workbench.core.data.cells import cell_text, parse_number
+from workbench.core.data.schema import SOLE_ROLES
 from workbench.ui.pages.data import changes
 from workbench.ui.pages.data.chart import ColumnChart
 from workbench.ui.pages.data.entries import codes_text, cuts_text, parse_codes
@@ -153,7 +154,7 @@ class ColumnEditor(Card):
         kind = found.kind if found else ""
         self.chart.show_profile(found)
         self.chart.setVisible(found is None or found.counts is not None)
-        self.cuts.setVisible(kind == "number")
+        self.cuts.setVisible(kind == "number" and self.role.value not in SOLE_ROLES)
         self.labels.setVisible(kind == "label")
         self.kind.setEnabled(kind != "date")
         if found is None:

@@ -307,7 +307,7 @@ class ValidatePage(Page):
             return
         validation = result.validation
         where = f"{result.source.name}, " if result.study is None else ""
-        rows = counted(len(validation.sample.rows), "row")
+        rows = counted(validation.sample.patients, "row")
         self.heading.setText(f"{validation.subject.title}: {validation.method} ({where}{rows})")
         self._say_caveats(result, ready)
         why_not, save = why_not_savable(self.state, result), self.tabs.views["performance"].save
