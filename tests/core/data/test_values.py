@@ -267,3 +267,17 @@ def test_a_bound_within_the_range_is_the_mixture_of_what_it_allows(model):
     assert len(glucose.cuts) > 1
     assert model.diagnose({"glucose": bound}).probabilities["yes"] == pytest.approx(expected)
     assert model.predict_proba(pd.DataFrame({"glucose": [bound, "90"]}))[0, 1] == pytest.approx(expected)
+
+
+def test_a_misspelled_choice_is_flagged_and_not_taken_for_no(model):
+    flags = model.score_table(pd.DataFrame({"symptoms": ["cough; fevr", "cough; hiccups", "cough"]}))["flags"]
+    assert "unusable: symptoms: fever;" in flags[0] and flags[1] == flags[2]
+
+
+def test_a_choice_that_few_patients_have_is_not_stored(clinic):
+    table = Study.open(
+        clinic[0].assign(symptoms=clinic[0]["symptoms"].mask(clinic[0].index < 8, "cough; Dr Roth")),
+        target="ill",
+        min_patients=10,
+    ).table
+    assert "symptoms: cough" in table and "symptoms: Dr Roth" not in table

@@ -46,7 +46,7 @@ def spelling_key(label: str) -> str:
     if not label.isascii():
         narrow = _WIDE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), label)
         label = unicodedata.normalize("NFC", narrow).translate(_LOOKALIKES)
-    key = " ".join(label.casefold().split())
+    key = " ".join(label.casefold().replace("\0", "").split())
     return _STRAY_STOP.sub("", key) if key.endswith((".", ",", ";")) else key
 
 

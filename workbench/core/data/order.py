@@ -58,6 +58,8 @@ def natural_order(labels: tuple[str, ...]) -> tuple[str, ...] | None:
     rest = [at for at, rank in enumerate(ranks) if rank is None]
     if len(ranked) < 2 * len(rest) + 1 or len(ranked) < 2:
         return None
+    if len({rank[0] for rank, _ in ranked if isinstance(rank, tuple) and isinstance(rank[0], str)}) > 2:
+        return None  # numbers within unrelated phrases
     first = [at for at in rest if _STEPS[0].get(keys[at]) == 0]  # "none" comes before "1-5"
     return tuple(labels[at] for at in dict.fromkeys([*first, *(at for _, at in ranked), *rest]))
 

@@ -171,7 +171,11 @@ def split_unit(name: str) -> tuple[str, str]:
         for start in range(len(words)):
             unit = "/".join(words[start:])
             # A last letter is seldom a unit: vitamin D, cystatin C, IgG and IgM.
-            is_letter = unit.isalpha() and len(unit) == 1 and not re.search("(?i)temp|height|weight", name)
+            is_letter = (
+                unit.isalpha()
+                and (len(unit) == 1 or unit == "in")
+                and not re.search("(?i)temp|height|weight|waist|length", name)
+            )
             if is_unit(unit) and not is_letter:
                 return " ".join([found[1], *words[:start]]), "%" if unit.lower() in (
                     "percent",

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Any
 
 import pandas as pd
 from msgspec import structs
 
-from workbench.core.data.cells import GAP_MARKS, GAP_WORDS, Part, cell_text
+from workbench.core.data.cells import GAP_MARKS, GAP_WORDS, Part, cell_text, spelling_key
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.parts import SEPARATORS, find_parts, split_cell
 from workbench.core.data.reading.source import Source
@@ -62,16 +63,24 @@ def _part_columns(
 def split_column(
     series: pd.Series, parts: Sequence[Part], gap_codes: tuple[str, ...], keep_strange: bool = False
 ) -> list[pd.Categorical]:
-    """The text of each part in each row. With `keep_strange`, a cell that fits no part stays as it is."""
+    """The text of each part in each row. With `keep_strange`, a part in doubt gets the whole cell."""
     codes, cells = pd.factorize(series)
     rows = []
     for text in map(cell_text, cells.tolist()):
         is_gap = text in GAP_MARKS or text in gap_codes or text.lower() in GAP_WORDS - {"none"}
         values, strange = ([""] * len(parts), []) if is_gap else split_cell(text, parts)
-        is_strange = strange and not any(value not in ("", "no") for value in values)
-        rows.append([text] * len(parts) if is_strange and keep_strange else values)
+        rows.append(_flagged(text, parts, values, strange) if strange and keep_strange else values)
     columns = [pd.Categorical([row[at] or None for row in rows]) for at in range(len(parts))]
     return [column.take(codes, allow_fill=True) for column in columns]
+
+
+def _flagged(text: str, parts: Sequence[Part], values: list[str], strange: list[str]) -> list[str]:
+    """The parts' values, with the cell itself for each that a piece may be a misspelling of."""
+    if not any(value not in ("", "no") for value in values):
+        return [text] * len(parts)
+    keys = list(map(spelling_key, strange))
+    near = [get_close_matches(spelling_key(part.choice), keys, 1, 0.7) for part in parts]
+    return [text if value == "no" and close else value for value, close in zip(values, near, strict=True)]
 
 
 def _may_hold_more(dtype: Any) -> bool:

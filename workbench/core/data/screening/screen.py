@@ -92,4 +92,10 @@ def _with_privacy(cohort: "Cohort", schema: Schema) -> "Cohort":
         and privacy.is_many_valued(column)
         and not privacy.earns_its_place(column, cohort.y, patients)
     ]
+    # A choice is stored as a finding's name, which pooling would not hide.
+    notices += [
+        Notice("rare_choice", f"Few patients have '{column.name}', so it is set aside.", column.name)
+        for column in findings
+        if column.settings.part and "yes" in column.private
+    ]
     return replace(cohort, findings=findings).setting_aside(notices)
