@@ -7,6 +7,9 @@
 
 import argparse
 import gzip
+import os
+import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -19,6 +22,7 @@ import pyarrow.csv
 import pyreadstat
 import xlsxwriter
 
+from workbench import Study
 from workbench.core.data.notices.review import review
 from workbench.core.data.reading.reader import open_table
 from workbench.core.data.schema import Schema
@@ -99,6 +103,21 @@ CASES = {
 }
 
 
+def whole_commands(folder):
+    """The wall and processor time of two commands, each from a fresh start."""
+    wide, long, model = (Path(folder, name) for name in ("wide.csv", "long.csv", "m.bnmodel"))
+    genes = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 19_999)).round(3)).add_prefix("g")
+    write_csv(genes.assign(outcome=["no", "yes"] * 100), wide)
+    table = registry(200_000).iloc[:, -30:]
+    write_csv(table, long)
+    Study.open(table[:2000], target="outcome").learn().save(model)
+    for words in (["inspect", wide], ["predict", model, long, "-o", Path(folder, "out.xlsx")]):
+        start, before = time.perf_counter(), os.times()
+        subprocess.run([sys.executable, "-m", "workbench", *words], capture_output=True, check=True)
+        processor = sum(os.times()[2:4]) - sum(before[2:4])
+        print(f"{words[0]:32}{time.perf_counter() - start:9.2f}{processor:9.2f}")
+
+
 def timed(work, *arguments, **options):
     """The result, seconds, processor seconds and longest stall of work done on another thread."""
     results = []
@@ -121,9 +140,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--only", choices=CASES, action="append")
+    parser.add_argument("--commands", action="store_true", help="time a wide inspect and a long predict")
     arguments = parser.parse_args()
     print(f"{'40 columns':22}{'rows':>10}{'seconds':>9}{'CPU':>9}{'stall ms':>10}")
     with tempfile.TemporaryDirectory() as folder:
+        if arguments.commands:
+            return whole_commands(folder)
         for name in arguments.only or CASES:
             file, table, write, share, for_pandas = CASES[name]
             path = Path(folder, file)

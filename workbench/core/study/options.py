@@ -14,9 +14,10 @@ from workbench.core.data.cells import cell_text
 from workbench.core.data.formulas.syntax import parse
 from workbench.core.data.notice import COLUMN_OPTIONS, MAPPING_OPTIONS
 from workbench.core.data.reading.options import ReadOptions, make_options
-from workbench.core.data.schema import SOLE_ROLES, ColumnSettings, Schema
+from workbench.core.data.schema import SOLE_ROLES, Schema
 from workbench.core.errors import MisplacedOption, WorkbenchError
 from workbench.core.evaluation.fitting.candidates import CANDIDATES, RIVALS, Candidate, candidate
+from workbench.core.formats.column_map import with_mapping
 from workbench.core.learning.settings import LEARNERS, Settings, make_settings
 from workbench.core.phrases import named
 
@@ -39,13 +40,6 @@ _SCHEMA = (
     *COLUMN_OPTIONS,
     *MAPPING_OPTIONS,
 )
-_SHAPES = {
-    "columns": "THEIRS=OURS",
-    "units": "COLUMN=UNIT",
-    "relabel": "COLUMN:THEIRS=OURS",
-    "order": "COLUMN=A,B,C",
-    "define": "COLUMN=TEXT",
-}
 _SETTINGS = ("learner", *(name for kind in LEARNERS.values() for name in kind.__struct_fields__))
 _MAY_BE_NONE = ("max_parents",)  # no limit, which can overrule a study file's
 # Flags that are shorter than the names of what they set.
@@ -115,12 +109,7 @@ def choose_schema(schema: Schema, names: list[str], given: Options) -> Schema:
         if not isinstance(horizon := given["horizon"], Real) or not 0 < float(horizon) < math.inf:
             raise MisplacedOption("{} must be a number above 0, in the follow-up time's units.", "horizon")
         schema = structs.replace(schema, horizon=float(horizon))
-    for option, setting in MAPPING_OPTIONS.items():
-        for name, value in _by_column(option, given.get(option, ()), names):
-            schema = schema.edit(name, **{setting: _setting(option, value, schema.column(name))})
-            if option == "units":
-                unit, _, model_unit = schema.column(name).unit.partition(" to ")
-                schema = schema.edit(name, unit=unit, model_unit=model_unit)
+    schema = with_mapping(schema, names, given)
     columns = dict(schema.columns)
     for entry in _entries(given.get("gap_code", ())):
         name, _, code = entry.rpartition("=")
@@ -167,33 +156,6 @@ def _formulas(given: Any) -> Iterator[tuple[str, str]]:
         if not str(name).strip():
             raise WorkbenchError("A derived column needs a name.")
         yield str(name).strip(), "" if text is None else str(text).strip()
-
-
-def _by_column(option: str, given: Any, names: list[str]) -> Iterator[tuple[str, Any]]:
-    """The columns and their values in a mapping, or in texts such as `Gewicht=weight` and `sex:M=male`."""
-    if isinstance(given, Mapping):
-        yield from ((_column(name, names), value) for name, value in given.items())
-        return
-    sign = ":" if option == "relabel" else "="
-    for entry in _entries(given):
-        pairs = [(entry[:at], entry[at + 1 :]) for at, letter in enumerate(entry) if letter == sign]
-        if not pairs or "=" not in entry:
-            raise MisplacedOption(f"{{}} takes {_SHAPES[option]}.", option)
-        name, value = next((pair for pair in reversed(pairs) if pair[0] in names), pairs[0])
-        yield _column(name, names), dict([value.rpartition("=")[::2]]) if option == "relabel" else value
-
-
-def _setting(option: str, value: Any, settings: ColumnSettings) -> Any:
-    """A column's new setting, from what one of `MAPPING_OPTIONS` says of it."""
-    if option == "order":
-        return tuple(
-            label.strip() for label in (value.split(",") if isinstance(value, str) else _entries(value))
-        )
-    if option != "relabel":
-        return "" if value is None else str(value).strip()
-    if not isinstance(value, Mapping):
-        raise MisplacedOption("{} takes, for each column, a mapping from its labels to new ones.", option)
-    return settings.merges | {cell_text(theirs): cell_text(ours) for theirs, ours in value.items()}
 
 
 def choose_settings(learners: Sequence[str], given: Options, base: Settings | None = None) -> list[Settings]:

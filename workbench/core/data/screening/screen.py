@@ -96,6 +96,13 @@ def _with_privacy(cohort: "Cohort", schema: Schema) -> "Cohort":
     notices += [
         Notice("rare_choice", f"Few patients have '{column.name}', so it is set aside.", column.name)
         for column in findings
-        if column.settings.part and "yes" in column.private
+        if column.settings.part and "yes" in column.labels and _having(column, "yes", patients) < fewest
     ]
     return replace(cohort, findings=findings).setting_aside(notices)
+
+
+def _having(column: Column, label: str, patients: np.ndarray | None) -> int:
+    place = column.labels.index(label)
+    return (
+        int(column.counts()[place]) if patients is None else len(np.unique(patients[column.codes == place]))
+    )
