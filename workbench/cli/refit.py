@@ -49,8 +49,16 @@ def command(
     check_output(output, path, table)
     network = with_roles(open_network(path, print_notices), targets, hidden, bounds)
     with progress_bar("Refitting") as progress:
-        source = open_study(table, progress.part(0, 0.1, "Reading"), **flags).source
-        result = refit(network, source.frame, prior_patients, progress.part(0.1, 1, "Refitting"))
+        study = open_study(table, progress.part(0, 0.1, "Reading"), **flags)
+        source = study.source
+        result = refit(
+            network,
+            source.frame,
+            prior_patients,
+            progress.part(0.1, 1, "Refitting"),
+            study.schema,
+            source.original,
+        )
     print_notices([*source.notices, *result.notices, *save_network(result.network, output)])
     if as_json:
         figures = {name: getattr(result, name) for name in ("patients", "passes", "log_likelihoods")}

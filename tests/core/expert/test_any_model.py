@@ -110,3 +110,27 @@ def test_ranges_and_bad_likelihoods():
     for bad in ({30: -1}, {30: 0}, [], {30: "x"}, {30: np.nan, 70: 1}, "30 or", "30:x or 70", [30, "old"]):
         with pytest.raises(WorkbenchError):
             read_value(age, bad)
+
+
+def test_a_learned_network_answers_alike_in_the_editor(study):
+    model = study.change(derive={"old": "age > 60"}).learn("ccbn", calibrate=False)
+    network, case = DiagnosticNetwork.of(model), {"age": 56.5, "xray": "hazy"}
+    assert network.differential(case).probabilities["ill"] == pytest.approx(
+        model.diagnose(case).probabilities
+    )
+    assert odds(network.with_node("rash"), case) == pytest.approx(odds(model, case))
+    assert odds(network.with_name("age", "years"), {"years": 56.5, "old": "no"}) == pytest.approx(
+        odds(model, {"age": 56.5})
+    )
+    assert network.sensitivity(case).parameters
+
+
+def test_an_uncertain_finding_earns_points_in_a_score(study):
+    score = study.learn("score")
+    shadow, unsure, clear = (
+        score.diagnose(CASE | {"xray": x}, "yes") for x in ("shadow", "shadow or clear", "clear")
+    )
+    assert clear.tally.points["xray",] < unsure.tally.points["xray",] < shadow.tally.points["xray",]
+    assert unsure.tally.total == pytest.approx(
+        np.log(unsure.probabilities["yes"] / unsure.probabilities["no"])
+    )

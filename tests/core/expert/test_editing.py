@@ -119,3 +119,10 @@ def test_patients_can_overrule_a_zero():
     assert refitted.table("a").to_numpy()[0] == pytest.approx([0.1, 0.9])
     with pytest.raises(WorkbenchError, match="0 patients or more"):
         network.refit(pd.DataFrame({"a": ["absent"]}), prior_patients=-1)
+
+
+def test_a_table_of_counts_refits_as_its_patients_do(chest):
+    patients = draw_patients(chest.network, 400)
+    with pytest.warns(WorkbenchWarning, match="as many patients as 'count' says"):
+        counted = chest.refit(patients.value_counts().reset_index())
+    np.testing.assert_allclose(counted.table("cough"), chest.refit(patients).table("cough"))

@@ -76,7 +76,9 @@ class Differential:
 
 
 def has_differential(opened: Model | BayesianNetwork) -> bool:
-    """Whether there are several targets to rank."""
+    """Whether there are several targets to rank. A calibration is for one outcome, and rules that out."""
+    if isinstance(opened, Model) and opened.pooling.calibrated:
+        return False
     variables = (*opened.findings, opened.outcome) if isinstance(opened, Model) else opened.variables
     return sum(bool(variable.faults) for variable in variables) > 1
 

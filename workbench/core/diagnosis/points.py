@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from workbench.core.data.evidence import Evidence
-from workbench.core.data.variable import UNKNOWN
+from workbench.core.data.variable import UNCERTAIN, UNKNOWN
 from workbench.core.diagnosis.adjusted import AdjustedModel
 from workbench.core.diagnosis.preposterior import Preposterior
 from workbench.core.model.inference import engine
@@ -74,8 +74,10 @@ def account_for(
     earned = {names: amounts[rows] @ tables.points[rows] for names, rows in known.items()}
     unknown = untested - start - sum(earned.values())
     if all((curve.finding,) in known for curve in tables.score.curves):
-        if tables.score.pairs:  # between knots, the network's pairs follow their products only closely
-            earned[tables.score.pairs[0].findings] += unknown
+        # An uncertain finding's mean points, and between knots a pair's product, only come close.
+        loose = [names for names in earned if case.states[model.index[names[0]]] == UNCERTAIN]
+        for names in [*loose, *(pair.findings for pair in tables.score.pairs)][:1]:
+            earned[names] += unknown
         unknown = np.zeros(len(logs))
     if tests := tuple(
         model.findings[each].name for each in model.added_tests if case.states[each] != UNKNOWN
@@ -109,17 +111,17 @@ def _amounts(
 ) -> tuple[Floats, dict[tuple[str, ...], slice]]:
     """How much the case counts in each entry of the score, and the entries of what is known.
 
-    An unknown finding counts in each of its states by that state's probability.
+    An unknown or uncertain finding counts in each of its states by that state's probability.
     """
     tables = tables_of(model)
     shares, known = {}, {}
     for curve, start, stop in zip(tables.score.curves, tables.starts, tables.starts[1:], strict=False):
         column = model.index[curve.finding]
         share = shares[curve.finding] = preposterior.marginal[preposterior.states(column)].copy()
-        if case.states[column] < 0:
+        if case.states[column] < 0 and case.states[column] != UNCERTAIN:
             continue
         known[curve.finding,] = slice(start, stop)
-        if curve.knots and not np.isnan(case.numbers[column]):
+        if curve.knots and case.states[column] >= 0 and not np.isnan(case.numbers[column]):
             place = np.interp(case.numbers[column], curve.knots, np.arange(len(curve.knots)))
             share[:] = np.maximum(0, 1 - np.abs(np.arange(len(share)) - place))
     products = []

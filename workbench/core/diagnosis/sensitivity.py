@@ -149,7 +149,9 @@ class _Lines:
         case = self.case
         if candidate is not None:
             node = self.network.index[candidate[0]]
-            case = supposing(case, {node: np.isin(self.network.variables[node].states, candidate[1]) * 1.0})
+            case = supposing(
+                case, {node: np.isin(self.network.variables[node].states, candidate[1]).astype(float)}
+            )
         counts, joint = engine.expected_counts(
             self.network.as_findings, case[None], np.ones(1), self.progress
         )

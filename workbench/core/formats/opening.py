@@ -51,7 +51,7 @@ def as_model(
     opened: Model | BayesianNetwork, name: str, target: str | None, tell: Tell | None = None
 ) -> Model:
     if isinstance(opened, Model) and target not in (None, opened.outcome.name):
-        if opened.card.rows and not opened.card.edits:
+        if not opened.outcome.faults:
             raise WorkbenchError(f"{name} was made to diagnose '{opened.outcome.name}', not '{target}'.")
         opened = BayesianNetwork.of(opened, name)
     model = opened if isinstance(opened, Model) else opened.to_model(target)

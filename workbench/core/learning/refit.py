@@ -1,6 +1,7 @@
 """Refit a network's tables to patients with gaps, by expectation-maximisation (EM)."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from numbers import Real
 
@@ -9,7 +10,10 @@ import pandas as pd
 
 from workbench.core.data.coding import encode
 from workbench.core.data.evidence import Evidence
+from workbench.core.data.mapping import frame_schema
 from workbench.core.data.notice import Notice
+from workbench.core.data.schema import Schema
+from workbench.core.data.screening.counts import find_count
 from workbench.core.data.variable import UNKNOWN
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.bayesian_network import BayesianNetwork
@@ -39,13 +43,21 @@ def refit(
     frame: pd.DataFrame,
     prior_patients: float = PRIOR_PATIENTS,
     progress: Progress = SILENT,
-    weights: Floats | None = None,
+    schema: Schema | None = None,
+    typed: Callable[[], pd.DataFrame] | None = None,
 ) -> Refitted:
-    """The network with the same arcs and new tables. Each of its rows counts as `prior_patients` patients."""
+    """The network with the same arcs and new tables. Each of its rows counts as `prior_patients` patients.
+
+    `schema` and `typed` match the table's columns to the nodes, as in `encode`.
+    """
     if not isinstance(prior_patients, Real) or not 0 <= prior_patients < math.inf:
         raise WorkbenchError(f"The network must be worth 0 patients or more, not {prior_patients!r}.")
-    evidence, notices = _read(network, frame)
-    weights = np.ones(len(frame)) if weights is None else weights
+    schema = schema or frame_schema(frame)
+    evidence, notices = _read(network, frame, schema, typed)
+    weights = np.ones(len(frame))
+    if (count := schema.count or find_count(frame, schema)) and count not in network.index:
+        weights = frame[count].to_numpy(float)
+        notices.append(Notice("count", f"Each row stands for as many patients as '{count}' says.", count))
     informative = (evidence.states != UNKNOWN).any(axis=1) & (weights > 0)
     if not informative.any():
         raise WorkbenchError("No row of the table has a value that the network can read.")
@@ -71,10 +83,12 @@ def refit(
     return Refitted(refitted, patients, em.passes, (before / total, after / total), tuple(notices))
 
 
-def _read(network: BayesianNetwork, frame: pd.DataFrame) -> tuple[Evidence, list[Notice]]:
+def _read(
+    network: BayesianNetwork, frame: pd.DataFrame, schema: Schema, typed: Callable[[], pd.DataFrame] | None
+) -> tuple[Evidence, list[Notice]]:
     # A table of past patients may well record what is hidden at the bedside.
     variables = [replace(variable, auxiliary=False) for variable in network.variables]
-    encoded, notices = encode(frame, variables), []
+    encoded, notices = encode(frame, variables, schema, typed), []
     if encoded.absent:
         message = (
             f"The table has no column for {named(encoded.absent)}, which the other findings stand in for."
@@ -140,7 +154,7 @@ class _Em:
                 return once, likelihood, True
             twice, _, height = self._step(once)
             first, bend = once - cells, twice - 2 * once + cells
-            length = min(max(np.linalg.norm(first) / (np.linalg.norm(bend) or 1), 1.0), longest)
+            length = min(max(float(np.linalg.norm(first) / (np.linalg.norm(bend) or 1)), 1.0), longest)
             # No cell may fall to zero in a leap, as it could never rise again.
             leap = self._normalised(np.maximum(cells + 2 * length * first + length**2 * bend, twice / 10))
             landed, _, reached = self._step(leap)

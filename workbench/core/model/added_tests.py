@@ -82,13 +82,23 @@ def with_test_nodes(model: Model) -> Model:
     tables = [result_table(model.findings[column]) for column in model.added_tests]
     findings = tuple(replace(finding, positive_rates=()) for finding in model.findings)
     tests = tuple(findings[column] for column in model.added_tests)
-    members = tuple(_with_children(member, tests, tables) for member in model.members)
+    members = tuple(_with_nodes(member, tests, tables) for member in model.members)
     return replace(model, findings=findings, members=members)
 
 
-def _with_children(member: Member, tests: tuple[Variable, ...], tables: list[Floats]) -> Member:
+def with_every_node(model: Model) -> Model:
+    """A single network with its tests as nodes, and a lone node for each finding that it lacks."""
+    model = with_test_nodes(model)
+    held = {variable.name for variable in model.members[0].variables}
+    lacking = tuple(finding for finding in model.findings if finding.name not in held)
+    tables = [(f.shares if f.counts else np.full(f.size, 1 / f.size))[None] for f in lacking]
+    return replace(model, members=(_with_nodes(model.members[0], lacking, tables),))
+
+
+def _with_nodes(member: Member, nodes: tuple[Variable, ...], tables: list[Floats]) -> Member:
+    """The member with more nodes. One whose table has a row for each class is a child of the outcome."""
     old = len(member.variables) - 1
-    new = old + len(tests)  # the outcome stays last
+    new = old + len(nodes)  # the outcome stays last
     parts = []
     for value, part in enumerate(member.parts):
         cpts = [
@@ -97,7 +107,10 @@ def _with_children(member: Member, tests: tuple[Variable, ...], tables: list[Flo
             else replace(cpt, split=np.where(cpt.split == old, new, cpt.split))
             for cpt in part.cpts
         ]
-        added = [Table((), each[[value]]) if member.is_multinet else Table((new,), each) for each in tables]
+        added = [
+            Table((), each[[value]]) if member.is_multinet else Table((new,) * (len(each) > 1), each)
+            for each in tables
+        ]
         parts.append(replace(part, cpts=(*cpts[:-1], *added, cpts[-1])))
-    variables = (*member.variables[:-1], *tests, member.variables[-1])
+    variables = (*member.variables[:-1], *nodes, member.variables[-1])
     return replace(member, variables=variables, parts=tuple(parts))

@@ -13,7 +13,7 @@ from workbench.core.data.evidence import Evidence
 from workbench.core.data.notice import Remedy
 from workbench.core.data.variable import States, Variable
 from workbench.core.errors import WorkbenchError
-from workbench.core.model.added_tests import with_test_nodes
+from workbench.core.model.added_tests import with_every_node
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Card, Member, Model, SoftCuts
 from workbench.core.model.network import Network, Table
@@ -50,13 +50,13 @@ class BayesianNetwork:
                 "This needs a model that is one network of tables, such as a CCBN, a TAN, naive Bayes or an "
                 "imported network. A risk score, an FBC and a committee are not."
             )
-        member, card = with_test_nodes(model).members[0], model.card
+        member, card = with_every_node(model).members[0], model.card
         *findings, outcome = member.variables
         faults = outcome.faults or ([card.positive] if card.positive and outcome.size == 2 else [])
         if faults or not any(finding.faults for finding in findings):
             outcome = with_role(outcome, "target", faults)
         if model.pooling.calibrated:
-            card = structs.replace(card.edited("left out the calibration"), threshold=None)
+            card = structs.replace(card.edited("left out the calibration"), threshold=None, updates=())
         tables = tuple(cpt for cpt in member.parts[0].cpts if isinstance(cpt, Table))
         soft_cuts = {findings[node].name: cuts for node, cuts in member.soft_cuts.items()}
         return cls(name, (*findings, outcome), tables, card.positions, soft_cuts, card, outcome.name)
@@ -75,7 +75,7 @@ class BayesianNetwork:
     def as_findings(self) -> Model:
         """The network as the engine takes it: every node is a finding, beside an outcome of one state."""
         outcome, network = Variable("", ("",)), Network((*self.tables, Table((), np.ones((1, 1)))))
-        soft_cuts = {self.index[name]: cuts for name, cuts in self.soft_cuts.items()}
+        soft_cuts = {self.index[name]: _for_classes(cuts, 1) for name, cuts in self.soft_cuts.items()}
         member = Member((*self.variables, outcome), (network,), soft_cuts=soft_cuts)
         return Model(self.variables, outcome, (member,), Card(learner="imported", positions=self.positions))
 
@@ -130,17 +130,27 @@ class BayesianNetwork:
         states = _class_order(variable)
         labels = tuple(variable.states[state] for state in states)
         outcome = Variable(variable.name, labels, title=variable.title, aliases=variable.aliases)
-        outcome = replace(outcome, unit=variable.unit, gap_codes=variable.gap_codes, faults=variable.faults)
+        outcome = replace(
+            outcome,
+            unit=variable.unit,
+            gap_codes=variable.gap_codes,
+            faults=variable.faults,
+            formula=variable.formula,
+        )
         order = [*(node for node in range(len(self.variables)) if node != chosen), chosen]
         place = {node: new for new, node in enumerate(order)}
         tables = tuple(self._sorted(node, chosen, states, place) for node in order)
         findings = tuple(self.variables[node] for node in order[:-1])
-        soft_cuts = {place[self.index[n]]: cuts for n, cuts in self.soft_cuts.items() if n != outcome.name}
+        soft_cuts = {
+            place[self.index[n]]: _for_classes(cuts, outcome.size)
+            for n, cuts in self.soft_cuts.items()
+            if n != outcome.name
+        }
         member = Member((*findings, outcome), (Network(tables),), soft_cuts=soft_cuts)
         positive = outcome.faults[0] if len(outcome.faults) == 1 else outcome.affirmative
         card = structs.replace(self.card, positions=self.positions)
         if outcome.name != self.outcome or card.positive != positive:
-            card = structs.replace(card, positive=positive, threshold=None, validation=None)
+            card = structs.replace(card, positive=positive, threshold=None).unvalidated()
         return Model(findings, outcome, (member,), card)
 
     def _sorted(self, node: int, outcome: int, states: list[int], place: Mapping[int, int]) -> Table:
@@ -188,8 +198,13 @@ def is_one_network(model: Model) -> bool:
     return (
         not (others or member.is_multinet or model.score is not None)
         and all(isinstance(cpt, Table) for cpt in member.parts[0].cpts)
-        and all(cuts.points is None for cuts in member.soft_cuts.values())
+        and all(c.points is None or not np.ptp(c.points, axis=1).any() for c in member.soft_cuts.values())
     )
+
+
+def _for_classes(cuts: SoftCuts, classes: int) -> SoftCuts:
+    """Soft cuts whose points, which are the same for every class, fit another number of classes."""
+    return cuts if cuts.points is None else replace(cuts, points=cuts.points[:, :1].repeat(classes, axis=1))
 
 
 def _class_order(variable: Variable) -> list[int]:

@@ -8,10 +8,11 @@ from numbers import Real
 from typing import Any, get_args
 
 import numpy as np
-from msgspec import structs
+from msgspec import UNSET, structs
 from numpy.typing import ArrayLike
 
 from workbench.core.data.cells import cell_text, spelling_key
+from workbench.core.data.formulas.names import inputs_of
 from workbench.core.data.notice import Remedy
 from workbench.core.data.variable import UNKNOWN, Variable
 from workbench.core.errors import WorkbenchError
@@ -64,6 +65,8 @@ def rename_node(network: BayesianNetwork, name: str, new: str) -> BayesianNetwor
     node = network.find(name)
     name = network.variables[node].name
     new = _new_name(new, (other for other in network.index if other != name), "node")
+    definitions = {new if key == name else key: text for key, text in network.card.definitions.items()}
+    network = replace(_unread(network, name), card=structs.replace(network.card, definitions=definitions))
     return _edited(
         network,
         f"renamed '{name}' to '{new}'",
@@ -78,6 +81,9 @@ def remove_node(network: BayesianNetwork, name: str) -> BayesianNetwork:
     """Without the node. Its children's tables are averaged over it, as in `remove_arc`."""
     node = network.find(name)
     name, shares = network.variables[node].name, _shares(network, node)
+    network = _unread(network, name)
+    definitions = _without(network.card.definitions, name)
+    network = replace(network, card=structs.replace(network.card, definitions=definitions))
     tables = [
         _averaged(network, child, node, shares) for child in range(len(network.tables)) if child != node
     ]
@@ -115,7 +121,7 @@ def add_test(
     rows = result_table(test)[[model.classes.index(state) for state in network.variables[node].states]]
     return replace(
         network,
-        card=structs.replace(network.card, edits=model.card.edits, validation=None),
+        card=structs.replace(network.card, edits=model.card.edits).unvalidated(),
         variables=(*network.variables, replace(test, positive_rates=())),
         tables=(*network.tables, Table((node,), rows)),
     )
@@ -132,7 +138,7 @@ def set_role(network: BayesianNetwork, name: str, role: Role, faults: Sequence[s
         raise WorkbenchError(f"'{old.name}' has only one state, so there is nothing to tell apart.")
     new = with_role(old, role, [old.labels[find_state(old, label)] for label in faults])
     # No probability changes, but a validation may have leaned on a finding that is now hidden.
-    card = network.card if new.auxiliary == old.auxiliary else structs.replace(network.card, validation=None)
+    card = network.card if new.auxiliary == old.auxiliary else network.card.unvalidated()
     return replace(network, variables=_put(network.variables, node, new), card=card)
 
 
@@ -324,7 +330,7 @@ def set_table(network: BayesianNetwork, name: str, probabilities: ArrayLike) -> 
 
 def row_faults(network: BayesianNetwork, node: int, rows: Floats) -> Iterator[tuple[int, str]]:
     """Each row that is no distribution, with a sentence that says so."""
-    totals, proper = rows.sum(axis=1), ((rows >= 0) & (rows <= 1)).all(axis=1)
+    totals, proper = rows.sum(axis=1), np.logical_and.reduce((rows >= 0) & (rows <= 1), axis=1)
     for row in np.flatnonzero(~(proper & (abs(totals - 1) <= SUM_TOLERANCE))).tolist():
         fault = f"sum to {100 * totals[row]:.6g}%, not 100%" if proper[row] else "must lie from 0 to 1 (100%)"
         where = listed([f"{name} = {state}" for name, state in row_states(network, node, row).items()], 9)
@@ -380,8 +386,14 @@ def _retabled(network: BayesianNetwork, node: int, states: list[int]) -> tuple[T
 
 def _unmeasured(variable: Variable) -> Variable:
     """The variable without what was worked out for its present states."""
-    kept = ("has_gaps", "title", "unit", "gap_codes", "aliases", "auxiliary", "faults")
-    return Variable(variable.name, variable.labels, **{name: getattr(variable, name) for name in kept})
+    return replace(variable, cuts=None, counts=(), span=None, quartiles=None, whole=False, weighted=UNSET)
+
+
+def _unread(network: BayesianNetwork, name: str) -> BayesianNetwork:
+    """The network with nothing worked out from this node: such findings are entered directly from now on."""
+    inputs = inputs_of([variable for variable in network.variables if variable.name != network.outcome])
+    plain = (replace(v, formula="") if name in inputs.get(v.name, ()) else v for v in network.variables)
+    return replace(network, variables=tuple(plain))
 
 
 def _restated(

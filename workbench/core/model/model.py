@@ -76,7 +76,10 @@ class Card(Struct, frozen=True, kw_only=True):
     def edited(self, edit: str) -> "Card":
         """The card after a change that moves the answers, so that its validation no longer applies."""
         edits = tuple(dict.fromkeys((*self.edits, edit)))
-        return structs.replace(self, edits=edits, validation=None, earlier=())
+        return structs.replace(self, edits=edits).unvalidated()
+
+    def unvalidated(self) -> "Card":
+        return structs.replace(self, validation=None, earlier=())
 
     @property
     def validations(self) -> tuple[ValidationSummary, ...]:

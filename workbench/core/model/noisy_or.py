@@ -87,4 +87,4 @@ def _idle_state(network: BayesianNetwork, node: int) -> int:
 
 
 def _along(grid: Floats, at: list[int], axis: int) -> Floats:
-    return grid[(*at[:axis], slice(None), *at[axis + 1 :])]
+    return np.moveaxis(grid, axis, -1)[tuple(at[:axis] + at[axis + 1 :])]

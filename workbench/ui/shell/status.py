@@ -66,6 +66,11 @@ class StatusBar(QStatusBar):
             parts = [source.name, counted(rows, "row"), counted(columns, "column")]
         elif model is not None:
             parts = [f"Model for {model.outcome.display_name}", counted(len(model.findings), "finding")]
+            if targets := sum(bool(finding.faults) for finding in model.findings):
+                parts = [
+                    f"Network with {counted(targets + bool(model.outcome.faults), 'target')}",
+                    counted(len(model.findings) + 1, "node"),
+                ]
             parts += [f"learned from {counted(model.card.rows, 'row')}"] if model.card.rows else []
         self.summary.setText("   ·   ".join(parts))
 

@@ -85,7 +85,7 @@ class EditingState(QObject):
 
     def _follow_card(self) -> None:
         """Keep a validation or a threshold that was added since the last edit."""
-        model, network = self._fit.model, self._version and self._version.network
+        model, network = self._fit.model, self._version.network if self._version else None
         if model is not None and self._version is not None:
             if network and not model.pooling.calibrated:
                 network = replace(network, card=model.card, outcome=model.outcome.name)

@@ -53,7 +53,7 @@ function accountFor(known, joints, answer, prevalence, outcome) {
     })),
   ];
   const earned = terms
-    .filter(({ columns }) => columns.every((column) => known[column] && !known[column].likelihoods))
+    .filter(({ columns }) => columns.every((column) => known[column]))
     .map(({ columns, start, stop }) => ({
       columns,
       points: points.map((row) => dot(amounts.slice(start, stop), row.subarray(start))),
@@ -70,8 +70,9 @@ function accountFor(known, joints, answer, prevalence, outcome) {
   const start = CLASSES.map((c) => points[c][0] + Math.log(prevalence[c]));
   let unknown = CLASSES.map((c) => untested[c] - start[c] - sum(earned.map((term) => term.points[c])));
   if (shareKnown === 1) {
-    const pair = earned[curves.length]; // between knots, the network's pairs follow their products only closely
-    if (pair) pair.points = pair.points.map((each, c) => each + unknown[c]);
+    // An uncertain finding's mean points, and between knots a pair's product, are only close to the network's.
+    const loose = earned.find(({ columns }) => known[columns[0]].likelihoods) ?? earned[curves.length];
+    if (loose) loose.points = loose.points.map((each, c) => each + unknown[c]);
     unknown = CLASSES.map(() => 0);
   }
   const tests = ADDED_TESTS.filter((test) => known[test.column]).map((test) => test.column);

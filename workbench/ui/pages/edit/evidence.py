@@ -78,7 +78,7 @@ class AddTest(QWidget):
     def _as_node(self) -> bool:
         """Whether the test goes into the network. A calibrated model would lose its calibration that way."""
         model = self.editor.state.fit.model
-        return bool(self.editor.network.targets) and not (model and model.pooling.calibrated)
+        return bool(model and model.outcome.faults and not model.pooling.calibrated)
 
     def _add(self) -> None:
         state, name, outcome = self.editor.state, self.name.text().strip(), self.outcome.value
@@ -136,7 +136,7 @@ class Refit(QWidget):
         def work(progress: Progress) -> "Refitted":
             from workbench.core.learning.refit import refit  # it needs pandas, which a model file does not
 
-            return refit(network, study.source.frame, worth, progress)
+            return refit(network, study.source.frame, worth, progress, study.schema, study.source.original)
 
         def done(result: "Refitted") -> None:
             if self.editor.network is not network:  # edited meanwhile

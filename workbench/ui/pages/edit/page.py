@@ -40,7 +40,7 @@ class EditPage(Page):
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._content)
         self.sheet.node_opened.connect(self._edit_name)
-        self.sheet.view.picked.connect(lambda item: item and self.tabs.setCurrentWidget(self._right))
+        self.sheet.view.picked.connect(lambda item: self.tabs.setCurrentWidget(self._right) if item else None)
         self.watch(self._show, editor.changed, state.editing.changed, state.fit.status_changed)
 
     def find_text(self) -> None:
