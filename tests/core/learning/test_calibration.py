@@ -103,3 +103,12 @@ def test_a_few_patients_with_many_rows_are_still_held_out_whole():
     frame = pd.DataFrame({"patient": patient, "x": np.arange(400) % 7, "ill": patient % 2})
     cohort = Study.open(frame, target="ill", group="patient").cohort
     assert all(not set(patient[rest]) & set(patient[held]) for rest, held in inner_folds(cohort, 0))
+
+
+@pytest.mark.parametrize("learner", ["ccbn", "naive_bayes", "score"])
+def test_a_model_that_knows_nothing_says_so_with_every_answer(learner):
+    rows = np.arange(240)
+    frame = pd.DataFrame({"a": rows % 2, "b": rows // 2 % 3, "ill": rows // 6 % 2})
+    for table, kinds in ((frame, ["no_signal"]), (frame.assign(a=(frame["ill"] + (rows % 5 == 0)) % 2), [])):
+        answer = Study.open(table, target="ill").learn(learner).diagnose({"a": 1})
+        assert [caution.kind for caution in answer.cautions] == kinds

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.core.data.cohort import Cohort, prepare
-from workbench.core.data.notice import Notice, doubts_of
+from workbench.core.data.notice import Doubt, Notice, doubts_of
 from workbench.core.data.schema import Schema
 from workbench.core.data.variable import Variable
 from workbench.core.learning.annealing import learn_annealing
@@ -42,6 +42,11 @@ _LEARNERS: dict[str, Callable[[Coded, Any, Progress], Structure]] = {
     "aode": learn_aode,
     "annealing": learn_annealing,
 }
+_LEAST_SLOPE = 0.02
+_NO_SIGNAL = Doubt(
+    "no_signal",
+    "This model found nothing that predicts the outcome, so every patient gets about the prevalence.",
+)
 _DELTAS = (0.0, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03)
 
 
@@ -89,12 +94,23 @@ def calibrate(
 ) -> Learned:
     """The model with a calibration fitted by cross-validation on the inner folds."""
     model = learned.model
-    if model.pooling.calibrated or not settings.calibrate:
-        return learned
-    if isinstance(learned.trace, SearchTrace):
-        settings = settings.change(delta=learned.trace.delta)
-    calibration = _cross_fit(training, settings, progress.part(0, 1, "Calibrating"))
-    return replace(learned, model=replace(model, pooling=calibration.apply(model.pooling)))
+    if settings.calibrate and not model.pooling.calibrated:
+        if isinstance(learned.trace, SearchTrace):
+            settings = settings.change(delta=learned.trace.delta)
+        calibration = _cross_fit(training, settings, progress.part(0, 1, "Calibrating"))
+        model = replace(model, pooling=calibration.apply(model.pooling))
+    if not _knows_nothing(model):
+        return learned if model is learned.model else replace(learned, model=model)
+    card = msgspec.structs.replace(model.card, doubts=tuple(dict.fromkeys([*model.card.doubts, _NO_SIGNAL])))
+    told = any(notice.kind == "no_findings" for notice in learned.notices)
+    notices = learned.notices if told else (*learned.notices, card.warnings[-1])
+    return replace(learned, model=replace(model, card=card), notices=notices)
+
+
+def _knows_nothing(model: Model) -> bool:
+    """Whether no finding is linked to the outcome, or held-out patients gave no reason to believe any."""
+    linked = model.score.curves if model.score else [arc for arc in model.arcs if model.outcome.name in arc]
+    return not linked or (model.pooling.calibrated and model.pooling.slope < _LEAST_SLOPE)
 
 
 def _cross_fit(training: Training, settings: Settings, progress: Progress) -> Calibration:

@@ -7,9 +7,9 @@ import numpy as np
 from workbench.core.data.cohort import Cohort
 from workbench.core.evaluation.fitting.candidates import Candidate
 from workbench.core.evaluation.fitting.runner import Plan, run_folds
-from workbench.core.evaluation.metrics.refitting import widened
+from workbench.core.evaluation.metrics.estimates import measure
 from workbench.core.evaluation.metrics.scoring import METRICS, fold_scores, fold_sizes
-from workbench.core.evaluation.metrics.significance import corrected_t_test, fold_interval
+from workbench.core.evaluation.metrics.significance import corrected_t_test
 from workbench.core.learning.settings import Settings
 from workbench.core.progress import Progress
 from workbench.core.report.validation.tables import COMPARED, figure, tested
@@ -29,12 +29,13 @@ def score_rows(runs: Sequence[tuple[Cohort, Settings]], plan: Plan, progress: Pr
     ]
     one, other = (each[""] for each in found)
     paired = np.array_equal(one.y, other.y) and np.array_equal(one.folds, other.folds)
-    scores, sizes, rows = [*map(fold_scores, (one, other))], [*map(fold_sizes, (one, other))], []
+    first, second = (measure(each).overall for each in (one, other))
+    ours, theirs, sizes, rows = fold_scores(other), fold_scores(one), fold_sizes(one), []
     for name in COMPARED:
-        means = (fold_interval(scores[n][name], plans[n].folds, sizes[n][name]) for n in (0, 1))
-        a, b = (figure(widened(name, mean)) for mean in means)
-        by_fold = scores[1][name], scores[0][name], plans[0].folds, sizes[0][name]
-        rows.append((METRICS[name].title, a, b, tested(corrected_t_test(*by_fold) if paired else None)))
+        a, b, test = first[name], second[name], None
+        if paired and a and b:
+            test = corrected_t_test(ours[name], theirs[name], plans[0].folds, sizes[name], b.value - a.value)
+        rows.append((METRICS[name].title, figure(a), figure(b), tested(test)))
     return rows
 
 
@@ -45,13 +46,5 @@ def brief_figures(
     plan = Plan(folds, seed=learners[0].random_state).fitted(cohort)
     candidates = [Candidate(str(place), "", settings) for place, settings in enumerate(learners)]
     found = run_folds(cohort, candidates, plan, progress)
-    figures = []
-    for predictions in (found[candidate.key] for candidate in candidates):
-        scores, sizes = fold_scores(predictions), fold_sizes(predictions)
-        figures.append(
-            {
-                name: figure(widened(name, fold_interval(scores[name], plan.folds, sizes[name])))
-                for name in BRIEF
-            }
-        )
-    return figures
+    measured = (measure(found[candidate.key]).overall for candidate in candidates)
+    return [{name: figure(overall[name]) for name in BRIEF} for overall in measured]

@@ -54,6 +54,8 @@ class ColumnRoles(QAbstractListModel):
             return "split", "muted"
         if (role := self.schema.column(name).role) in SOLE_ROLES:
             return role, "accent"
+        if role == "rival":
+            return "score", "accent"
         if name in self.doubtful and self.used(name):
             return "check", "warning"
         return self.aside(name) or "derived" * bool(self.schema.column(name).formula), "muted"
@@ -220,7 +222,11 @@ class ColumnList(Card):
     def _use_listed(self, used: bool) -> None:
         """Use or exclude the listed columns, except identifiers and the group, which are chosen singly."""
         schema = self._study.schema
-        names = [name for name in self.listed.names if schema.column(name).role not in (*SOLE_ROLES, "split")]
+        names = [
+            name
+            for name in self.listed.names
+            if schema.column(name).role not in (*SOLE_ROLES, "split", "rival")
+        ]
         self._use([name for name in names if not self.listed.aside(name)], used)
 
     def _use(self, names: list[str], used: bool) -> None:

@@ -112,6 +112,7 @@ class AnswerCard(Card):
         self.standing.setText(sentences.standing(diagnosis) if diagnosis else "")
         self.standing.setVisible(bool(self.standing.text()))
         remarks = [self._changes(), self._left_out(), *sentences.remarks(diagnosis)] if diagnosis else []
+        remarks.append(self._scope())
         self.remarks.setText("\n".join(filter(None, remarks)))
         self.remarks.setVisible(any(remarks))
         self._show_cautions()
@@ -125,6 +126,13 @@ class AnswerCard(Card):
         elif len(diagnosis.ranked) > 2 and diagnosis.outcome != (leader := diagnosis.ranked[0]):
             text += f"\nLikeliest: {leader}, {percent(diagnosis.probabilities[leader])}"
         return text
+
+    def _scope(self) -> str:
+        """The author's words on the outcome, and on whom the model is for."""
+        if (model := self.session.model) is None:
+            return ""
+        meaning = model.card.definitions.get(model.outcome.name, "").rstrip(".")
+        return " ".join([f"Outcome: {meaning}."] * bool(meaning) + [sentences.meant_for(model)]).strip()
 
     def _left_out(self) -> str:
         names = self.session.left_out

@@ -50,7 +50,7 @@ class FieldList(QAbstractScrollArea):
 
     def refresh(self) -> None:
         session = self.session
-        named = {*session.patient.values, *(session.patient.pinned or ())}
+        named = {*session.patient.values, *(session.patient.pinned or ()), *self._definitions}
         self._notes = {name: note for name in named if (note := self._note(name))[0]}
         small = QFont(self.font())
         small.setPointSizeF(9)
@@ -164,7 +164,11 @@ class FieldList(QAbstractScrollArea):
             return entry.conversion, "hint"
         if patient.pinned is not None and patient.pinned.get(name) != patient.values.get(name):
             return f"Pinned: {patient.pinned.get(name) or 'unknown'}", "hint"
-        return "", "hint"
+        return self._definitions.get(name, ""), "hint"
+
+    @property
+    def _definitions(self) -> dict[str, str]:
+        return self.session.model.card.definitions if self.session.model else {}
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         self._lay_out()
