@@ -17,7 +17,7 @@ from workbench.core.model.score import Curve, Score
 
 Z95 = 1.959964
 # The latent classes only approximate how findings go together: this share of what they add is in doubt.
-UNKNOWN_DOUBT = 0.25
+UNKNOWN_DOUBT = 0.15
 
 
 @dataclass(frozen=True)

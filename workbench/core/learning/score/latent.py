@@ -18,10 +18,9 @@ from workbench.core.progress import Progress
 
 _AXES = 4  # principal axes, whose halves start the latent classes
 _PATIENTS_EACH = 6  # at least, in a latent class
-_ROUNDS, _SWEEPS, _LAST_SWEEPS, _MENDING = 10, 3, 5, 5
-_TEMPERING = 0.8  # softens each patient's classes, as the findings within one still go together
-_BORROWED = 2.0  # patients, by a latent class from the labels' overall shares
-_TREND_VARIANCE = 2.25
+_ROUNDS, _SWEEPS, _LAST_SWEEPS, _MENDING = 8, 3, 8, 5
+_BORROWED = 1.0  # patients, by a latent class from the labels' overall shares
+_TREND_VARIANCE = 4.0  # the prior's, for a number's shift and spread in a latent class
 _TINY = 1e-12
 
 
@@ -64,7 +63,7 @@ class LatentClasses:
             self._match(wanted, outcomes / outcomes.sum(axis=1, keepdims=True), _SWEEPS)
             logs = np.log(np.concatenate(self.bases) + _TINY)
             weights = np.log(self.shares) - np.logaddexp.reduce(self._log_odds(), axis=1)
-            belonging = np.exp(log_softmax(_TEMPERING * (rows.times(logs) + weights)))
+            belonging = np.exp(log_softmax(rows.times(logs) + weights))
         self._match(wanted, None, _LAST_SWEEPS)
 
     def outcome_tables(self, prevalence: Floats) -> tuple[Floats, Floats]:

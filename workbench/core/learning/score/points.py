@@ -14,6 +14,7 @@ from workbench.core.model.score import Curve, Pair, Rows, Score, Size, Uncertain
 
 _MOST_POINTS = 30.0  # nats
 _DIGITS = 5
+_FEW_EVENTS = 20
 _MOST_FACTORS = 48  # over all columns, but at least 8 each
 
 
@@ -62,6 +63,14 @@ class Points:
         roots = np.array(
             [posterior.basis[entries] @ np.linalg.cholesky(each) for each in posterior.covariances]
         )
+        if len(roots) > 1:  # the columns were fitted as if independent, which flatters a rare class
+            roots *= np.sqrt(len(roots) / (len(roots) - 1))
+        # The prior's variances are estimates too, and poor ones where there are few events.
+        counts = np.bincount(posterior.design.y, posterior.design.weights)
+        roots *= np.sqrt(1 + _FEW_EVENTS / max(counts.sum() - counts.max(), _FEW_EVENTS))
+        # The points are not quite the posterior's mean, and may be off by the difference.
+        shift = (table - posterior.points)[entries] @ np.linalg.pinv(posterior.loadings)
+        roots = np.concatenate((roots, shift.T[..., None]), axis=2)
         curves = [table[own].round(_DIGITS) for own in rows]
         return cls(list(terms.values()), curves, pairs, _constant(posterior.design, table), roots)
 

@@ -15,7 +15,7 @@ from workbench.core.model.score import Size
 
 _USUAL = np.array([0.75, 0.12])  # the weights of the fitted and of the naive points
 _PRECISIONS = np.array([8.0, 1.0])  # of their logs
-_HEAD_START = 3.0  # the log odds, before any held-out rows, that what a smaller score drops is real
+_HEAD_START = 6.0  # the log odds, before any held-out rows, that what a smaller score drops is real
 _TOLERANCE = 0.002  # the share of the loss that a smaller score may cost
 _DOUBT = 4.0  # nats of held-out gain at which a score is half believed
 _LEAST_BELIEF = 0.15
