@@ -48,7 +48,7 @@ def risks(x, shape, third):
 
 
 def true_risk(case, known, crowd, shared, shape, third):
-    """By giving a crowd of patients the known findings, and weighing each by how well its factor fits them."""
+    """A crowd's mean risk with the known findings, each weighed by how well its factor fits them."""
     x, factor = crowd[0].copy(), crowd[1]
     x[:, known] = case[known]
     spread = np.sqrt(1 - shared**2)

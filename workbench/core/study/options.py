@@ -23,7 +23,8 @@ from workbench.core.phrases import named
 
 Options = dict[str, Any]
 
-DEFAULT_LEARNER = "ccbn"
+DEFAULT_LEARNER, DEFAULT_NETWORK = "score", "ccbn"
+_ARC_SETTINGS = ("required_arcs", "forbidden_arcs", "tiers")
 _SWITCHES = ("drop_duplicates", "independent_rows")
 _SCHEMA = (
     "where",
@@ -161,10 +162,10 @@ def _formulas(given: Any) -> Iterator[tuple[str, str]]:
 def choose_settings(learners: Sequence[str], given: Options, base: Settings | None = None) -> list[Settings]:
     """Settings for each learner: its defaults, overruled by those of `base` and then by those given.
 
-    With no learner named, that of `base` is used. A setting goes to each learner that has it, and is an
+    With no learner named, one is implied. A setting goes to each learner that has it, and is an
     error if none does.
     """
-    learners = list(dict.fromkeys(map(learner_name, learners))) or [base.learner if base else DEFAULT_LEARNER]
+    learners = list(dict.fromkeys(map(learner_name, learners))) or [_implied_learner(given, base)]
     values = (structs.asdict(base) if base else {}) | given
     chosen = [
         make_settings(learner, {name: value for name, value in values.items() if learner in owners(name)})
@@ -177,6 +178,18 @@ def choose_settings(learners: Sequence[str], given: Options, base: Settings | No
     return chosen
 
 
+def _implied_learner(given: Options, base: Settings | None) -> str:
+    """That of `base`, or the score. But where it would be the score, a setting of CCBN's asks for CCBN."""
+    learner = base.learner if base else DEFAULT_LEARNER
+    networks = (
+        bool(value)
+        if name in _ARC_SETTINGS
+        else DEFAULT_NETWORK in owners(name) and learner not in owners(name)
+        for name, value in given.items()
+    )
+    return DEFAULT_NETWORK if learner == DEFAULT_LEARNER and any(networks) else learner
+
+
 def change_settings(base: Settings | None, given: Options) -> Settings:
     """One learner's settings. `given` may name the learner."""
     learners = [given["learner"]] if "learner" in given else []
@@ -186,7 +199,10 @@ def change_settings(base: Settings | None, given: Options) -> Settings:
 def choose_candidates(
     learners: Sequence[str], given: Options, base: Settings
 ) -> tuple[list[Candidate], Settings]:
-    """A candidate for each name, with the given settings that are its own, and the first such settings."""
+    """A candidate for each name, with the given settings that are its own, and the first such settings.
+
+    With none named, a score is shown beside CCBN.
+    """
     names = [learner_name(name) for name in _entries(learners)]
     names = list(dict.fromkeys(each for name in names for each in (CANDIDATES if name == "all" else [name])))
     for name in names:
@@ -196,6 +212,8 @@ def choose_candidates(
         raise MisplacedOption(f"{{}} is not a setting of {' or '.join(names)}.", unused[0])
     chosen = {settings.learner: settings for settings in choose_settings(own, given, base)}
     first = next(iter(chosen.values()))
+    if not names and first.learner == DEFAULT_LEARNER:
+        chosen[DEFAULT_NETWORK] = choose_settings([DEFAULT_NETWORK], {}, first)[0]
     return [candidate(name, chosen.get(name, first)) for name in names or chosen], first
 
 

@@ -31,7 +31,7 @@ from workbench.core.files import PathLike
 from workbench.core.formats.document import STUDY
 from workbench.core.formats.study_file import StudyFile, fit_schema, load_study, open_study_table, save_study
 from workbench.core.learning.learn import learn
-from workbench.core.learning.settings import CCBNSettings, Settings
+from workbench.core.learning.settings import CCBNSettings, ScoreSettings, Settings
 from workbench.core.learning.training import Training
 from workbench.core.phrases import named
 from workbench.core.progress import SILENT, Progress
@@ -73,7 +73,7 @@ class Study:
     source: Source
     schema: Schema
     reading: ReadOptions = field(default_factory=ReadOptions)  # as asked for; `source` has the guesses too
-    settings: Settings = field(default_factory=CCBNSettings)
+    settings: Settings = field(default_factory=ScoreSettings)
     untuned: Settings | None = None  # the settings before any were picked by their results on this table
     pasted: str | None = None  # the text of a table that has no file
 
@@ -265,8 +265,8 @@ class Study:
             with suppress(WorkbenchError):
                 cohort = self.prepare(progress.part(0, 0.4)).cohort
             cache.notices = review(self.source, self.schema, progress.part(0.4, 1), cohort)
-        # Some of a committee's members cut every number.
-        return [n for n in cache.notices if not (n.kind == "no_cut" and self.settings.learner == "committee")]
+        needs_cuts = self.settings.learner not in ("score", "committee")
+        return [notice for notice in cache.notices if needs_cuts or notice.kind != "no_cut"]
 
     def _cache(self) -> _Cache:
         cache = _caches.get(self.source)

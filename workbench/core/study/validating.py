@@ -23,7 +23,14 @@ from workbench.core.files import PathLike
 from workbench.core.model.model import Model
 from workbench.core.phrases import counted
 from workbench.core.progress import SILENT, Progress
-from workbench.core.study.options import check_savable, choose_candidates, choose_columns, sort_options
+from workbench.core.study.options import (
+    DEFAULT_LEARNER,
+    DEFAULT_NETWORK,
+    check_savable,
+    choose_candidates,
+    choose_columns,
+    sort_options,
+)
 from workbench.core.study.results import Evaluation, SweepResult
 
 if TYPE_CHECKING:
@@ -182,6 +189,8 @@ def sweep(
         raise MisplacedOption(
             "{} lists values of δ or of the scale, so it does not go with {}.", "values", "grid"
         )
+    if learner is None and study.settings.learner == DEFAULT_LEARNER:
+        learner = DEFAULT_NETWORK
     study = study.change(learner=learner, **options)
     cohort, settings = study.prepare(progress.mute()).cohort, study.settings
     kind: Kind = "search" if grid else "scale" if settings.learner == "fbc" else "delta"
