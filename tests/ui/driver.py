@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from workbench.core.learning.settings import CCBNSettings
 from workbench.ui.shell.window import MainWindow
 
 
@@ -41,11 +42,11 @@ def settle(window):
 
 
 def load_table(window, path, target=None, settings=None):
-    """Put a table in the state without the Data page, and wait for its model."""
+    """Put a table in the state without the Data page, and wait for its model, by default CCBN."""
     from workbench.core.study.study import Study
 
     study = Study.open(path, target=target)
-    window.state.study.open(replace(study, settings=settings or study.settings))
+    window.state.study.open(replace(study, settings=settings or CCBNSettings()))
     settle(window)
 
 
