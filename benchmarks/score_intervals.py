@@ -22,6 +22,7 @@ TRUTHS = {
     "independent": (0.0, "curved", False),
     "correlated": (0.6, "curved", False),
     "many weak": (0.6, "weak", False),
+    "strong": (0.6, "strong", False),
     "three outcomes": (0.6, "curved", True),
 }
 
@@ -38,7 +39,7 @@ def points(x, shape):
     if shape == "weak":
         return x * [0.5, 0.6, -0.3, 0.2, 0.15, 0.3, 0.1, 0]
     curves = 0.9 * x[:, 0], 1.2 * x[:, 1], 0.4 * x[:, 2] ** 2, 0.8 * np.tanh(1.5 * x[:, 3]), -0.3 * x[:, 4]
-    return np.column_stack([*curves, 0 * x[:, 5:]])
+    return np.column_stack([*curves, 0 * x[:, 5:]]) * (4 if shape == "strong" else 1)
 
 
 def risks(x, shape, third):

@@ -87,11 +87,17 @@ def account_for(
     variances = ((amounts @ tables.factors) ** 2).sum(axis=1) + tables.own**2 @ amounts**2
     # What the known findings say of the unknown ones. With nothing known, or nothing unknown, it is nothing.
     implied = unknown + tables.points[0] * (1 - _share_known(tables, known))
+    events = np.maximum(model.outcome.counts, 1)
     intervals = {}
     for state, label in enumerate(model.classes):
         contrast = _contrast(logs, state)
-        doubt = tables.score.uncertainty.left_out**2 + (UNKNOWN_DOUBT * contrast @ implied) ** 2
-        reach = Z95 * np.sqrt(tables.spread(contrast) @ variances + doubt)
+        variance = tables.spread(contrast) @ variances + tables.score.uncertainty.left_out**2
+        variance += (UNKNOWN_DOUBT * contrast @ implied) ** 2
+        # The more the unknown findings could add, the less the answer rests on the points, and the more on
+        # plain counts of patients. The factor is that of the logistic-normal mean.
+        resting = 1 / (1 + np.pi / 8 * _open_variance(tables, amounts, known, contrast))
+        counted = (1 + len(known)) * (1 / events[state] + 1 / (np.sum(events) - events[state]))
+        reach = Z95 * np.sqrt(resting * variance + (1 - resting) * counted)
         odds = logs[state] - np.logaddexp.reduce(np.delete(logs, state))
         low, high = np.exp(-np.logaddexp(0, [reach - odds, -reach - odds])).tolist()
         intervals[label] = low, high
@@ -100,6 +106,18 @@ def account_for(
     contrast = np.eye(len(logs))[outcome] - np.eye(len(logs))[rival]
     points = {names: float(contrast @ each) for names, each in earned.items()}
     return Tally(model.classes[rival], float(contrast @ start), points, float(contrast @ unknown)), intervals
+
+
+def _open_variance(
+    tables: "Tables", amounts: Floats, known: Collection[tuple[str, ...]], contrast: Floats
+) -> float:
+    """The summed variances of the unknown findings' points."""
+    total, points = 0.0, tables.points @ contrast
+    for curve, start, stop in zip(tables.score.curves, tables.starts, tables.starts[1:], strict=False):
+        if (curve.finding,) not in known:
+            shares, own = amounts[start:stop], points[start:stop]
+            total += shares @ (own - shares @ own) ** 2
+    return total
 
 
 def _share_known(tables: "Tables", known: Collection[tuple[str, ...]]) -> float:

@@ -30,9 +30,10 @@ _MOST_VARIANCE = 25.0
 _CONSTANT_VARIANCE = 100.0
 # A variance is drawn toward its shape's level, and that toward its start, as if by this many parameters.
 _OWN_TRUST = _LEVEL_TRUST = 2.0
-_WAKING = 12.0  # the chi-square that wakes a step
+# The chi-squares that wake a rise and a step. A cliff that is not real does harm, so a step needs more.
+_WAKING, _WAKING_STEP = 10.0, 22.0
 _CLOSE_ENOUGH = 0.05  # nats left to gain
-_MOST_ROUNDS = 25
+_FIRST_WAKE, _MOST_ROUNDS = 3, 25
 
 
 def class_loadings(classes: int) -> Floats:
@@ -109,7 +110,7 @@ class Posterior:
             if turn >= least and gain < _CLOSE_ENOUGH + 1e-3 * self._loss:
                 break
             if learn_variances:
-                fitted = replace(fitted, variances=fitted._relearned_variances(wake=turn >= 2))
+                fitted = replace(fitted, variances=fitted._relearned_variances(wake=turn >= _FIRST_WAKE))
         return fitted
 
     def select(self, terms: Ints, parameters: NDArray[np.bool_]) -> "Posterior":
@@ -244,30 +245,31 @@ class Posterior:
         squares = (self.weights**2).sum(axis=1)
         known = columns - np.einsum("cpp->p", self.covariances) / self.variances  # well-determined parameters
         known = np.maximum(known, 1e-12)
-        tested = (self.shapes == Shape.STEP) | (self.shapes == Shape.PAIR)
+        tested = self.shapes >= Shape.RISE
         own = np.where(tested, -1 - np.arange(len(tested)), self.owners * len(Shape) + self.shapes)
         group = np.unique(own, return_inverse=True)[1]
         levels = (np.bincount(self.shapes, squares, len(Shape)) + _LEVEL_TRUST * starting) / (
             np.bincount(self.shapes, known, len(Shape)) + _LEVEL_TRUST
         )
-        levels[Shape.STEP :] = _WOKEN
+        levels[Shape.RISE :] = _WOKEN
         variances = (np.bincount(group, squares)[group] + _OWN_TRUST * levels[self.shapes]) / (
             np.bincount(group, known)[group] + _OWN_TRUST
         )
         variances = np.where(self.awake, variances.clip(2 * DORMANT, _MOST_VARIANCE), DORMANT)
         variances[0] = _CONSTANT_VARIANCE
-        # A dormant parameter's score statistic, allowing for all the rest. Only a term's best one wakes.
-        statistics = self.score_statistics()
-        best = np.maximum.reduceat(statistics, np.searchsorted(self.owners, np.unique(self.owners)))
-        needed = _WAKING + 2 * (columns - 1)
-        variances[wake & (statistics > needed) & np.isin(statistics, best)] = _WOKEN
+        if wake:  # in each term, only the dormant parameter with most to spare
+            needed = np.where(self.shapes == Shape.STEP, _WAKING_STEP, _WAKING) + 2 * (columns - 1)
+            spare = self.score_statistics() - needed
+            best = np.zeros(len(self.design.sizes))
+            np.maximum.at(best, self.owners, spare)
+            variances[(spare > 0) & (spare == best[self.owners])] = _WOKEN
         return variances
 
 
 def _starting_variances(terms: int) -> Floats:
     """For each shape. The more findings there are, the less each is expected to say."""
     line = _LINES / max(terms, 4)
-    return np.array([line, line * _BEND_SHARE, _GAP_VARIANCE, DORMANT, DORMANT, _CONSTANT_VARIANCE])
+    return np.array([line, line * _BEND_SHARE, _GAP_VARIANCE, *[DORMANT] * 3, _CONSTANT_VARIANCE])
 
 
 def _block_diagonal(blocks: Sequence[Floats]) -> Any:

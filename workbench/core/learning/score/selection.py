@@ -17,6 +17,7 @@ _USUAL = np.array([0.75, 0.12])  # the weights of the fitted and of the naive po
 _PRECISIONS = np.array([8.0, 1.0])  # of their logs
 _HEAD_START = 6.0  # the log odds, before any held-out rows, that what a smaller score drops is real
 _TOLERANCE = 0.002  # the share of the loss that a smaller score may cost
+_SHOWN_TOLERANCE = 0.0075  # the same, with a standard error added
 _DOUBT = 4.0  # nats of held-out gain at which a score is half believed
 _LEAST_BELIEF = 0.15
 
@@ -93,13 +94,16 @@ def choose(
     # if what it dropped was real, and gains as much if it was noise; the held-out rows say which is likelier.
     regrets = variances(largest) / 2 * np.tanh((patients * (means - means[largest]) + _HEAD_START) / 2)
     allowed = regrets <= regrets[largest:].min() + _TOLERANCE * means[largest:].min()
+    # With many rows, the held-out loss itself can show that a smaller score is as good.
+    errors = np.sqrt(variances(int(means.argmin())) / patients)
+    reach = np.maximum(errors, np.sqrt(variances(largest) / patients))
+    allowed |= means + reach <= (1 + _SHOWN_TOLERANCE) * means[largest:].min()
     chosen = int(np.flatnonzero(allowed)[-1])
     # In a small table, noise can pass for a little signal. Points count as far as they beat the prevalence.
     gain = -weights @ before[y] - patients * means[chosen]
     belief = 1 / (1 + math.exp(min(_DOUBT - gain, 50))) if calibrate else 1.0
     if belief < _LEAST_BELIEF:
         chosen = len(sizes) - 1
-    errors = np.sqrt(variances(int(means.argmin())) / patients)
     tried = [
         Size(size, round(float(mean), 5), round(float(error), 5))
         for size, mean, error in zip(sizes, means, errors, strict=True)

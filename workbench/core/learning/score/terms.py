@@ -19,6 +19,7 @@ from workbench.core.parallel import parallel_map
 _QUANTILES = np.array([0.005, 0.04, *np.linspace(0.1, 0.9, 8), 0.96, 0.995])
 _MOST_STEPS = 5
 _BEND_LENGTH = 1.2  # in standard deviations of the finding
+_RISE_WIDTH = 0.5  # likewise
 _BENDS = 5
 
 
@@ -28,9 +29,11 @@ class Shape(IntEnum):
     LINE = 0  # or a label's own value
     BEND = 1
     GAP = 2
-    STEP = 3  # each on its own, and only once the rows demand it
-    PAIR = 4  # likewise
-    CONSTANT = 5
+    # The next three each have a variance of their own, and count only once the rows demand them.
+    RISE = 3  # a gradual step
+    STEP = 4
+    PAIR = 5
+    CONSTANT = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,17 +91,11 @@ def make_term(column: Column, cohort: Cohort) -> Term | None:
     columns = {
         Shape.LINE: np.column_stack((ranks, values)) * np.sqrt(0.5),
         Shape.BEND: _bends(line) if len(knots) > 2 else np.empty((2, 0)),
+        Shape.RISE: np.tanh((line[:, None] - (line[steps] + line[steps + 1]) / 2) / _RISE_WIDTH) / 2,
         Shape.STEP: (np.arange(len(knots))[:, None] > steps).astype(float),
     }
-    return _term(
-        variable,
-        knots,
-        shares,
-        line,
-        columns,
-        steps,
-        np.flatnonzero(np.isin(knots, plain)) if np.isin(plain, knots).all() else np.arange(len(knots)),
-    )
+    staying = np.unique([0, *np.searchsorted(knots, plain), len(knots) - 1])
+    return _term(variable, knots, shares, line, columns, steps, staying)
 
 
 def code(terms: Sequence[Term], cohort: Cohort) -> Design:
@@ -180,6 +177,9 @@ def _plain_knots(levels: Floats, counts: Floats) -> Floats:
         places = np.union1d(places, np.searchsorted(np.linspace(0, 1, len(levels)), _QUANTILES[1::3]))
         places = np.union1d(places, [0, len(levels) - 1])
     near = levels[places]
+    # Where values heap at round numbers two quantiles can fall side by side, and would make a cliff.
+    room = np.diff(near / 2)
+    near = np.delete(near, 1 + np.flatnonzero(3 * room[1:-1] < np.minimum(room[:-2], room[2:])))
     room = np.diff(near / 2)
     room = np.minimum(np.append(room[0], room), np.append(room, room[-1]))
     return np.unique([_rounded(*each) for each in zip(near.tolist(), room.tolist(), strict=True)])
