@@ -77,7 +77,8 @@ def test_a_small_step_in_a_number_moves_the_answer_little(learner):
     for name, values in patients(3000)[0][["age", "pressure", "sodium"]].items():
         case = {"age": 55, "pressure": 133, "sodium": 140, "smoker": "current"}
         case[name] = np.linspace(values.min(), values.max(), 101)
-        assert np.abs(np.diff(risks(learner, **case))).max() < 0.035
+        # Sodium's true risk itself climbs by 3.5 points in a step.
+        assert np.abs(np.diff(risks(learner, **case))).max() < (0.06 if name == "sodium" else 0.03)
 
 
 def test_intervals_and_bands_hold_the_truth(learner):
@@ -91,7 +92,9 @@ def test_intervals_and_bands_hold_the_truth(learner):
 
 
 def test_the_tally_adds_up_to_the_answer_at_any_prevalence(learner):
-    for case, prevalence in itertools.product([{}, {"age": 70}, patients(1)[0].iloc[0].to_dict()], [None, 0.02]):
+    for case, prevalence in itertools.product(
+        [{}, {"age": 70}, patients(1)[0].iloc[0].to_dict()], [None, 0.02]
+    ):
         result = learner.model_.diagnose(case, outcome="yes", prevalence=prevalence)
         low, high = result.intervals["yes"]
         assert expit(result.tally.total) == pytest.approx(result.probabilities["yes"])
@@ -210,7 +213,9 @@ def test_with_fixed_variances_the_fit_is_ridge_logistic_regression(classes):
     prior = Posterior.prior(design, [np.eye(1), np.eye(4), np.eye(2)], shapes, classes, 1, np.zeros(7, int))
     fitted = prior.fit(SILENT, learn_variances=False)
     scaled = dense * np.sqrt(prior.variances / (1 if classes == 2 else 2))
-    peer = LogisticRegression(fit_intercept=False, tol=1e-9).fit(scaled, design.y, design.weights)
+    peer = LogisticRegression(fit_intercept=False, tol=1e-8, max_iter=1000).fit(
+        scaled, design.y, design.weights
+    )
     np.testing.assert_allclose(np.exp(fitted.log_probabilities), peer.predict_proba(scaled), atol=1e-4)
 
 

@@ -13,6 +13,7 @@ from workbench.core.learning.score.terms import Shape, Term
 from workbench.core.progress import Progress
 
 _MOST_PAIRS = 3
+_PAIR_MARGIN = 3.0  # on the chi-square, so that about one table in twenty gets a pair by chance
 _PAIRS_TESTED = 10
 _PSEUDO_COUNT = 0.7
 _PAIR_BASIS = np.array([[0.0], [1.0]])
@@ -147,7 +148,7 @@ def _with_pairs(fit: Fit, progress: Progress) -> Fit:
     posterior = fit.posterior.extended(design, [_PAIR_BASIS] * len(products), Shape.PAIR)
     columns = len(posterior.loadings)
     statistics = posterior.score_statistics()[-len(products) :]
-    needed = max(11, 2 * np.log(tried) + 1) + 2 * (columns - 1)
+    needed = max(11, 2 * np.log(tried) + _PAIR_MARGIN) + 2 * (columns - 1)
     chosen: list[Product] = []
     for place in np.argsort(-statistics, kind="stable"):
         free = not any(term in each.terms for each in chosen for term in products[place].terms)

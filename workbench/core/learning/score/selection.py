@@ -18,8 +18,8 @@ _PRECISIONS = np.array([8.0, 1.0])  # of their logs
 _HEAD_START = 6.0  # the log odds, before any held-out rows, that what a smaller score drops is real
 _TOLERANCE = 0.002  # the share of the loss that a smaller score may cost
 _SHOWN_TOLERANCE = 0.0075  # the same, with a standard error added
-_DOUBT = 4.0  # nats of held-out gain at which a score is half believed
-_LEAST_BELIEF = 0.15
+_DOUBT = 3.5  # nats of held-out gain at which a score of one finding is half believed
+_LEAST_BELIEF = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,8 +100,10 @@ def choose(
     allowed |= means + reach <= (1 + _SHOWN_TOLERANCE) * means[largest:].min()
     chosen = int(np.flatnonzero(allowed)[-1])
     # In a small table, noise can pass for a little signal. Points count as far as they beat the prevalence.
-    gain = -weights @ before[y] - patients * means[chosen]
-    belief = 1 / (1 + math.exp(min(_DOUBT - gain, 50))) if calibrate else 1.0
+    gains = -weights @ before[y] - patients * means[largest:]
+    gain = np.logaddexp.reduce(gains) - math.log(len(gains))
+    doubt = _DOUBT + math.log(max(sizes[0], 1))
+    belief = 1 / (1 + math.exp(min(doubt - gain, 50))) if calibrate else 1.0
     if belief < _LEAST_BELIEF:
         chosen = len(sizes) - 1
     tried = [

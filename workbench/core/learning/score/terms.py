@@ -21,6 +21,7 @@ _MOST_STEPS = 5
 _BEND_LENGTH = 1.2  # in standard deviations of the finding
 _RISE_WIDTH = 0.5  # likewise
 _BENDS = 5
+_TAIL = 0.025  # within which ranks are not told apart, since at a hard limit they would make a cliff
 
 
 class Shape(IntEnum):
@@ -213,7 +214,9 @@ def _scores(knots: Floats, levels: Floats, counts: Floats, shares: Floats) -> tu
     """Two standard scores at each knot: by rank, and by value with the outliers drawn in."""
     below = (np.cumsum(counts) - counts / 2) / counts.sum()
     normal = NormalDist()
-    ranks = np.array([normal.inv_cdf(share) for share in np.interp(knots / 2, levels / 2, below)])
+    ranks = np.array(
+        [normal.inv_cdf(share) for share in np.interp(knots / 2, levels / 2, below).clip(_TAIL, 1 - _TAIL)]
+    )
     low, high = np.interp([0.01, 0.99], below, levels / 2)
     values = np.clip(knots / 2, low, high) / max(abs(low), abs(high), 1e-300)
     return _standard(ranks, shares), _standard(values, shares)
