@@ -144,6 +144,11 @@ def test_contradictory_or_unknown_monotone_findings_are_named():
         RiskScore(increasing=["weight"]).fit(X, y)
 
 
+def test_a_finding_that_settles_the_outcome_is_kept():
+    learner = RiskScore().fit(pd.DataFrame({"culture": list("abcd") * 10}), [False, True] * 20)
+    assert risks(learner, culture=["a", "b"]) == pytest.approx([0, 1], abs=0.05)
+
+
 def test_a_sharp_threshold_stays_sharp():
     rng = np.random.default_rng(0)
     tsh = rng.lognormal(1, 1, 1500).round(2)

@@ -66,7 +66,7 @@ def learn_score(
     table[0] += (1 - choice.blend[0]) * before
     points = Points.of(fit, table)
     member, constant = as_network(points, cohort, task.directions, progress)
-    score = points.as_score(constant, choice.sizes, _left_out(full, fit, choice.blend[0]))
+    score = points.as_score(constant, choice.sizes, choice.real**0.5 * _left_out(full, fit))
     used = {variable.name: variable for variable in member.variables[:-1]}
     findings = [used.pop(column.name, None) or _unused(column) for column in cohort.findings]
     pooling = Pooling(calibrated=settings.calibrate)
@@ -118,12 +118,12 @@ def _unused(column: Column) -> Variable:
     return fit_variable(replace(column, codes=np.minimum(column.codes, 0), labels=column.labels[:1]))
 
 
-def _left_out(full: Fit, fit: Fit, scale: float) -> float:
+def _left_out(full: Fit, fit: Fit) -> float:
     """The typical change in a patient's log odds, had the score kept every finding."""
     change = full.posterior.scores - fit.posterior.scores
     weights = full.posterior.design.weights
     change = change - change.mean(axis=1, keepdims=True)
     change -= weights @ change / weights.sum()
-    return scale * float(
+    return float(
         np.sqrt(2 * weights @ (change**2).sum(axis=1) / weights.sum() / (change.shape[1] - 1))
     )

@@ -69,10 +69,11 @@ class Points:
         counts = np.bincount(posterior.design.y, posterior.design.weights)
         roots *= np.sqrt(1 + _FEW_EVENTS / max(counts.sum() - counts.max(), _FEW_EVENTS))
         # The points are not quite the posterior's mean, and may be off by the difference.
+        table[0] = _constant(posterior.design, table)
         shift = (table - posterior.points)[entries] @ np.linalg.pinv(posterior.loadings)
         roots = np.concatenate((roots, shift.T[..., None]), axis=2)
         curves = [table[own].round(_DIGITS) for own in rows]
-        return cls(list(terms.values()), curves, pairs, _constant(posterior.design, table), roots)
+        return cls(list(terms.values()), curves, pairs, table[0], roots)
 
     def as_score(self, constant: Floats, sizes: Sequence[Size], left_out: float) -> Score:
         curves = [

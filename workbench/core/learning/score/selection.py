@@ -27,6 +27,7 @@ class Choice:
     size: int
     blend: Floats  # how much the score takes of the fitted points, and of the naive ones
     sizes: list[Size]
+    real: float  # the share of what the findings left out would add that held-out rows bear out
 
 
 def held_out_evidence(fit: Fit, held: Design, before: Floats) -> Floats:
@@ -93,10 +94,12 @@ def choose(
     # Held-out loss is noisy, but how far two scores are apart is not. The smaller loses half that variance
     # if what it dropped was real, and gains as much if it was noise; the held-out rows say which is likelier.
     regrets = variances(largest) / 2 * np.tanh((patients * (means - means[largest]) + _HEAD_START) / 2)
+    noise = np.sqrt(variances(largest) / patients)
+    regrets = np.maximum(regrets, means - means[largest] - 2 * noise)  # unless they are far apart
     allowed = regrets <= regrets[largest:].min() + _TOLERANCE * means[largest:].min()
     # With many rows, the held-out loss itself can show that a smaller score is as good.
     errors = np.sqrt(variances(int(means.argmin())) / patients)
-    reach = np.maximum(errors, np.sqrt(variances(largest) / patients))
+    reach = np.maximum(errors, noise)
     allowed |= means + reach <= (1 + _SHOWN_TOLERANCE) * means[largest:].min()
     chosen = int(np.flatnonzero(allowed)[-1])
     # In a small table, noise can pass for a little signal. Points count as far as they beat the prevalence.
@@ -110,4 +113,5 @@ def choose(
         Size(size, round(float(mean), 5), round(float(error), 5))
         for size, mean, error in zip(sizes, means, errors, strict=True)
     ]
-    return Choice(sizes[chosen], belief * blends[chosen], tried[::-1])
+    real = 0.5 + (means[chosen] - means[0]) / max(variances(0)[chosen], 1e-12)
+    return Choice(sizes[chosen], belief * blends[chosen], tried[::-1], float(np.clip(real, 0, 1)))
