@@ -76,9 +76,11 @@ def clinic(tmp_path):
 
 @pytest.fixture
 def data_page(window, clinic):
-    """The Data page on that table, with its outcome picked."""
+    """The Data page on that table, with its outcome picked and CCBN as the learner."""
     window.opener.open(clinic)
     settle(window)
+    window.state.study.set_learner("ccbn")
+    window.state.study.undo.clear()
     pick(window.page.header.outcome, "ill")
     settle(window)
     return window.page

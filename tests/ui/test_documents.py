@@ -39,7 +39,7 @@ def open_file(window, path):
 def test_a_sample_opens_in_one_click_and_is_as_its_tile_says(window, state, answers, sample):
     click(window.page.samples[sample.title])
     settle(window)
-    rows, findings = len(state.fit.cohort), len(state.fit.model.findings)
+    rows, findings = len(state.fit.cohort), len(state.fit.cohort.findings)
     assert sample.size.startswith(f"{rows:,} ") and sample.size.endswith(f" {findings} findings")
     assert not window.banner.message
     for column in state.fit.cohort.findings:
@@ -95,7 +95,7 @@ def test_a_study_gives_the_same_model_from_the_recent_files(window, state, study
 def test_a_study_remembers_that_its_settings_were_picked_by_eye(window, state, study):
     open_file(window, study[0])
     state.tuning.saw_figures(state.study.settings)
-    state.study.set_settings(state.study.settings.change(delta=0.01))
+    state.study.set_settings(state.study.settings.change(max_findings=1))
     press(window, "Ctrl+S")
     open_file(window, study[0])
     assert state.tuning.by_hand and state.study.undo.count() == 0

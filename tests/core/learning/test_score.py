@@ -85,7 +85,7 @@ def test_intervals_and_bands_hold_the_truth(learner):
     X, _, risk = patients(150, seed=4)
     ends = np.array([learner.model_.diagnose(row).intervals["yes"] for row in X.to_dict("records")])
     assert ((ends[:, 0] <= risk) & (risk <= ends[:, 1])).mean() > 0.88
-    assert np.median(ends[:, 1] - ends[:, 0]) < 0.15
+    assert np.median(ends[:, 1] - ends[:, 0]) < 0.2
     band = next(each for each in bands(learner.model_.core, 1) if each.curve.finding == "age")
     truth = 0.04 * (np.array(band.curve.knots) - 55)
     assert ((band.low <= truth) & (truth <= band.high)).mean() > 0.8

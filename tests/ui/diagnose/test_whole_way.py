@@ -8,6 +8,7 @@ from workbench.core.report.wording import percent
 def test_a_sample_is_learned_saved_reopened_and_diagnosed_with(window, state, user, answers, tmp_path):
     click(window.page.samples["Hypertension"])
     settle(window)
+    state.study.set_learner("ccbn")
     click(window.rail.buttons["model"])
     settle(window)
     first = state.fit.model

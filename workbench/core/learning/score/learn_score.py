@@ -124,6 +124,4 @@ def _left_out(full: Fit, fit: Fit) -> float:
     weights = full.posterior.design.weights
     change = change - change.mean(axis=1, keepdims=True)
     change -= weights @ change / weights.sum()
-    return float(
-        np.sqrt(2 * weights @ (change**2).sum(axis=1) / weights.sum() / (change.shape[1] - 1))
-    )
+    return float(np.sqrt(2 * weights @ (change**2).sum(axis=1) / weights.sum() / (change.shape[1] - 1)))
