@@ -95,7 +95,7 @@ def test_a_study_gives_the_same_model_from_the_recent_files(window, state, study
 def test_a_study_remembers_that_its_settings_were_picked_by_eye(window, state, study):
     open_file(window, study[0])
     state.tuning.saw_figures(state.study.settings)
-    state.study.set_settings(state.study.settings.change(max_findings=1))
+    state.study.set_settings(state.study.settings.change(delta=0.01))
     press(window, "Ctrl+S")
     open_file(window, study[0])
     assert state.tuning.by_hand and state.study.undo.count() == 0

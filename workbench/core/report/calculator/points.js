@@ -58,6 +58,7 @@ function accountFor(known, joints, answer, prevalence, outcome) {
       columns,
       points: points.map((row) => dot(amounts.slice(start, stop), row.subarray(start))),
     }));
+  const termsKnown = earned.length;
   const shareKnown = curves.length
     ? earned.filter(({ columns }) => columns.length === 1).length / curves.length
     : 1;
@@ -84,6 +85,19 @@ function accountFor(known, joints, answer, prevalence, outcome) {
       sum(amounts.map((amount, entry) => (amount * sizes[entry]) ** 2)),
   );
   const implied = CLASSES.map((c) => unknown[c] + points[c][0] * (1 - shareKnown));
+  const events = model.outcome.counts.map((count) => Math.max(count, 1));
+  /** The summed variances of the unknown findings' points. */
+  const openVariance = (contrast) =>
+    sum(
+      curves
+        .filter(({ column }) => !known[column])
+        .map(({ column, start }) => {
+          const chances = shares.get(column);
+          const values = chances.map((_, state) => sum(contrast.map((by, c) => by * points[c][start + state])));
+          const mean = dot(chances, values);
+          return sum(values.map((value, state) => chances[state] * (value - mean) ** 2));
+        }),
+    );
   const intervals = CLASSES.map((c) => {
     const contrast = contrastOf(logs, c);
     const variance =
@@ -93,9 +107,10 @@ function accountFor(known, joints, answer, prevalence, outcome) {
             contrast.map((each) => each ** 2 / 2),
             variances,
           );
-    const reach =
-      rules.z95 *
-      Math.sqrt(variance + SCORE.leftOut ** 2 + (rules.unknownDoubt * dot(contrast, implied)) ** 2);
+    const ofPoints = variance + SCORE.leftOut ** 2 + (rules.unknownDoubt * dot(contrast, implied)) ** 2;
+    const resting = 1 / (1 + (Math.PI / 8) * openVariance(contrast));
+    const counted = (1 + termsKnown) * (1 / events[c] + 1 / (sum(events) - events[c]));
+    const reach = rules.z95 * Math.sqrt(resting * ofPoints + (1 - resting) * counted);
     return [-reach, reach].map((move) => 1 / (1 + Math.exp(-logOdds(logs, c) - move)));
   });
 
