@@ -137,3 +137,10 @@ def test_diagnose_takes_the_sure_matches_of_a_report(workbench, hospitals):
         "diagnose", folder / "m.bnmodel", "sex=male", "bp=150/95", "glucose_mg_dl=7.8 mmol/L", "--json"
     )
     assert pasted.out == typed.out and "Did not take 'Birth weight 60'" in pasted.err
+
+
+def test_a_refusal_spells_out_the_suggested_flags(hospitals, capsys):
+    folder = hospitals[0]
+    assert run(["evaluate", str(folder / "theirs.csv"), "--model", str(folder / "m.bnmodel")]) == 1
+    said = capsys.readouterr().err
+    assert "--map Gewicht=weight" in said and "--relabel Geschlecht:W=female" in said

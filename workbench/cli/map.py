@@ -8,10 +8,10 @@ import click
 from workbench.cli.flags import FILE
 from workbench.cli.output import json_option, print_json, print_line, print_notices, print_table, progress_bar
 from workbench.cli.reading import open_study, reading_options
+from workbench.core.data.notice import Notice
 from workbench.core.data.suggestions import Pairing, pair_columns, suggestion
 from workbench.core.files import check_output
 from workbench.core.formats.opening import open_model
-from workbench.core.phrases import listed
 
 
 @click.command("map")
@@ -51,7 +51,14 @@ def command(
     )
     if notice and not accept:
         print_notices(
-            ["What is marked ? is only suggested. Take it all with --accept, or part with its flags."]
+            [
+                Notice(
+                    notice.kind,
+                    "What is marked ? is a suggestion, which --accept takes.",
+                    None,
+                    notice.remedy,
+                )
+            ]
         )
     if output:
         print_line(f"Saved {output}.")
@@ -69,11 +76,5 @@ def _as_data(pairing: Pairing) -> dict[str, Any]:
 
 
 def _row(pairing: Pairing, mark: str) -> tuple[str, str, str]:
-    unit, own = pairing.suggested_unit or (pairing.unit, "")
-    own = own or pairing.ours.measure.own_unit
-    notes = [f"{unit} to {own}{mark * bool(pairing.suggested_unit)}"] if unit and own and unit != own else []
-    notes += [f"{theirs} as {ours}{mark}" for theirs, ours in pairing.suggested_labels.items()]
-    if unknown := [label for label, ours in pairing.strange_labels.items() if not ours]:
-        notes.append(f"the model has no {listed(unknown)}")
     column = f"{pairing.column}{mark * pairing.is_suggested}" if pairing.column else "(none)"
-    return pairing.ours.name, column, ", ".join(notes)
+    return pairing.ours.name, column, pairing.details(mark)

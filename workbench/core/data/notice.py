@@ -71,7 +71,9 @@ class Remedy(Struct, frozen=True):
             return option and f"{self.label} with {given}{option}".removesuffix(".") + "."
         parts = [spell(option, value) for option, value in self.keywords().items()]
         text = " ".join(parts)
-        return f"{self.label}: {text}" if parts and all(parts) and len(text) <= _LONGEST_SPELLING else ""
+        is_mapping = not MAPPING_OPTIONS.keys().isdisjoint(self.keywords())  # which is copied, not typed
+        fits = len(text) <= _LONGEST_SPELLING * (10 if is_mapping else 1)
+        return f"{self.label}: {text}" if parts and all(parts) and fits else ""
 
 
 class Doubt(Struct, frozen=True):

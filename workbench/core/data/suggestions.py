@@ -50,24 +50,40 @@ class Pairing:
     def suggested_labels(self) -> dict[str, str]:
         return {theirs: ours for theirs, ours in self.strange_labels.items() if ours}
 
+    def details(self, mark: str = "?") -> str:
+        """The conversion and the labels in words, with `mark` after each that is only suggested."""
+        unit, own = self.suggested_unit or (self.unit, "")
+        own = own or self.ours.measure.own_unit
+        notes = [f"{unit} to {own}{mark * bool(self.suggested_unit)}"] if unit and own and unit != own else []
+        notes += [f"{theirs} as {ours}{mark}" for theirs, ours in self.suggested_labels.items()]
+        if unknown := [label for label, ours in self.strange_labels.items() if not ours]:
+            notes.append(f"the model has no {listed(unknown)}")
+        return ", ".join(notes)
+
 
 def pair_columns(
-    frame: pd.DataFrame, schema: Schema, findings: Sequence[Variable], outcome: Variable | None = None
+    frame: pd.DataFrame,
+    schema: Schema,
+    findings: Sequence[Variable],
+    outcome: Variable,
+    with_outcome: bool = True,
 ) -> list[Pairing]:
-    """A pairing for the outcome, if it is given, and for each finding that takes a value."""
+    """A pairing for the outcome, if it is wanted, and for each finding that takes a value."""
     series = {str(name): cells for name, cells in frame.iloc[:: len(frame) // _SAMPLE + 1].items()}
-    matched = match_columns(list(series), findings, schema)
+    own = {finding.name for finding in findings}
+    target = schema.target or outcome_column([name for name in series if name not in own], outcome, schema)
+    schema = structs.replace(schema, target=target)
+    matched = match_columns(list(series), findings, schema) | (
+        {outcome.name: target} if target in series else {}
+    )
     whole_of = {name: whole for whole, parts in wholes_of(findings).items() for name in parts}
-    variables = [finding for finding in findings if finding.usable and not finding.auxiliary]
-    if outcome is not None:
-        variables.insert(0, outcome)
-        if (target := schema.target or outcome_column(list(series), outcome, schema)) in series:
-            matched[outcome.name] = target
+    variables = [outcome] * with_outcome + [each for each in findings if each.usable and not each.auxiliary]
     taken = {*matched.values(), schema.target}
     lacking = [
         each for each in variables if each.name not in matched and whole_of.get(each.name) not in matched
     ]
     free = [name for name in series if name not in taken and schema.column(name).known_as is None]
+    free = [name for name in free if schema.column(name).role != "excluded"]
     free = free if 0 < len(free) * len(lacking) <= _MOST_COMPARISONS else []
     columns = {
         name: read_column(series[name], schema.column(name)) for name in free if not is_date(series[name])
@@ -98,7 +114,7 @@ def suggestion(pairings: Sequence[Pairing], schema: Schema) -> Notice | None:
             phrases.append(f"'{name}' is '{each.ours.name}'")
         if each.suggested_unit:
             change["unit"], change["model_unit"] = each.suggested_unit
-            phrases.append(f"'{name}' is in {change['unit']}")
+            phrases.append(f"'{name}' has the unit {change['unit']}")
         if labels := each.suggested_labels:
             change["merges"] = schema.column(name).merges | labels
             phrases += [f"'{old}' in '{name}' is '{new}'" for old, new in labels.items()]
@@ -110,15 +126,23 @@ def suggestion(pairings: Sequence[Pairing], schema: Schema) -> Notice | None:
 
 
 def suggestion_notices(
-    frame: pd.DataFrame, schema: Schema, findings: Sequence[Variable], outcome: Variable | None = None
+    frame: pd.DataFrame,
+    schema: Schema,
+    findings: Sequence[Variable],
+    outcome: Variable,
+    with_outcome: bool = True,
 ) -> list[Notice]:
-    notice = suggestion(pair_columns(frame, schema, findings, outcome), schema)
+    notice = suggestion(pair_columns(frame, schema, findings, outcome, with_outcome), schema)
     return [notice] if notice else []
 
 
 @contextmanager
 def suggesting(
-    frame: pd.DataFrame, schema: Schema, findings: Sequence[Variable], outcome: Variable | None = None
+    frame: pd.DataFrame,
+    schema: Schema,
+    findings: Sequence[Variable],
+    outcome: Variable,
+    with_outcome: bool = True,
 ) -> Iterator[None]:
     """Add any suggested mapping to the errors of the steps inside."""
     try:
@@ -126,7 +150,7 @@ def suggesting(
     except WorkbenchError as error:
         notices = []
         with suppress(WorkbenchError):
-            notices = suggestion_notices(frame, schema, findings, outcome)
+            notices = suggestion_notices(frame, schema, findings, outcome, with_outcome)
         if not notices:
             raise
         message = f"{error.message} {notices[0].message}"

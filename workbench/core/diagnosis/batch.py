@@ -73,11 +73,11 @@ def score_table(
     schema = schema or frame_schema(frame)
     others = [name for name in map(str, frame.columns) if name not in model.index]
     schema = structs.replace(schema, target=outcome_column(others, model.outcome, schema))
-    with suggesting(frame, schema, model.findings):
+    with suggesting(frame, schema, model.findings, model.outcome, with_outcome=False):
         encoded = encode(frame, model.findings, schema, typed)
         check_units(model, encoded, vouched)
     is_unsettled = (encoded.absent or encoded.unusable.any()) and not vouched
-    notices = suggestion_notices(frame, schema, model.findings) if is_unsettled else []
+    notices = suggestion_notices(frame, schema, model.findings, model.outcome, False) if is_unsettled else []
     far = _drop_far_out(model, encoded, vouched)
     absent = [name for name in encoded.absent if not model.findings[model.index[name]].auxiliary]
     lacking = [name for name in absent if model.index[name] in baseline_of(model).used]

@@ -10,6 +10,7 @@ import pandas as pd
 
 from workbench.core.api import DiagnosticModel
 from workbench.core.data.notice import Notice
+from workbench.core.data.suggestions import suggesting, suggestion_notices
 from workbench.core.errors import MisplacedOption, WorkbenchError
 from workbench.core.evaluation.fitting.runner import Plan
 from workbench.core.evaluation.tuning.ranges import Kind, make_range
@@ -112,7 +113,13 @@ def _test(
     schema = (held or study).schema
     learned_here = model.card.table_hash == source.hash
     known["held_out"] = bool(held and learned_here and model.outcome.counts == study.cohort.outcome.counts)
-    found = validate_model(model, source.frame, schema, source.hash, progress, typed=source.original, **known)
+    table = source.frame, schema, model.findings, model.outcome
+    with suggesting(*table):
+        found = validate_model(
+            model, source.frame, schema, source.hash, progress, typed=source.original, **known
+        )
+    if any(notice.kind in ("absent", "unusable", "strange_outcome") for notice in found.notices):
+        found = replace(found, notices=(*suggestion_notices(*table), *found.notices))
     if known["held_out"] and not found.is_apparent:
         found = replace(_new_patients(study, found), design="external validation on held-out rows")
     return with_scores(found, progress.mute()) if scores else found

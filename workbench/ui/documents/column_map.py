@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
 
 from workbench.core.data.notice import Notice
 from workbench.core.data.schema import Schema
@@ -49,7 +49,9 @@ class ColumnMap(QWidget):
         self.labels: dict[tuple[str, str], Picker] = {}
         self.bar = NoticeBar()
         self._area = scrolled(QWidget())
-        self._area.setFixedHeight(170)
+        self._area.setMinimumHeight(40)
+        self._area.setSizeAdjustPolicy(QScrollArea.SizeAdjustPolicy.AdjustToContents)
+        self._area.setMaximumHeight(210)
         self._hint = Label(role="hint")
         self.load_button = button("Use a saved mapping…", self._load, "link")
         self.save_button = button("Save this mapping…", self._save, "link")
@@ -73,8 +75,9 @@ class ColumnMap(QWidget):
         def work(_: object) -> tuple[list[Pairing], Notice | None]:
             from workbench.core.data.suggestions import pair_columns, suggestion
 
-            outcome = model.outcome if self._with_outcome else None
-            pairings = pair_columns(study.source.frame, study.schema, model.findings, outcome)
+            pairings = pair_columns(
+                study.source.frame, study.schema, model.findings, model.outcome, self._with_outcome
+            )
             return pairings, suggestion(pairings, study.schema)
 
         self._study = study
@@ -101,7 +104,7 @@ class ColumnMap(QWidget):
         self._order = [name for name in self._order if name in by_name] or list(by_name)[:_MOST_ROWS]
         self.columns, self.units, self.labels = {}, {}, {}
         grid = QGridLayout()
-        grid.setSpacing(4)
+        grid.setVerticalSpacing(4)
         for place, (heading, stretch) in enumerate(
             [("In the model", 2), ("In this table", 2), ("Its unit or labels", 5)]
         ):
@@ -114,7 +117,10 @@ class ColumnMap(QWidget):
         position = self._area.verticalScrollBar().value()
         if old := self._area.takeWidget():
             old.deleteLater()
-        self._area.setWidget(panel(column(grid, STRETCH)))
+        rows = panel(column(grid, STRETCH))
+        rows.setProperty("role", "scrolled")
+        self._area.setWidget(rows)
+        self._area.updateGeometry()
         self._area.verticalScrollBar().setValue(position)
         matched = sum(bool(each.column) and not each.is_suggested for each in pairings)
         cut = f" The first {_MOST_ROWS} are listed." * (len(pairings) > _MOST_ROWS)
@@ -133,7 +139,7 @@ class ColumnMap(QWidget):
     def _details(self, schema: Schema, pairing: Pairing) -> Any:
         ours, name = pairing.ours, pairing.column
         if name is None or pairing.is_suggested:
-            return row(STRETCH)
+            return row((ElidedLabel(pairing.details(), "muted"), 1))
         settings = schema.column(name)
         if ours.is_number:
             guess = pairing.suggested_unit or ("", "")

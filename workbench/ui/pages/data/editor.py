@@ -122,7 +122,7 @@ class ColumnEditor(Card):
         settings = schema.column(name)
         role = {"auto": "excluded" if set_aside else "finding"}.get(settings.role, settings.role)
         is_whole = source is not None and source.schema.column(name).role == "split"
-        self.role.set_choices((ROLES | {"split": "Split into findings"} if is_whole else ROLES).items())
+        self.role.set_choices((ROLES | {"split": "Split"} if is_whole else ROLES).items())
         cohort = self._state.fit.cohort
         role = "count" if set_aside and cohort and cohort.set_aside.get(name) == "count" else role
         self.role.set_value("outcome" if name == schema.target else role)

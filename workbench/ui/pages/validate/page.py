@@ -132,6 +132,7 @@ class ValidatePage(Page):
         self.setup.drop_external()
 
     def _opened(self, study: Study) -> None:
+        self.problem.dismiss()
         self.setup.set_external(study)
         if self.setup.target.value is not None:
             self._validate_model()
