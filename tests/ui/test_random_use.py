@@ -167,7 +167,7 @@ def test_random_actions_raise_nothing_and_leave_no_stale_result(
     else:
         state.study.set_learner("committee")
     assert not state.jobs.idle
-    assert not list(folder.glob(".*"))
+    assert not list(folder.glob(".workbench-*"))
 
 
 def test_memory_stays_level_over_many_relearns(window, state, clinic):

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from workbench.core.data.cuts import rounded_span
 from workbench.core.data.variable import Variable
 from workbench.core.diagnosis.adjusted import class_of
 from workbench.core.diagnosis.findings import column_of
@@ -71,7 +70,7 @@ def number_range(variable: Variable) -> tuple[float, float]:
     """A number's training range or, in an imported network, a range around its cuts."""
     assert variable.cuts
     margin = (variable.cuts[-1] - variable.cuts[0] or abs(variable.cuts[0]) or 1) / 4
-    return variable.span or rounded_span(variable.cuts[0] - margin, variable.cuts[-1] + margin)
+    return variable.span or (variable.cuts[0] - margin, variable.cuts[-1] + margin)
 
 
 def round_values(variable: Variable, most: int) -> Floats:

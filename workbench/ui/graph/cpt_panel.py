@@ -225,7 +225,7 @@ class CptPanel(QWidget):
         """The patient's probabilities, as Diagnose gives them, and why no row of the table need match."""
         shares = self._marginals[self._name]
         if variable.name in model.index:
-            shares = np.bincount(model.state_map(variable), shares, variable.size)
+            shares = np.bincount(model.state_map(variable), shares, variable.size).astype(float)
         self.caption.setText("The patient on Diagnose, from all their findings")
         self.bars.set_distribution(variable, shares.tolist())
         self.note.setText(_ONE_ROW if rows == 1 else _SOME_ROWS if rows else _NO_ROW)

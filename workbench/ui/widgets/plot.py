@@ -97,7 +97,7 @@ class Plot(QWidget):
         self._due = False
         build, colors, render = self._builder(), theme.colors, self._figures.render
 
-        def draw(_: object) -> tuple[Figure, bytes, int, int]:
+        def draw(_: object) -> tuple[Any, ...]:
             figure = build()
             return figure, *render(figure, colors)
 

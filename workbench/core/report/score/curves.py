@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.core.data.cells import cell_text
 from workbench.core.data.variable import Variable
@@ -45,7 +46,7 @@ class Panel:
         return np.array(self.bands[0].curve.knots)
 
     @cached_property
-    def states(self) -> Floats:
+    def states(self) -> NDArray[np.intp]:
         """The states that are drawn: of very many labels, the commonest."""
         counts = np.array(self.variable.counts[: len(self.variable.labels)])
         most = len(counts) if self.variable.is_number else _MOST_LABELS
@@ -272,7 +273,9 @@ def _draw_labels(axes: "Axes", panel: Panel, inks: Sequence[str], colors: Colors
         low, high, points = (each[states] * POINTS_PER_NAT for each in (band.low, band.high, band.points))
         axes.vlines(places + shift, low, high, ink, linewidth=9 / len(inks) ** 0.7, alpha=0.22)
         axes.plot(places + shift, points, "o", color=ink, markersize=5.5 if len(inks) == 1 else 3.5)
-    slant = {"rotation": 55, "ha": "right", "rotation_mode": "anchor"} if panel.slanted else {}
+    slant: dict[str, Any] = (
+        {"rotation": 55, "ha": "right", "rotation_mode": "anchor"} if panel.slanted else {}
+    )
     axes.set_xticks(places, panel.labels, **slant)
     axes.set_xlim(-0.5, len(states) - 0.5)
 

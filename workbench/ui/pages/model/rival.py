@@ -24,8 +24,10 @@ class BesideScore(Card):
         self.title, self.note = Label(role="heading"), Label(role="hint", wrap=True)
         self.run = button("Cross-validate", self._start, "link")
         self.cells: dict[tuple[int, str], Label] = {}
-        grid = QGridLayout(horizontalSpacing=22, verticalSpacing=1)
-        grid.addWidget(Label(f"{FOLDS}-fold cross-validation", "hint"), 0, 0)
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(22)
+        grid.setVerticalSpacing(1)
+        grid.addWidget(Label("Cross-validated", "hint"), 0, 0)
         grid.addWidget(self.title, 1, 0)
         grid.addWidget(Label(ScoreSettings.title), 2, 0)
         for place, (name, heading) in enumerate(BRIEF.items(), 1):
