@@ -34,7 +34,8 @@ def print_evaluation(evaluation: Evaluation, as_json: bool) -> None:
         print_json(evaluation.to_dict())
         return
     validation = evaluation.validation
-    print_line(f"{validation.sample.outcome.name}: {validation.method}, {len(validation.sample.rows):,} rows")
+    outcome, patients = validation.sample.outcome.display_name, validation.sample.patients
+    print_line(f"{outcome}: {validation.method}, {patients:,} rows")
     if validation.optimistic and not validation.is_apparent:
         print_line(f"{tables.OPTIMISTIC} Nested validation is --delta auto on untuned settings.")
     if validation.is_update and validation.frozen:

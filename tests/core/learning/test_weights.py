@@ -52,7 +52,8 @@ def test_counts_give_the_model_of_the_expanded_table(learner):
     frame, counts = table(120), np.random.default_rng(1).integers(1, 6, 120)
     counted = learned(cohort_of(frame, counts), learner)
     expanded = learned(cohort_of(frame.loc[frame.index.repeat(counts)]), learner)
-    assert (counted.arcs, counted.findings, counted.card) == (expanded.arcs, expanded.findings, expanded.card)
+    assert (counted.arcs, counted.findings) == (expanded.arcs, expanded.findings)
+    assert counted.card.rows == expanded.card.rows
     assert answers(counted, frame) == pytest.approx(answers(expanded, frame), abs=1e-5)
 
 

@@ -4,6 +4,7 @@ from PySide6.QtTest import QTest
 
 from tests.core.test_weighted_studies import followed, tallied
 from tests.ui.driver import click, load_table, pick, press, settle
+from workbench import Study
 from workbench.core.learning.settings import NaiveBayesSettings
 
 
@@ -37,3 +38,16 @@ def test_a_count_that_was_found_shows_its_role_and_can_become_a_weight(window, t
     pick(page.editor.role, "weight")
     settle(window)
     assert window.state.fit.cohort.patients == len(tallied())
+
+
+def test_another_tables_follow_up_time_is_picked_for_external_validation(window, tmp_path):
+    followed(300).to_csv(tmp_path / "ours.csv", index=False)
+    window.state.study.open(Study.open(tmp_path / "ours.csv", target="death", time="futime", horizon=10))
+    page = window.show_page("validate")
+    settle(window)
+    page.setup.method.set_value("external")
+    page.setup.set_external(Study.open(followed(300, seed=1).rename(columns={"futime": "days"})))
+    pick(page.setup.roles["time"], "days")
+    click(page.setup.run)
+    settle(window)
+    assert page.result.validation.sample.outcome.horizon.column == "days"

@@ -60,6 +60,8 @@ class StatusBar(QStatusBar):
         parts = []
         if source is not None and cohort is not None:
             parts = [source.name, counted(len(cohort), "row"), counted(len(cohort.findings), "finding")]
+            if cohort.patients > len(cohort):
+                parts.insert(2, counted(cohort.patients, "patient"))
             parts.append(f"outcome: {cohort.outcome.display_name}")
         elif source is not None:
             rows, columns = source.frame.shape

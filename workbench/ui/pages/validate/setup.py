@@ -24,6 +24,8 @@ _ABOUT = {name: kind.summary for name, kind in LEARNERS.items()} | {
 }
 _ABOUT |= dict.fromkeys(RIVALS, "From scikit-learn. Filling, scaling and tuning are refitted in each fold.")
 
+_WEIGHING = {"time": "Follow-up time", "count": "Count of patients", "weight": "Sampling weight"}
+
 
 class SetupPanel(Card):
     changed = Signal()
@@ -76,6 +78,11 @@ class SetupPanel(Card):
         self.file = ElidedLabel()
         self.target, self.group = Picker("Outcome column"), Picker("Patient or site column")
         self.target.chosen.connect(self.changed)
+        self.roles = {role: Picker(title) for role, title in _WEIGHING.items()}
+        self._role_parts = {
+            role: panel(column(4, Label(_WEIGHING[role]), picker, gap=3))
+            for role, picker in self.roles.items()
+        }
         self._file_part = panel(
             column(
                 self.file,
@@ -85,6 +92,7 @@ class SetupPanel(Card):
                 4,
                 Label("Patient or site"),
                 self.group,
+                *self._role_parts.values(),
                 4,
                 Label("Existing score"),
                 self.their_score,
@@ -94,7 +102,7 @@ class SetupPanel(Card):
         about = Label(
             "The model stays as it is, and predicts patients that it has not seen.", "hint", wrap=True
         )
-        self._external_part = panel(column(about, self.choose, self._file_part, STRETCH))
+        self._external_part = scrolled(column(about, self.choose, self._file_part, STRETCH))
 
         self.run = button("Validate", role="primary")
         self.report = button("Save report…", tip="A report as HTML, PDF or Word, with no patient rows.")
@@ -133,6 +141,10 @@ class SetupPanel(Card):
         if schema.group is not None:
             schema = schema.edit(schema.group, role="excluded")
         schema = schema.edit(self.group.value, role="group") if self.group.value else schema
+        for role, picker in self.roles.items():
+            if (holder := schema.holder(role)) not in (None, picker.value):
+                schema = schema.with_role(str(holder), "excluded")
+            schema = schema.with_role(picker.value, role) if picker.value else schema
         return replace(self.external, schema=schema.comparing(self.their_score.value))
 
     def set_external(self, study: Study) -> None:
@@ -148,6 +160,18 @@ class SetupPanel(Card):
         self.target.set_value(outcome if outcome in names else picked[0] or schema.target)
         groups = picked[1], schema.group, self.state.study.schema.group
         self.group.set_value(next((name for name in groups if name in names), None))
+        horizon = model.outcome.horizon if model else None
+        self._role_parts["time"].setVisible(bool(horizon))
+        for role, picker in self.roles.items():
+            likely = [
+                picker.value if is_same else None,
+                schema.holder(role),
+                self.state.study.schema.holder(role),
+            ]
+            if role == "time":
+                likely = [*likely, horizon.column] if horizon else []
+            picker.set_choices([(None, "None"), *((name, name) for name in names)])
+            picker.set_value(next((name for name in likely if name in names), None))
         scores = self.their_score.value, *schema.compared, *self.state.study.schema.compared
         self.their_score.set_choices([(None, "None"), *((name, name) for name in names)])
         self.their_score.set_value(next((name for name in scores if name in names), None))
