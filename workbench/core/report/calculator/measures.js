@@ -107,8 +107,8 @@ function readMeasurement(finding, text) {
     bound && (side < 0 ? overlap(finding, -Infinity, number) : overlap(finding, number, Infinity));
   if (bound && shares.some((share, each) => share > 0 !== (each === state)))
     return { ...read, likelihoods: shares };
-  const [floor, ceiling] = finding.limits;
-  if (!bound && floor !== null && (limit < floor || limit > ceiling)) {
+  const [floor, ceiling] = finding.limits ?? [-Infinity, Infinity];
+  if (!bound && (limit < floor || limit > ceiling)) {
     const instead = limit < span[0] ? `<${numberText(span[0])}` : `>${numberText(span[1])}`;
     throw new WorkbenchError(
       fill(wording.TOO_FAR, { finding: `${title} = ${read.value}`, range: trainingRange(finding), instead }),

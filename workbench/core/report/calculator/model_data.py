@@ -28,6 +28,15 @@ from workbench.core.report.calculator.plan import compile_plan
 
 Data = dict[str, Any]
 
+# What the page assumes of a finding unless it is told otherwise. A wide table has thousands that go unused.
+_USUAL: Data = {
+    **dict.fromkeys(("size", "real"), 1),
+    **dict.fromkeys(("auxiliary", "usable"), False),
+    **dict.fromkeys(("title", "unit", "ownUnit", "definition"), ""),
+    **dict.fromkeys(("cuts", "span", "limits", "pool", "results")),
+    **{key: [] for key in ("labels", "aliases", "counts", "conversions", "gapWords", "gapNumbers")},
+}
+
 
 def model_data(model: Model, progress: Progress) -> Data:
     """Everything that a diagnosis needs. A model that the workbench answers by sampling is refused."""
@@ -52,6 +61,7 @@ def model_data(model: Model, progress: Progress) -> Data:
         "rows": model.card.rows,
         "prevalence": engine.prevalence(model).tolist(),
         "findings": [_finding(model, column, baseline) for column in range(len(model.findings))],
+        "usual": _USUAL,
         "score": model.score and _score(model),
         "wholes": [
             {
@@ -85,33 +95,33 @@ def _finding(model: Model, column: int, baseline: Baseline) -> Data:
     finding = model.findings[column]
     about = {
         "name": finding.name,
-        "title": finding.display_name,
+        "title": finding.title,
         "size": finding.size,
         "real": len(finding.labels) or finding.size,
-        "counts": finding.counts,
         "auxiliary": finding.auxiliary,
-    }
-    if finding.auxiliary:
-        return about
-    return about | {
-        "usable": finding.usable,
-        "labels": finding.labels,
-        "aliases": [(alias, finding.state_of(alias)) for alias in finding.aliases],
+        "usable": finding.usable and not finding.auxiliary,
         "cuts": finding.cuts,
         "span": finding.span,
+        "limits": limits(finding) if math.isfinite(limits(finding)[1]) else None,
         "unit": finding.unit,
-        "limits": [limit if math.isfinite(limit) else None for limit in limits(finding)],
-        "pool": finding.pool,
-        "definition": model.card.definitions.get(finding.name, ""),
         "ownUnit": finding.measure.own_unit,
         "conversions": _conversions(finding),
         "gapWords": [spelling_key(code) for code in finding.gap_codes],
         "gapNumbers": [number for number in map(parse_number, finding.gap_codes) if number is not None],
-        "results": result_table(finding).tolist() if finding.positive_rates else None,
-        "population": model_card.population(finding),
-        "marginal": pack_logs(baseline.preposterior.marginal[baseline.preposterior.states(column)]),
-        "bands": list(zip(baseline.bands(column).starts, result_labels(baseline, column), strict=True)),
+        "definition": model.card.definitions.get(finding.name, ""),
     }
+    if about["usable"]:
+        about |= {
+            "labels": list(finding.labels),
+            "aliases": [(alias, finding.state_of(alias)) for alias in finding.aliases],
+            "pool": finding.pool,
+            "counts": list(finding.counts),
+            "results": result_table(finding).tolist() if finding.positive_rates else None,
+            "population": model_card.population(finding),
+            "marginal": pack_logs(baseline.preposterior.marginal[baseline.preposterior.states(column)]),
+            "bands": list(zip(baseline.bands(column).starts, result_labels(baseline, column), strict=True)),
+        }
+    return {key: value for key, value in about.items() if key not in _USUAL or value != _USUAL[key]}
 
 
 def _conversions(finding: Variable) -> list[tuple[float, float, str]]:
@@ -146,9 +156,11 @@ def _score(model: Model) -> Data:
 def _member(model: Model, member: Member) -> Data:
     nodes = []
     for node, variable in enumerate(member.variables[:-1]):
-        # Where each of the member's states starts among the model's, which may be finer.
-        starts = np.searchsorted(model.state_map(variable), np.arange(variable.size))
-        about = {"column": model.index[variable.name], "starts": starts.tolist(), "counts": variable.counts}
+        about: Data = {"column": model.index[variable.name]}
+        if variable != model.findings[about["column"]]:
+            # Where each of the member's states starts among the model's, which are finer.
+            starts = np.searchsorted(model.state_map(variable), np.arange(variable.size))
+            about |= {"starts": starts.tolist(), "counts": variable.counts}
         if cuts := member.soft_cuts.get(node):
             about["ramps"] = cuts.ramps.ravel().tolist()
             about["curved"] = cuts.curved

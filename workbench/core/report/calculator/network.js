@@ -7,7 +7,7 @@ const largest = (numbers) => numbers.reduce((top, number) => Math.max(top, numbe
 const CLASSES = range(model.outcome.labels.length);
 const LEAF = -1;
 
-model.findings.forEach((finding, column) => (finding.column = column));
+model.findings = model.findings.map((own, column) => ({ ...model.usual, title: own.name, ...own, column }));
 
 /** The numbers that `packing.pack` wrote. */
 function unpack(text) {
@@ -150,6 +150,10 @@ function view(finding, { starts, ramps, curved, points, counts } = { starts: [0]
 // A finding that a member lacks is one state there, and independent of everything.
 const LACKING = model.findings.map((finding) => view(finding));
 for (const member of model.members) {
+  for (const node of member.nodes) {
+    node.starts ??= range(model.findings[node.column].size);
+    node.counts ??= model.findings[node.column].counts;
+  }
   member.sizes = [...member.nodes.map((node) => node.starts.length), CLASSES.length];
   member.views = [...LACKING];
   member.nodes.forEach(
