@@ -144,7 +144,7 @@ class Cohort:
 
 def weighed_outcome(outcome: Variable, y: NDArray[np.integer], weights: Weights | None) -> Variable:
     """The outcome with the patients, and the weighted shares, of these rows."""
-    counts = np.bincount(y, weights and weights.counts, outcome.size).astype(np.int64)
+    counts = np.bincount(y, weights.counts if weights else None, outcome.size).astype(np.int64)
     outcome = replace(outcome, counts=tuple(counts.tolist()), weighted=UNSET)
     if weights is None or weights.sampling is None:
         return outcome

@@ -11,7 +11,7 @@ from workbench.core.errors import Spelling, WorkbenchWarning, as_keyword
 from workbench.core.phrases import named
 
 # The options that list columns, and the change that each makes to them.
-COLUMN_OPTIONS = {
+COLUMN_OPTIONS: dict[str, dict[str, Any]] = {
     "exclude": {"role": "excluded"},
     "include": {"role": "finding"},
     "compare": {"role": "rival"},

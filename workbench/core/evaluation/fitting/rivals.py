@@ -149,7 +149,8 @@ class Rivals:
         splits = self._inner
         if len({outcome for _, test in splits for outcome in np.unique(self.y[test])}) < 2:
             splits = [(every, every)]  # too few rows to hold any out
-        y, weights = (np.concatenate([each[test] for _, test in splits]) for each in (self.y, self.weights))
+        tested = np.concatenate([np.flatnonzero(test) for _, test in splits])
+        y, weights = self.y[tested], self.weights[tested]
 
         def platt(penalty: float) -> tuple[float, float, Any]:
             """A logistic regression on the margins of held-out rows, and its log loss."""

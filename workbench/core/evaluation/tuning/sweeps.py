@@ -95,7 +95,7 @@ def run_sweep(
         return Sweep(swept, plan, scores, len(folds), behind)
 
     def keep(result: FoldResult) -> None:
-        y, mass = cohort.y[result.rows], cohort.weights and cohort.weights.mass[result.rows]
+        y, mass = cohort.y[result.rows], cohort.weights.mass[result.rows] if cohort.weights else None
         scored = [score(y, fit.probabilities, mass=mass) | {"arcs": fit.arcs} for fit in result.fits.values()]
         place = result.repeat * plan.folds + result.fold
         for measure, size in sizes(y, mass).items():

@@ -71,7 +71,7 @@ def _describe(
     def by_outcome(places: NDArray[np.intp], size: int) -> Counts:
         """Counts for groups of values. Place `size` takes the gaps, and values that are left out."""
         cells = np.append(places, size)[column.codes] * width + y
-        counts = np.bincount(cells, column.weights and column.weights.counts, (size + 1) * width)
+        counts = np.bincount(cells, column.weights.counts if column.weights else None, (size + 1) * width)
         return counts.astype(np.int64).reshape(-1, width)[:-1]
 
     kind = "number" if column.is_number else "label"

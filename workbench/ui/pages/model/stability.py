@@ -45,7 +45,8 @@ class StabilityView(QStackedWidget):
         self.result: StabilityResult | None = None
         self.empty, self.pane, self.table = EmptyState(), _Averaged(jobs, "Stability"), ResultsTable("Arcs")
         self.picked = self.pane.picked
-        self.threshold = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=100, pageStep=10)
+        self.threshold = QSlider(Qt.Orientation.Horizontal)
+        self.threshold.setRange(1, 100)
         self.threshold.setAccessibleName("Hide the arcs that fewer resamples have")
         self.threshold.setValue(round(100 * THRESHOLD))
         self.least, self.summary = Label(role="hint"), Label(role="hint", wrap=True)
