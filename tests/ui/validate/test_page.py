@@ -5,7 +5,9 @@ from PySide6.QtTest import QTest
 
 from tests.core.evaluation.patients import QUICK, patients, validate
 from tests.ui.driver import click, load_table, pick, settle, type_into
+from workbench import load_model
 from workbench.core.report.validation import tables
+from workbench.ui.widgets import dialogs
 
 
 @pytest.fixture
@@ -193,3 +195,42 @@ def test_an_external_table_takes_reading_options(window, state, answers, tmp_pat
     settle(window)
     assert page.result.source.frame["fever"].max() == pytest.approx(others["fever"].max())
     assert state.fit.model.card.validation.method == "external validation"
+
+
+def test_held_out_rows_stand_beside_the_folds_and_can_update_the_model(
+    window, state, open_page, tmp_path, monkeypatch
+):
+    page = open_page(patients(400))
+    type_into(page.setup.hold_out, "sex == 'mal")
+    assert page.problem.message and not state.study.schema.hold_out
+    type_into(page.setup.hold_out, "sex == 'male'")
+    pick(page.setup.score, "fever")
+    settle(window)
+    press(window, page.setup.run)
+    assert [each.external for each in state.fit.model.card.validations] == [False, True]
+    page.tabs.set_threshold(0.3)
+    show_tab(window, page, "Side by side")
+    expected = state.study.current.evaluate(folds=3, threshold=0.3).to_dict()
+    both = (each["learners"]["ccbn"]["sensitivity"]["value"] for each in (expected, *expected["external"]))
+    cells = shown(page.tabs.views["side by side"].table)["Sensitivity"]
+    assert [cell.split()[0] for cell in cells] == [tables.number(each) for each in both]
+
+    pick(page.which, "Held out")
+    settle(window)
+    assert page.result.validation.threshold == 0.3 and "fever" in page.result.validation.compared.performance
+    press(window, page.setup.recalibrate)
+    monkeypatch.setattr(dialogs, "save_path", lambda *_: tmp_path / "new.bnmodel")
+    press(window, page.updated.buttons[0])
+    assert len(load_model(tmp_path / "new.bnmodel").card.updates) == 1 and not state.fit.model.card.updates
+
+
+def test_another_unit_stops_an_external_validation_until_it_is_vouched_for(window, open_page, tmp_path):
+    page = open_page()
+    frame = patients(seed=1)
+    frame.assign(fever=frame["fever"] * 7).to_csv(tmp_path / "other.csv", index=False)
+    click(page.setup.method.buttons["external"])
+    page.table.open(tmp_path / "other.csv")
+    settle(window)
+    assert page.result is None and "fever" in page.problem.message
+    press(window, page.problem.buttons[0])
+    assert page.result.validation.title == "other"

@@ -109,7 +109,8 @@ def risk_factors(
     if resamples is None:
         slow = settings.learner in ("committee", "score") or len(cohort) * len(cohort.findings) > 2_000_000
         resamples = FEW_RESAMPLES if slow else RESAMPLES
-    settings = settings.change(calibrate=False)
+    if settings.learner != "score":  # whose calibration also chooses its size
+        settings = settings.change(calibrate=False)
     learned = learn_structure(Training(cohort), settings, progress.part(0, 0.05, "Learning"))
     model, kept = learned.model, kept_findings(learned.model)
     if getattr(settings, "delta", None) == "auto":  # the halves test this model's δ, not the choosing
@@ -183,7 +184,7 @@ def _use(model: Model, evidence: Evidence, column: Column, target: int, progress
     """None for a finding with under two levels to compare."""
     finding = bands = model.findings[model.index[column.name]]
     if finding.is_number and len(finding.labels) > MOST_BANDS:
-        bands = fit_variable(column, quantile_cuts(column, np.arange(1, MOST_BANDS) / MOST_BANDS))
+        bands = fit_variable(column, _fifths(column))
     states = row_states(column, bands)
     rows = np.bincount(states[states >= 0], minlength=len(bands.labels))
     if np.count_nonzero(rows) < 2:
@@ -204,6 +205,15 @@ def _use(model: Model, evidence: Evidence, column: Column, target: int, progress
     return _Use(
         column, finding, bands, states, levels, float(apart.max()), bool(depends), alone and bool(moves)
     )
+
+
+def _fifths(column: Column) -> tuple[float, ...]:
+    """Cuts near a number's quintiles, with no more digits than keep them apart."""
+    cuts = quantile_cuts(column, np.arange(1, MOST_BANDS) / MOST_BANDS)
+    if len(cuts) < 2:
+        return cuts
+    digits = -math.floor(math.log10(np.diff(cuts).min() / 2))
+    return tuple(round(cut, digits) for cut in cuts)
 
 
 def _factor(sample: Cohort, target: int, use: _Use, uses: Sequence[_Use]) -> Factor:

@@ -28,7 +28,7 @@ from workbench.core.report.document.pictures import render
 
 MARGIN = Mm(20)
 TALLEST = 8.3  # inches
-CELL_SIZE = 8.5  # points
+CELL_SIZE, SMALL_SIZE = 8.5, 7  # points; the smaller is for a table that would not fit
 LETTER_WIDTH = 0.54  # a letter's mean width, as a share of the font's size
 PADDING = 7  # points, of both sides of a cell together
 
@@ -63,7 +63,9 @@ def write(document: Document, progress: Progress) -> bytes:
             if block.items:
                 heading.add_run(f"   TRIPOD+AI {block.items}", "Aside")
         elif isinstance(block, Paragraph):
-            word.add_paragraph(_plain(block.text), "Warning" if block.warning else None)
+            text = word.add_paragraph(_plain(block.text), "Warning" if block.warning else None)
+            # A section's opening words stay with its first picture or table.
+            text.paragraph_format.keep_with_next = isinstance(document.blocks[place - 1], Heading)
         elif isinstance(block, TextTable):
             _add_caption(word, number, block.title).paragraph_format.keep_with_next = True
             _add_table(word, block, room)
@@ -128,7 +130,9 @@ def _add_caption(word: Any, number: str, text: str, style: str = "Caption") -> W
 def _add_table(word: Any, table: TextTable, room: float) -> None:
     lines = [table.header, *table.rows]
     letters = np.array([[len(cell) for cell in line] for line in lines]).max(axis=0)
-    widths = [Pt(each) for each in share_out(letters * LETTER_WIDTH * CELL_SIZE + 2 * PADDING, room)]
+    is_wide = (letters * LETTER_WIDTH * CELL_SIZE + PADDING).sum() > room and len(letters) > 3
+    natural = letters * LETTER_WIDTH * (SMALL_SIZE if is_wide else CELL_SIZE) + 2 * PADDING
+    widths = [Pt(each) for each in share_out(natural, room)]
     grid = word.add_table(len(lines), len(table.header), "Ruled")
     grid.autofit = False
     for column, width in zip(grid.columns, widths, strict=True):
@@ -141,7 +145,7 @@ def _add_table(word: Any, table: TextTable, room: float) -> None:
         for column, (cell, text) in enumerate(zip(row.cells, line, strict=True)):
             cell.width, paragraph = widths[column], cell.paragraphs[0]
             paragraph._p.style = body if place else heading
-            paragraph.add_run(_plain(text))
+            paragraph.add_run(_plain(text)).font.size = Pt(SMALL_SIZE) if is_wide else None
             paragraph.paragraph_format.keep_with_next = place == 0 or len(table.rows) < UNBROKEN_ROWS
             if column >= table.labels:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT

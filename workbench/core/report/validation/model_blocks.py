@@ -29,7 +29,8 @@ def model_blocks(model: Model) -> list[Block]:
     blocks: list[Block] = [Heading("The model", "22, 27a"), Paragraph(" ".join(text.split()))]
     if model.score is None:
         return [*blocks, network_picture(model)]
-    return [*blocks, curves_picture(model)] if model.score.curves else blocks
+    width = 7.0 if len(model.score.curves) <= 9 else 9.5  # more panels in a row, so that they fit a page
+    return [*blocks, curves_picture(model, width)] if model.score.curves else blocks
 
 
 def arc_strength_blocks(validation: Validation, progress: Progress) -> list[Block]:

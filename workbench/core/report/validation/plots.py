@@ -44,9 +44,9 @@ class Shown:
         """The candidate `key`, or the subject. Of many rivals, existing scores come first."""
         key, positive = key or validation.subject.key, validation.positive
         entries = sorted(validation.candidates, key=lambda entry: (entry.key != key, entry.column is None))
+        entries[1:] = sorted(entries[1 : 1 + MOST_RIVALS], key=validation.candidates.index)
         own, *rivals = (
-            (shortened(entry.title), Curves(validation.predictions[entry.key], positive))
-            for entry in entries[: 1 + MOST_RIVALS]
+            (shortened(entry.title), Curves(validation.predictions[entry.key], positive)) for entry in entries
         )
         return cls(*own, validation.performance[key].by_class[positive], rivals)
 

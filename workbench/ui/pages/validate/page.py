@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.api import DiagnosticModel
+from workbench.core.data.notice import Remedy
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import check_output
 from workbench.core.progress import Progress
@@ -166,13 +167,33 @@ class ValidatePage(Page):
 
     def _start(self, work: Callable[[Progress], list[Result]]) -> None:
         self.state.jobs.start(
-            self, "Validating", work, self._validated, failed=self._failed, cancelled=self._refresh
+            self,
+            "Validating",
+            work,
+            self._validated,
+            failed=self._failed,
+            refused=self._refused,
+            cancelled=self._refresh,
         )
         self._refresh()
 
     def _failed(self, message: str) -> None:
         self.problem.say(message, "error")
         self._refresh()
+
+    def _refused(self, error: WorkbenchError) -> None:
+        """Say why, with a button for each remedy that changes the other table's columns."""
+        other = self.setup.external if self.setup.is_external else None
+        remedies = [each for each in error.remedies if each.changes and other]
+        self.problem.say(
+            error.message, "error", *((each.label, partial(self._remedy, each)) for each in remedies)
+        )
+        self._refresh()
+
+    def _remedy(self, remedy: Remedy) -> None:
+        if self.setup.external is not None:
+            self.problem.dismiss()
+            self.table.mapping.changed.emit(self.setup.external.apply(remedy))
 
     def _validated(self, results: list[Result]) -> None:
         first = results[0]
@@ -200,7 +221,11 @@ class ValidatePage(Page):
         if keep:
             self._keep_shown()
         self.which.set_value(name)
-        self.tabs.set_result(self.results[name], self._together(self.results[name]))
+        before, result = self.result, self.results[name]
+        self.tabs.set_result(result, self._together(result))
+        if keep and before and same_model(self.state, before, result):  # one model has one threshold
+            self.tabs.outcome.set_value(before.validation.positive)
+            self.tabs.set_threshold(before.validation.threshold)
         self._show_notices()
 
     def _together(self, result: Result) -> list[Result]:
