@@ -146,7 +146,7 @@ def _exclude(names: list[str]) -> Remedy:
 
 def _crossed(states: NDArray[np.intp], cohort: "Cohort") -> NDArray[np.int64]:
     """Patients by state and outcome."""
-    classes, patients = cohort.n_classes, cohort.weights and cohort.weights.counts
+    classes, patients = cohort.n_classes, cohort.weights.counts if cohort.weights else None
     cells = np.bincount(states * classes + cohort.y, patients, (states.max() + 1) * classes)
     return cells.astype(np.int64).reshape(-1, classes)
 

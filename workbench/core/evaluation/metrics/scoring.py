@@ -106,7 +106,7 @@ def score(
     areas = np.full(n_classes, np.nan)
     for outcome in [1] if n_classes == 2 else np.flatnonzero(cases):
         wins, pairs = pair_wins(probabilities[:, outcome], y == outcome, np.zeros(rows, np.intp), mass)
-        areas[outcome] = ratio(np.average(wins, weights=mass), np.average(pairs, weights=mass))
+        areas[outcome] = ratio(*np.average([wins, pairs], 1, mass))
     true = probabilities[np.arange(rows), y]
     squares = float(np.average((probabilities**2).sum(axis=1) - 2 * true + 1, weights=mass))
     return {
