@@ -5,6 +5,7 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -81,7 +82,36 @@ def differential() -> None:
     )
 
 
+def in_the_window() -> None:
+    from PySide6.QtCore import Qt
+    from PySide6.QtTest import QTest
+
+    from tests.ui.driver import make_window, settle
+
+    with tempfile.TemporaryDirectory() as folder:
+        window, path = make_window(Path(folder)), Path(folder, "hepar2.xdsl")
+        load_network(NETWORKS / "hepar2.bif", targets=DISEASES).export(path)
+        window.opener.open(path)
+        settle(window)
+        page = window.page
+        for finding in ("jaundice", "spiders", "irregular_liver", "itching", "fatigue"):
+            page.session.set_value(finding, "present")
+        page.form.go_to("fatigue")
+
+        def answer(key: Qt.Key) -> None:
+            QTest.keyClick(page.form.fields.rows["fatigue"].editor, key)
+            window.state.jobs.wait(page.session)
+            window.repaint()
+
+        settle(window)
+        times = [seconds(partial(answer, key)) for key in (Qt.Key.Key_Right, Qt.Key.Key_Left) * 15]
+        print(f"From a key to the painted page: {1000 * statistics.median(times):.0f} ms", flush=True)
+        page.session.forget()
+        window.close()
+
+
 if __name__ == "__main__":
     os.environ["WORKBENCH_THREADS"] = "1"
     differential()
+    in_the_window()
     em()

@@ -120,6 +120,11 @@ def test_a_test_is_added_to_a_learned_model(window, clinic, learner):
     fit.set_validation(ValidationSummary(method="Cross-validation", rows=300, metrics={}))
     page, learned = window.show_page("edit"), fit.model
     click(page.empty.button)
+    if page.sheet.isVisible():  # moving a node costs the model nothing
+        settle(window)
+        drag(page.sheet.view.viewport(), place := spot(page.sheet.view, "ill"), place + QPoint(40, 0))
+        assert fit.model is not learned and fit.model.pooling.calibrated and fit.model.card.validation
+        page.undo_stack.undo()
     page.tabs.setCurrentWidget(page.add_test)
     page.add_test.name.setText("troponin")
     page.add_test.sensitivity.setText("95%")

@@ -26,7 +26,9 @@ def model_card(model: Model) -> list[tuple[str, str]]:
     """Headings with their text."""
     card = model.card
     findings = counted(sum(not finding.auxiliary for finding in model.findings), "finding")
+    targets = [variable.display_name for variable in (model.outcome, *model.findings) if variable.faults]
     rows = [("Estimates", f"{model.outcome.display_name}, from {findings}")]
+    rows += [("Targets", listed(targets, 30))] * (len(targets) > 1)
     said = {"Outcome": card.definitions.get(model.outcome.name), "Population": card.population}
     rows += [(heading, text) for heading, text in said.items() if text]
     rows += [("Trained on", training(model))] + [("Updated", updates(model))] * bool(card.updates)

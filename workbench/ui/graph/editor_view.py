@@ -4,7 +4,7 @@ from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from workbench.ui.graph.items import NodeItem
-from workbench.ui.graph.view import GraphView
+from workbench.ui.graph.view import GraphView, Item
 from workbench.ui.style.theme import theme
 
 HANDLE = 6.0  # its radius
@@ -22,8 +22,8 @@ class EditorView(GraphView):
         """Where to start dragging for an arc from this node."""
         return node.pos() + QPointF(0, node.size[1] / 2)
 
-    def item_at(self, position: QPoint) -> NodeItem | None:  # type: ignore[override]
-        return self._handled(position) or super().item_at(position)  # type: ignore[return-value]
+    def item_at(self, position: QPoint) -> Item | None:
+        return self._handled(position) or super().item_at(position)
 
     def _handled(self, position: QPoint) -> NodeItem | None:
         spot = self.mapToScene(position)

@@ -26,12 +26,15 @@ class Unsure(QFrame):
         self.lines: dict[str, tuple[QCheckBox, QDoubleSpinBox]] = {}
         weights = entry.likelihoods if entry and entry.likelihoods else None
         least = min(filter(None, weights)) if weights else 1
-        grid = QGridLayout(verticalSpacing=2)
+        grid = QGridLayout()
+        grid.setVerticalSpacing(2)
         grid.setColumnStretch(0, 1)
         for state, label in enumerate(variable.labels):
             weight = weights[state] / least if weights else float(entry is not None and entry.state == state)
-            tick = QCheckBox(literal(label), checked=weight > 0)
-            spin = QDoubleSpinBox(minimum=0.01, maximum=1e6, value=weight or 1, enabled=weight > 0)
+            tick = QCheckBox(literal(label))
+            tick.setChecked(weight > 0)
+            spin = QDoubleSpinBox(minimum=0.01, maximum=1e6, value=weight or 1)
+            spin.setEnabled(weight > 0)
             spin.setAccessibleName(f"Likelihood of {label}")
             spin.setFixedSize(90, _LINE - 4)
             tick.toggled.connect(spin.setEnabled)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 
 from workbench.core.errors import WorkbenchError
@@ -50,6 +51,12 @@ class Editor(QObject):
         except WorkbenchError as error:
             return error.message
         return ""
+
+    def arrange(self, text: str, positions: Mapping[str, Place]) -> None:
+        """Move nodes, as a step to undo. The model keeps its calibration and validation."""
+        model = self.state.fit.model
+        moved = replace(model, card=structs.replace(model.card, positions=dict(positions))) if model else None
+        self.state.editing.edit(replace(self.network, positions=dict(positions)), text, moved)
 
     def follow_rename(self, old: str, new: str) -> None:
         if old in self._drafts:

@@ -1,6 +1,5 @@
 """The network as a drawing to edit. Nodes stay where they are put."""
 
-from dataclasses import replace
 from functools import partial
 from itertools import count
 
@@ -55,7 +54,7 @@ class Sheet(GraphPane):
         self.view.linked.connect(self._link)
         self.view.erased.connect(self._remove)
         self.view.node_wanted.connect(self.add_node)
-        self.view.node_moved.connect(lambda name: self._apply(f"Move {name}", lambda network: network))
+        self.view.node_moved.connect(lambda name: editor.arrange(f"Move {name}", self._places()))
         self.menu_opening.connect(self._fill_menu)
         editor.state.study.opened.connect(self._forget)
 
@@ -162,7 +161,7 @@ class Sheet(GraphPane):
             )
 
     def _tidy(self) -> None:
-        self._apply("Tidy the layout", lambda network: replace(network, positions={}))
+        self.editor.arrange("Tidy the layout", {})
 
     def _fill_menu(self, menu: QMenu) -> None:
         item, network = self.view.chosen, self.editor.network
