@@ -63,14 +63,15 @@ class SetupPanel(Card):
                 tooltip("A column that holds a score already in use. It is a rival, and no finding.")
             )
         self.score.chosen.connect(self._set_score)
-        self._folds_part = panel(
+        self._folds_part = scrolled(
             column(
                 Label("Everything is learned again in each fold.", "hint", wrap=True),
                 plan,
                 self.grouped,
                 column(Label("Hold out"), self.hold_out, 4, Label("Existing score"), self.score, gap=2),
                 row(Label("Compare with", "heading"), STRETCH, self.everyone),
-                (scrolled(column(*boxes, STRETCH, gap=5)), 1),
+                column(*boxes, gap=5),
+                STRETCH,
             )
         )
 
