@@ -37,7 +37,7 @@ def test_members_stay_exact_on_a_dense_table():
     hidden = rng.normal(size=(3000, 4))
     frame = pd.DataFrame(hidden @ rng.normal(size=(4, 30)) + rng.normal(0, 0.5, (3000, 30))).add_prefix("x")
     model = learned_of(frame.assign(y=hidden[:, 0] > 0), "committee", members=8).model
-    assert not engine.joint_by_state(model, np.full(30, -1, np.int16)).approximate
+    assert not engine.joint_by_state(model, np.full(len(model.findings), -1, np.int16)).approximate
 
 
 def test_members_are_networks_whose_weights_sum_to_one():
@@ -46,6 +46,18 @@ def test_members_are_networks_whose_weights_sum_to_one():
     assert sum(model.pooling.weights) == pytest.approx(1, abs=1e-5)
     for cpt in (cpt for member in model.members for part in member.parts for cpt in part.cpts):
         np.testing.assert_allclose(cpt.probabilities.sum(axis=1), 1)
+
+
+@pytest.mark.parametrize("members", [8, 43])
+def test_one_member_is_the_score_and_it_keeps_the_user_s_bands(members):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(200, 3)), columns=["a", "b", "c"])
+    frame["y"] = frame.sum(axis=1) > rng.normal(size=200)
+    schema = Schema(target="y").edit("a", cut_method="frequency", intervals=3)
+    model = learn(training_of(frame, schema), CommitteeSettings(members=members)).model
+    (score,) = (member for member in model.members if member.name == "Risk score")
+    assert len(model.members) == members and len(model.findings[0].cuts) == 2
+    assert {score.variables[node].name for node in score.soft_cuts} == {"b", "c"}
 
 
 def test_a_clinical_threshold_is_kept_by_every_member():

@@ -76,7 +76,6 @@ def fit_calibration(
     shares: Sequence[float],
     prevalence: Floats,
     progress: Progress,
-    rounds_on_each_row: float = 1,
 ) -> Calibration:
     """Weigh sources of evidence that were each tried on the same folds, starting from these shares.
 
@@ -88,7 +87,7 @@ def fit_calibration(
         return Calibration(0.0, _KNEES[0], tuple(shares), 0.0)
     raw = np.array([np.concatenate([trial.evidence for trial in trials]) for trials in sources])
     y, before = np.concatenate([trial.y for trial in sources[0]]), np.log(prevalence)
-    counts = np.concatenate([trial.patients for trial in sources[0]]) / rounds_on_each_row
+    counts = np.concatenate([trial.patients for trial in sources[0]])
     cases, start = np.arange(len(y)), np.divide(shares, sum(shares))
 
     def loss_and_slope(weights: Floats, evidence: Floats) -> tuple[float, Floats]:

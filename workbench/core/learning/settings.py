@@ -98,7 +98,9 @@ class CommitteeSettings(Settings, frozen=True, kw_only=True, tag="committee"):
     title = "Committee"
     summary = "The most accurate: many networks, weighted on held-out rows."
 
-    members: Annotated[int, _about("Members", "Networks to learn, in rounds of eight.", ge=8, le=200)] = 40
+    members: Annotated[
+        int, _about("Members", "Networks to learn, of which one is a risk score.", ge=8, le=200)
+    ] = 40
 
 
 class NaiveBayesSettings(Settings, frozen=True, kw_only=True, tag="naive_bayes"):

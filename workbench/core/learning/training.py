@@ -113,16 +113,22 @@ class Training:
         parallel_map(fill, range(len(findings)), spread=self._large)
         return Coded((*findings, self.cohort.outcome), codes, self.cohort.weights)
 
+    def ramps(self, name: str, cuts: tuple[float, ...]) -> Floats:
+        """Where each of a number's cuts starts and ends, were it soft."""
+        if (name, cuts) not in self._ramps:
+            self._ramps[name, cuts] = cut_ramps(
+                self._columns[name], self.cohort.y, self.cohort.n_classes, cuts
+            )
+        return self._ramps[name, cuts]
+
     def soften(self, member: Member) -> Member:
         """The member with soft cuts for its numbers. Cuts that the user chose stay sharp."""
         soft_cuts, classes = {}, self.cohort.n_classes
         for node in member.linked:
             finding = member.variables[node]
-            if not finding.cuts or (column := self._columns[finding.name]).settings.cut_method != "mdl":
+            if not finding.cuts or self._columns[finding.name].settings.cut_method != "mdl":
                 continue
-            if (key := (finding.name, finding.cuts)) not in self._ramps:
-                self._ramps[key] = cut_ramps(column, self.cohort.y, classes, finding.cuts)
-            ramps = self._ramps[key]
+            ramps = self.ramps(finding.name, finding.cuts)
             if (ramps[:, 0] < ramps[:, 1]).any():
                 # These points undo the intervals' sizes, or a large one would outweigh a small neighbour.
                 points = np.log(finding.shares[: len(finding.labels), None]).round(4).repeat(classes, axis=1)

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.core.data.coding import fit_variable
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
-from workbench.core.data.cuts import cut_points, quantile_cuts
+from workbench.core.data.cuts import cut_points, quantile_cuts, round_between
 from workbench.core.data.variable import Variable
 from workbench.core.learning.training import Training, ensure_cut
 from workbench.core.progress import SILENT
@@ -34,6 +34,9 @@ class Discretizer:
             strongest = {finding.name for finding in training.strongest(coarse, needed, MAX_FINDINGS)}
             findings = [finding for finding in findings if finding.name in strongest]
         self.mdl = {finding.name: finding.cuts or () for finding in findings}
+        for name, column in self._columns.items():
+            if name in self.mdl and column.is_number and column.settings.cut_method != "mdl":
+                self.mdl[name] = cut_points(column, whole.y, whole.n_classes)  # the same in every round
         self._findings = findings
 
     def by_mdl(self, _rng: np.random.Generator) -> list[Variable]:
@@ -44,10 +47,13 @@ class Discretizer:
         return self._variables(lambda column: self._stratum_cuts.get(column.name) or self.mdl[column.name])
 
     def jittered(self, intervals: int, rng: np.random.Generator) -> list[Variable]:
-        """MDL's cuts, made up to `intervals` with random quantiles, since MDL drops weak risk factors."""
+        """MDL's cuts, made up to `intervals` with random quantiles, since MDL drops weak risk factors.
+
+        Each of MDL's is drawn from its ramp, so that the members together have a soft cut there.
+        """
 
         def cuts(column: Column) -> Cuts:
-            sharp = self.mdl[column.name]
+            sharp = self._drawn(column, rng)
             shares = (np.arange(1, intervals) + rng.uniform(-0.4, 0.4, intervals - 1)) / intervals
             shares = np.rint(shares * _GRID) / _GRID
             if sharp:  # keep the quantiles that are furthest from a sharp cut
@@ -60,15 +66,16 @@ class Discretizer:
 
         return self._variables(cuts)
 
-    def fine(self, _rng: np.random.Generator) -> list[Variable]:
-        return self._fine
-
-    @cached_property
-    def _fine(self) -> list[Variable]:
-        shares = np.arange(2, _GRID, 2) / _GRID
-        return self._variables(
-            lambda column: tuple(sorted({*self.mdl[column.name], *quantile_cuts(column, shares)}))
-        )
+    def _drawn(self, column: Column, rng: np.random.Generator) -> Cuts:
+        assert column.levels is not None
+        cuts, drawn = self.mdl[column.name], set()
+        if not cuts:
+            return ()
+        for cut, (low, high) in zip(cuts, self._training.ramps(column.name, cuts).tolist(), strict=True):
+            place = low + (high - low) / (1 + np.exp(rng.logistic() / 3))  # as the ramp's curve spreads it
+            above = int(np.searchsorted(column.levels, place).clip(1, column.distinct - 1))
+            drawn.add(round_between(*column.levels[above - 1 : above + 1].tolist()) if low < high else cut)
+        return tuple(sorted(drawn))
 
     @cached_property
     def _stratum_cuts(self) -> dict[str, Cuts]:

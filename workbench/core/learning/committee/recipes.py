@@ -1,4 +1,4 @@
-"""The kinds of member. Each learns on one round's rows, and is then given the probabilities of all rows."""
+"""The kinds of network. Each learns on one round's rows, and is then given the probabilities of all rows."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -12,9 +12,8 @@ from workbench.core.data.cohort import Cohort
 from workbench.core.data.variable import Variable
 from workbench.core.learning.ccbn.learn_ccbn import learn_ccbn
 from workbench.core.learning.coded import Coded
-from workbench.core.learning.committee.additive import Additive, Prior
 from workbench.core.learning.committee.discretizer import Discretizer
-from workbench.core.learning.committee.smoothing import kernel_smoothed_table, smoothed_table
+from workbench.core.learning.committee.smoothing import smoothed_table
 from workbench.core.learning.fbc.learn_fbc import learn_fbc
 from workbench.core.learning.settings import CONSTRAINTS, CCBNSettings, CommitteeSettings, FBCSettings
 from workbench.core.learning.training import Training
@@ -31,7 +30,6 @@ _CLIQUE = 400  # for one family in a multinet's part
 @dataclass(frozen=True, eq=False)
 class Round:
     whole: Training
-    sample: Cohort  # all rows, or as many as an iterative fit needs
     part: Training
     held: Cohort
     discretizer: Discretizer
@@ -49,10 +47,11 @@ TableFitter = Callable[[Coded, int, tuple[int, ...]], Table]
 @dataclass(frozen=True)
 class Recipe:
     name: str
-    share: float  # its weight before any held-out row is seen
     cut: Callable[[Discretizer, Rng], list[Variable]]
     build: Callable[[Round, list[Variable], Rng, Progress], Pair]
     searches: bool = False  # only a search can honour required and forbidden arcs and tiers
+    # Soft cuts make a dense network many times slower, so those draw their cuts at random instead.
+    soft: bool = False
 
 
 def as_model(member: Member) -> Model:
@@ -66,11 +65,6 @@ def _members(codeds: tuple[Coded, Coded], families: list[tuple[int, ...]], table
         for coded in codeds
     )
     return tried, kept
-
-
-def _naive(round_: Round, findings: list[Variable], _rng: Rng, progress: Progress) -> Pair:
-    families = [*[(len(findings),)] * len(findings), ()]
-    return _members(round_.coded(findings, progress), families, kernel_smoothed_table)
 
 
 def _ccbn(round_: Round, findings: list[Variable], rng: Rng, progress: Progress, **choices: Any) -> Pair:
@@ -99,15 +93,6 @@ def _fbc(
     return tried, kept
 
 
-def _additive(round_: Round, findings: list[Variable], rng: Rng, progress: Progress, *, prior: Prior) -> Pair:
-    if not findings:
-        return _naive(round_, findings, rng, progress)
-    additive = Additive(round_.part.cohort, findings, round_.discretizer.mdl, prior)
-    outcome = round_.whole.cohort.outcome
-    tried = additive.fit(round_.part.cohort, outcome, rng, progress)
-    return tried, additive.fit(round_.sample, outcome, rng, progress)
-
-
 def _jittered(intervals: int) -> Callable[[Discretizer, Rng], list[Variable]]:
     return lambda discretizer, rng: discretizer.jittered(intervals, rng)
 
@@ -116,12 +101,9 @@ _FROM_NAIVE_BAYES = partial(_ccbn, delta=0, start="naive_bayes")
 _AUGMENTED = partial(_ccbn, augmented=True, delta=0, lookahead=1, start="empty", criterion="k2")
 
 RECIPES = (
-    Recipe("CCBN, MDL cuts", 1, Discretizer.by_mdl, _ccbn, searches=True),
-    Recipe("CCBN, cuts by stratum", 1, Discretizer.by_stratum, _FROM_NAIVE_BAYES, searches=True),
-    Recipe("CCBN with arcs from the outcome", 1, _jittered(6), _AUGMENTED, searches=True),
-    Recipe("FBC, two intervals", 1, _jittered(2), partial(_fbc, scale=0.4, borrowed=2)),
-    Recipe("FBC, four intervals", 1, _jittered(4), partial(_fbc, scale=0.3, borrowed=3)),
-    Recipe("Naive Bayes, soft intervals", 1, Discretizer.fine, _naive),
-    Recipe("Additive, linear", 3, Discretizer.fine, partial(_additive, prior=Prior(0.25, 0, 0, 0.2, 0.2))),
-    Recipe("Additive, curved", 1, Discretizer.fine, partial(_additive, prior=Prior(0.6, 0.5, 1, 0.35, 0))),
+    Recipe("CCBN, MDL cuts", Discretizer.by_mdl, _ccbn, searches=True, soft=True),
+    Recipe("CCBN, cuts by stratum", Discretizer.by_stratum, _FROM_NAIVE_BAYES, searches=True, soft=True),
+    Recipe("CCBN with arcs from the outcome", _jittered(6), _AUGMENTED, searches=True),
+    Recipe("FBC, two intervals", _jittered(2), partial(_fbc, scale=0.4, borrowed=2)),
+    Recipe("FBC, four intervals", _jittered(4), partial(_fbc, scale=0.3, borrowed=3)),
 )

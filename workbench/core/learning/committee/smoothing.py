@@ -1,7 +1,6 @@
 """Probability tables that are smoothed where counts are small."""
 
 from collections.abc import Sequence
-from statistics import NormalDist
 
 import numpy as np
 
@@ -10,8 +9,6 @@ from workbench.core.learning.counting import Floats
 from workbench.core.model.network import Table
 
 _STRENGTHS = 2.0 ** np.arange(-1, 10)  # rows that a table's row might borrow
-_BLUR, _BLUR_ROWS = 0.4, 200  # a kernel's width in normal scores, at that many rows
-_BORROWED = 4  # rows, by a blurred table
 
 
 def smoothed_table(coded: Coded, child: int, parents: Sequence[int]) -> Table:
@@ -28,27 +25,6 @@ def smoothed_table(coded: Coded, child: int, parents: Sequence[int]) -> Table:
     expected /= expected.sum(axis=1, keepdims=True)
     probabilities = _shrink(counts, expected) if parents else expected
     return Table(tuple(parents), probabilities, patients)
-
-
-def kernel_smoothed_table(coded: Coded, child: int, parents: Sequence[int]) -> Table:
-    """A table smoothed across a number's neighbouring intervals, as in a kernel density estimate."""
-    finding = coded.variables[child]
-    counts, patients = coded.counts(child, parents)
-    blurred, real = counts.astype(float), len(finding.labels)
-    if finding.is_number:
-        shares = finding.shares[:real] / finding.shares[:real].sum()
-        scores, width = normal_scores(shares), _BLUR * (coded.patients / _BLUR_ROWS) ** -0.2
-        spread = shares * np.exp(-(((scores[:, None] - scores) / width) ** 2) / 2)
-        blurred[:, :real] = np.einsum(
-            "ps,st->pt", blurred[:, :real], spread / spread.sum(axis=1, keepdims=True)
-        )
-    overall = (blurred.sum(axis=0) + 0.5) / (coded.patients + 0.5 * finding.size)
-    return Table(tuple(parents), (blurred + _BORROWED * overall) / (patients[:, None] + _BORROWED), patients)
-
-
-def normal_scores(shares: Floats) -> Floats:
-    """Where the middle of each interval would lie if the number were standard normal."""
-    return np.array([NormalDist().inv_cdf(middle) for middle in np.cumsum(shares) - shares / 2])
 
 
 def _shrink(counts: np.ndarray, expected: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """Learn a risk score: fit it in each inner fold to choose its size, and then on every row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -16,11 +16,12 @@ from workbench.core.learning.score.groups import design_effect
 from workbench.core.learning.score.network import as_network
 from workbench.core.learning.score.points import Points
 from workbench.core.learning.score.screening import MOST_CANDIDATES, candidates
-from workbench.core.learning.score.selection import choose, held_out_evidence, sizes_to_try
+from workbench.core.learning.score.selection import USUAL_BLEND, choose, held_out_evidence, sizes_to_try
 from workbench.core.learning.score.terms import Term, code, make_term
 from workbench.core.learning.settings import ScoreSettings
 from workbench.core.learning.trace import Structure
 from workbench.core.learning.training import Split, Training
+from workbench.core.model.model import Member
 from workbench.core.model.pooling import Pooling
 from workbench.core.parallel import parallel_map
 from workbench.core.progress import Progress
@@ -62,15 +63,31 @@ def learn_score(
 
     progress = progress.part(0.8, 1, "Fitting the score")
     *_, fit = task.shrinking(full, [size for size in sizes if size >= choice.size], progress)
-    table = choice.blend[0] * fit.posterior.points + choice.blend[1] * fit.naive_points
-    table[0] += (1 - choice.blend[0]) * before
-    points = Points.of(fit, table)
-    member, constant = as_network(points, cohort, task.directions, progress)
+    points = _blended(fit, choice.blend, before)
+    member, constant = as_network(points, cohort, cohort, task.directions, progress)
     score = points.as_score(constant, choice.sizes, choice.real**0.5 * _left_out(full, fit))
     used = {variable.name: variable for variable in member.variables[:-1]}
     findings = [used.pop(column.name, None) or _unused(column) for column in cohort.findings]
     pooling = Pooling(calibrated=settings.calibrate)
     return (*findings, *used.values()), Structure((member,), pooling=pooling, score=score)
+
+
+def full_scores(cohort: Cohort, kept: tuple[str, ...]) -> Callable[[Cohort, Progress], Member]:
+    """A learner, from some of the cohort's rows, of a score that drops no finding and is not calibrated."""
+    task = _Task(cohort, ScoreSettings(kept=kept))
+    effect, before = design_effect(task.terms(cohort), cohort), np.log(cohort.effective_shares)
+
+    def learn(rows: Cohort, progress: Progress) -> Member:
+        points = _blended(task.fit(task.terms(rows), rows, effect, progress), USUAL_BLEND, before)
+        return as_network(points, cohort, rows, (), progress)[0]
+
+    return learn
+
+
+def _blended(fit: Fit, blend: Floats, before: Floats) -> Points:
+    table = blend[0] * fit.posterior.points + blend[1] * fit.naive_points
+    table[0] += (1 - blend[0]) * before
+    return Points.of(fit, table)
 
 
 @dataclass(eq=False)

@@ -23,15 +23,16 @@ _ENOUGH_ROWS = 10_000  # to learn the latent classes from
 
 
 def as_network(
-    points: Points, cohort: Cohort, monotone: Collection[str], progress: Progress
+    points: Points, cohort: Cohort, seen: Cohort, monotone: Collection[str], progress: Progress
 ) -> tuple[Member, Floats]:
     """The network, and the score's constant in it.
 
     The outcome is a parent of every finding, and so is a hidden node that holds how they go together.
+    That is learned from the rows `seen`, which are the cohort or a part of it.
     """
     terms, prevalence = points.terms, cohort.outcome.shares
     latent = LatentClasses(terms, _blocks(points), points.constant, [term.name in monotone for term in terms])
-    rows = code(terms, cohort.take(np.arange(0, len(cohort), 1 + len(cohort) // _ENOUGH_ROWS)))
+    rows = code(terms, seen.take(np.arange(0, len(seen), 1 + len(seen) // _ENOUGH_ROWS)))
     signs = [
         term.line if term.line.any() else own_shape(term, curve)
         for term, curve in zip(terms, points.curves, strict=True)

@@ -13,7 +13,7 @@ from workbench.core.learning.score.fit import Fit
 from workbench.core.model.pooling import log_softmax
 from workbench.core.model.score import Size
 
-_USUAL = np.array([0.75, 0.12])  # the weights of the fitted and of the naive points
+USUAL_BLEND = np.array([0.75, 0.12])  # the weights of the fitted and of the naive points
 _PRECISIONS = np.array([8.0, 1.0])  # of their logs
 _HEAD_START = 6.0  # the log odds, before any held-out rows, that what a smaller score drops is real
 _TOLERANCE = 0.002  # the share of the loss that a smaller score may cost
@@ -43,7 +43,7 @@ def _fit_blend(evidence: Floats, y: NDArray[np.uint8], weights: Floats, before: 
     """The likeliest blend, by Gauss-Newton steps on the logs of its weights."""
     rows, logs = np.arange(len(y)), np.zeros(2)
     for _ in range(25):
-        parts = evidence * (_USUAL * np.exp(logs))[:, None, None]
+        parts = evidence * (USUAL_BLEND * np.exp(logs))[:, None, None]
         chances = np.exp(log_softmax(before + parts.sum(axis=0)))
         parts -= np.einsum("snc,nc->sn", parts, chances)[..., None]
         slope = parts[:, rows, y] @ weights - _PRECISIONS * logs
@@ -53,7 +53,7 @@ def _fit_blend(evidence: Floats, y: NDArray[np.uint8], weights: Floats, before: 
         if np.abs(step).max() < 0.01:
             break
         logs += step / max(1, np.abs(step).max())
-    return _USUAL * np.exp(logs)
+    return USUAL_BLEND * np.exp(logs)
 
 
 def sizes_to_try(least: int, limit: int, most: int) -> list[int]:
