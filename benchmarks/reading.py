@@ -109,6 +109,7 @@ def whole_commands(folder):
     genes = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 19_999)).round(3)).add_prefix("g")
     write_csv(genes.assign(outcome=["no", "yes"] * 100), wide)
     table = registry(200_000).iloc[:, -30:]
+    table["outcome"] = np.where(table["count1"] + table["count2"] > 36, "yes", "no")
     write_csv(table, long)
     Study.open(table[:2000], target="outcome").learn().save(model)
     for words in (["inspect", wide], ["predict", model, long, "-o", Path(folder, "out.xlsx")]):

@@ -19,6 +19,7 @@ from workbench.core.data.cells import cell_text
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column, is_date, read_column
 from workbench.core.data.identifiers import all_different, looks_like_identifier
+from workbench.core.data.notices.review import review, without_outcome
 from workbench.core.data.reading.options import SEPARATORS
 from workbench.core.data.reading.source import Source
 from workbench.core.data.schema import Schema
@@ -40,10 +41,12 @@ def command(table: str, as_json: bool, **flags: Any) -> None:
     """
     with progress_bar("Reading") as progress:
         study = open_study(table, progress.part(0, 0.6), **flags)
-        source, schema, notices = study.source, study.schema, study.review(progress.part(0.6, 0.9))
+        source, schema, checking = study.source, study.schema, progress.part(0.6, 0.9)
+        cohort = None if schema.target else without_outcome(source.frame, schema, checking)
+        notices = review(source, schema, progress.mute(), cohort) if cohort else study.review(checking)
         if unfit := [notice for notice in notices if notice.kind == "outcome"]:
             raise WorkbenchError(unfit[0].message)
-        cohort = study.cohort if schema.target else None
+        cohort = study.cohort if schema.target else cohort
         columns = [_describe(source.frame, name, schema, cohort) for name in source.frame.columns.tolist()]
     if as_json:
         reading = {name: value for name, value in structs.asdict(source.options).items() if value is not None}
@@ -86,6 +89,7 @@ def _describe(frame: pd.DataFrame, name: str, schema: Schema, cohort: Cohort | N
     about |= {"formula": settings.formula} if settings.formula else {}
     if cohort is not None and name in cohort.by_name and name != cohort.group_name:
         return about | _summary(cohort.by_name[name], "finding" if role == "auto" else role)
+    cohort = cohort if schema.target else None  # with no outcome, it cannot say what else is set aside
     if is_date(series := frame[name]):
         role = "excluded" if role in ("auto", "finding") else role
         about |= {"type": "date", "gaps": int(series.isna().sum()), "distinct": series.nunique()}
@@ -118,8 +122,8 @@ def _summary(column: Column, role: str) -> dict[str, Any]:
         return about
     if column.levels is None:
         commonest = (-counts[:-1]).argsort(kind="stable")[:_SHOWN_LABELS]
-        commonest = [at for at in commonest if column.labels[at] not in column.private]
-        return about | {"labels": {column.labels[at]: int(counts[at]) for at in commonest if counts[at]}}
+        shown = [at for at in commonest.tolist() if counts[at] and column.labels[at] not in column.private]
+        return about | {"labels": {column.labels[at]: int(counts[at]) for at in shown}}
     return about | ({"min": column.levels[0], "max": column.levels[-1]} if column.distinct else {})
 
 

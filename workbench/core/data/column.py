@@ -28,7 +28,6 @@ from workbench.core.kernels import kernel
 Codes = NDArray[np.signedinteger[Any]]
 GAP = -1
 
-_SHORT = 1000  # rows
 _FEW_CODES = 12  # text that is all numbers, with no more values than this, was made text on purpose
 _STRAY_SHARE = 0.05  # text among numbers beyond this share makes the column one of labels
 _CODE = re.compile(r"[A-Za-z]\d[\d.]+")
@@ -117,11 +116,8 @@ def distinct_cells(series: pd.Series) -> tuple[Codes, NDArray[Any]]:
     values = series.array
     if isinstance(values, pd.Categorical):
         return values.codes.copy(), values.categories.to_numpy()
-    if len(series) < _SHORT and series.dtype == np.float64:  # hashing has more to set up than sorting
-        numbers = series.to_numpy()
-        known = ~np.isnan(numbers)
-        cells = np.unique(numbers[known])
-        return np.where(known, cells.searchsorted(numbers), GAP), cells
+    if series.dtype == np.float64:  # as a bare array, which spares a short column half its time
+        return pd.factorize(series.to_numpy())
     if series.dtype == object:
         values = series.infer_objects().array
     try:
@@ -141,11 +137,9 @@ def read_column(series: pd.Series, settings: ColumnSettings) -> Column:
         settings.kind == "auto" and not declared and _numeric(codes, cells, measure)
     ):
         numbers, stray = read_numbers(cells, settings.gap_codes, measure)
-        levels, places = numbers, np.arange(len(numbers))
-        if not (len(numbers) > 1 and (numbers[1:] > numbers[:-1]).all()):
-            levels, places = np.unique(numbers, return_inverse=True)
-            levels = levels[~np.isnan(levels)]
-            places[np.isnan(numbers)] = GAP
+        levels, places = np.unique(numbers, return_inverse=True)
+        levels = levels[~np.isnan(levels)]
+        places[np.isnan(numbers)] = GAP
         codes = _renumber(codes, places, len(levels))
         if settings.kind == "auto" and settings.cut_method == "mdl" and np.array_equal(levels, (0, 1)):
             return Column(name, settings, codes, labels=("0", "1"))  # a yes-or-no flag

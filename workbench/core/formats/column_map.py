@@ -30,7 +30,7 @@ def with_mapping(schema: Schema, names: Sequence[str], given: Mapping[str, Any])
         value = given.get(option) or ()
         for entry in [value] if isinstance(value, str | PathLike | Mapping) else value:
             if option == "columns" and str(entry).lower().endswith(STUDY.suffix):
-                schema = with_kept_mapping(schema, names, load_study(entry).schema)
+                schema = with_kept_mapping(schema, names, load_study(str(entry)).schema)
                 continue
             for name, each in _by_column(option, entry, names):
                 schema = schema.edit(name, **_changes(option, each, schema.column(name)))

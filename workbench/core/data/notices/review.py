@@ -63,12 +63,12 @@ def review(
             notices.append(
                 Notice("outcome", error.message, schema.target, serious=True, alternatives=error.remedies)
             )
-    if cohort is not None:
+    if cohort is None:
+        cohort = without_outcome(frame, schema, progress.part(0, 0.75))
+    elif cohort.outcome.name != STAND_IN:
         notices += gap_word_notices(frame[cohort.outcome.name], schema.column(cohort.outcome.name))
         notices += _uncut_notices(cohort, progress.part(0.5, 0.75))
         notices += _positive_notices(cohort) + _rare_outcome_notices(cohort, schema)
-    else:
-        cohort = _without_outcome(frame, schema, progress.part(0, 0.75))
     if cohort is not None:
         # What reading says of an identifier could quote it.
         personal = {name for name, kind in cohort.set_aside.items() if kind in ("identifier", "many_labels")}
@@ -95,7 +95,7 @@ def _still_holds(notice: Notice, schema: Schema) -> bool:
     return not (notice.remedy and notice.remedy.changes) or notice.remedy.apply(schema) != schema
 
 
-def _without_outcome(frame: pd.DataFrame, schema: Schema, progress: Progress) -> Cohort | None:
+def without_outcome(frame: pd.DataFrame, schema: Schema, progress: Progress) -> Cohort | None:
     """The findings as learning would see them, prepared against a stand-in for the outcome."""
     frame = pd.concat(
         [frame, pd.Series(np.random.default_rng(0).permutation(len(frame)) % 2, frame.index, name=STAND_IN)],
