@@ -44,7 +44,13 @@ def entrant(name: str) -> Candidate:
 @cache
 def cohort_of(path: Path) -> Cohort:
     source = open_table(path)
-    return prepare(source.frame, structs.replace(source.schema, target=source.frame.columns[-1]), source.hash)
+    # The papers take every cell as it stands, and every row as a patient.
+    schema = structs.replace(
+        source.schema, target=source.frame.columns[-1], min_patients=1, independent_rows=True
+    )
+    for name in source.frame.columns:
+        schema = schema.edit(name, as_written=True)
+    return prepare(source.frame, schema, source.hash)
 
 
 class Results:

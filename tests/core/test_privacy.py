@@ -107,3 +107,12 @@ def test_a_many_valued_column_that_tells_keeps_its_common_labels():
     (finding,) = Study.open(frame, target="ill").learn("naive_bayes").core.findings
     counts = frame["code"].value_counts()
     assert {*finding.labels[:-1], *finding.aliases} == set(counts.index[counts >= 5])
+
+
+def test_a_range_is_not_one_patients_record():
+    rng = np.random.default_rng(0)
+    weight = np.append(rng.uniform(50, 100, 199), 190)
+    frame = pd.DataFrame({"weight": weight, "ill": weight > 80})
+    study = Study.open(frame, target="ill")
+    assert study.table["weight"].max() == 190
+    assert study.learn("naive_bayes").core.findings[0].span == (50, 100)

@@ -116,6 +116,7 @@ class DiagnosticModel:
             self.core, frame, prevalence, same_unit=same_unit, schema=_schema(frame, mapping)
         )
         warn(notice for notice in score_notices(scores) if notice.kind in ("absent", "suggested_map"))
+        warn(self.card.warnings)
         return scores.columns().set_axis(frame.index)
 
     def match_columns(self, X: pd.DataFrame, **mapping: Any) -> list[Pairing]:
@@ -143,7 +144,7 @@ class DiagnosticModel:
         result = WordedDiagnosis.of(
             diagnose(self.core, given, outcome=outcome, prevalence=prevalence, costs=costs)
         )
-        warn(caution for caution in result.cautions if caution.kind in ("approximate", "out_of_range"))
+        warn(each for each in result.cautions if each.serious or each.kind in ("approximate", "out_of_range"))
         return result
 
     def differential(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from workbench.core.data.cells import GAP_WORDS, cell_text, parse_number
 from workbench.core.data.column import Column, distinct_cells, read_labels, read_numbers, recode
-from workbench.core.data.cuts import rounded_span
+from workbench.core.data.cuts import rounded_span, usual_range
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.formulas.cases import worked_out
 from workbench.core.data.mapping import Cases, as_cases
@@ -58,7 +58,7 @@ def _fit_states(column: Column, cuts: tuple[float, ...]) -> Variable:
     if column.levels is not None:
         seen = column.levels[counts > 0]
         states = np.searchsorted(cuts, column.levels, side="right")
-        span = rounded_span(float(seen[0]), float(seen[-1])) if len(seen) > (not cuts) else None
+        span = rounded_span(*usual_range(seen, counts[counts > 0])) if len(seen) > (not cuts) else None
         whole = not (seen % 1).any()
         shape = {"labels": interval_labels(cuts, whole), "cuts": cuts, "span": span, "whole": whole}
         shape["quartiles"] = span and rounded_quartiles(seen, counts[counts > 0])

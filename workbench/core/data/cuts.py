@@ -10,6 +10,7 @@ from workbench.core.data.weights import Floats
 from workbench.core.kernels import kernel
 
 MAX_CUTS = 49
+_FEW = 5  # patients
 
 
 def cut_points(column: Column, y: NDArray[np.uint8], n_classes: int) -> tuple[float, ...]:
@@ -66,6 +67,17 @@ def round_between(low: float, high: float) -> float:
         if abs(cut - middle) <= gap / 4 and cut > low:
             return cut + 0.0
     return high
+
+
+def usual_range(levels: NDArray[np.float64], counts: NDArray[np.int64]) -> tuple[float, float]:
+    """The lowest and highest of ascending values, but for a few so far out that they mark a patient."""
+    below = np.cumsum(counts)
+    if below[-1] >= 10 * _FEW:
+        low, median, high = levels[np.searchsorted(below, [_FEW, below[-1] / 2, below[-1] - _FEW + 1])]
+        # In a long tail, a far value is nothing remarkable.
+        if low < high and high - median <= 2 * (median - low):
+            levels = levels[np.abs(levels - np.clip(levels, low, high)) <= high - low]
+    return float(levels[0]), float(levels[-1])
 
 
 def rounded_span(low: float, high: float) -> tuple[float, float]:

@@ -10,7 +10,9 @@ from workbench.core.data.cells import cell_text
 from workbench.core.data.formulas.cases import worked_out
 from workbench.core.data.formulas.names import inputs_of
 from workbench.core.data.variable import Variable
+from workbench.core.errors import WorkbenchError
 from workbench.core.model.model import Model
+from workbench.core.phrases import listed
 
 if TYPE_CHECKING:
     from workbench.core.diagnosis.findings import Entry
@@ -32,8 +34,14 @@ def derived_entries(
             continue
         if variable.usable and not variable.is_number and variable.state_of(cell_text(value)) is None:
             value = variable.pool
-        if entry := read(variable, value):
-            known = {**entries, **found}
+        known = {**entries, **found}
+        try:
+            entry = read(variable, value)
+        except WorkbenchError as error:
+            names = listed([known[each].phrase for each in inputs[name] if each in known])
+            problem = f"{variable.display_name} cannot be believed, as it is worked out from {names}."
+            raise WorkbenchError(f"{problem} Check the values and their units.") from error
+        if entry:
             origin = ", ".join(
                 f"{known[each].variable.display_name} {known[each].value}"
                 for each in inputs[name]

@@ -51,13 +51,15 @@ class Entry:
 
     @property
     def shown(self) -> str:
+        if self.origin:
+            return f"{self.value} {self.variable.unit}".strip() + f" (from {self.origin})"
         if self.given:
             return f"{self.value} {self.variable.measure.own_unit} ({self.given})"
         return f"{self.value} {self.variable.unit}".strip() if self.variable.is_number else self.value
 
     @property
     def phrase(self) -> str:
-        return f"{self.variable.display_name} = {self.shown}" + f" (from {self.origin})" * bool(self.origin)
+        return f"{self.variable.display_name} = {self.shown}"
 
 
 def read_findings(model: Model, findings: Mapping[str, object]) -> dict[int, Entry]:

@@ -50,7 +50,12 @@ class FieldList(QAbstractScrollArea):
 
     def refresh(self) -> None:
         session = self.session
-        named = {*session.patient.values, *(session.patient.pinned or ()), *self._definitions}
+        named = {
+            *session.patient.values,
+            *(session.patient.pinned or ()),
+            *self._definitions,
+            *session.derived,
+        }
         self._notes = {name: note for name in named if (note := self._note(name))[0]}
         small = QFont(self.font())
         small.setPointSizeF(9)
@@ -146,11 +151,18 @@ class FieldList(QAbstractScrollArea):
         else:
             doubtful = entry.out_of_range and name != session.typing
             field.show_value(text, entry.value, "warning" if doubtful else "set")
+        if field.variable.formula and isinstance(field.editor, PatientEdit):
+            derived = session.derived.get(name)
+            field.editor.setPlaceholderText(derived.value if derived else "worked out")
         field.show_note(*self._notes.get(name, ("", "hint")))
 
     def _note(self, name: str) -> tuple[str, str]:
         session = self.session
         patient, entry = session.patient, session.entries.get(name)
+        if derived := session.derived.get(name):
+            if derived.out_of_range:
+                return f"Worked out as {derived.value}, which is {range_warning(derived)}.", "warning"
+            return f"Worked out as {derived.shown}", "hint"
         if entry and entry.likelihoods and not entry.variable.is_number:
             return f"Uncertain: {entry.value}", "hint"
         if name != session.typing:

@@ -10,11 +10,12 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoStack
 
 from workbench.core.data.cells import spelling_key
+from workbench.core.data.formulas.names import ancestors
 from workbench.core.data.variable import Variable
 from workbench.core.diagnosis.baseline import Baseline, baseline_of
 from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.diagnosis.differential import Differential, has_differential
-from workbench.core.diagnosis.findings import Entry, read_value, split_findings
+from workbench.core.diagnosis.findings import Entry, read_value, split_findings, worked_out
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.errors import WorkbenchError
 from workbench.core.formats.cases_file import SavedCase
@@ -63,7 +64,10 @@ def _prepare(model: Model, progress: Progress) -> tuple[Baseline, BayesianNetwor
     if has_differential(model) and is_one_network(model):
         network = BayesianNetwork.of(model)
         return baseline, network, finding_order(network, progress)
-    return baseline, None, [model.findings[column].name for column in baseline.used]
+    made_from = ancestors({each.name: each.formula for each in model.findings if each.formula}, model.index)
+    used = (model.findings[column].name for column in baseline.used)
+    # A derived finding follows the findings that it is worked out from.
+    return baseline, None, list(dict.fromkeys(n for name in used for n in (*made_from.get(name, ()), name)))
 
 
 class Session(QObject):
@@ -90,6 +94,7 @@ class Session(QObject):
         self.rival: str | None = None  # the diagnosis that next tests are to tell from the explained one
         self.patient = Patient()
         self.entries: dict[str, Entry] = {}
+        self.derived: dict[str, Entry] = {}  # worked out from `entries`
         self.typos: dict[str, str] = {}  # finding -> what is wrong with its value
         self.typing: str | None = None  # the finding that is being typed
         self.prevalence: dict[str, float] = {}
@@ -269,6 +274,9 @@ class Session(QObject):
                     self.entries[name] = entry
             except WorkbenchError as error:
                 self.typos[name] = error.message
+        self.derived = {}
+        with suppress(WorkbenchError):  # the answer's place says what is wrong
+            self.derived = worked_out(self.model, self.entries) if self.model and self.entries else {}
 
     def _known(self, values: Mapping[str, str]) -> dict[str, str]:
         return {name: text for name, text in values.items() if name in self.inputs}
