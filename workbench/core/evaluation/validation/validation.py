@@ -134,7 +134,9 @@ class Validation:
         for each in predictions.values():  # a fold may be left empty
             each.folds[:] = [np.unique(folds, return_inverse=True)[1] for folds in each.folds]
         first = predictions[self.subject.key]
-        counts = np.bincount(first.y, first.weights and first.weights.counts, first.n_classes).astype(int)
+        counts = np.bincount(
+            first.y, first.weights.counts if first.weights else None, first.n_classes
+        ).astype(int)
         outcome = replace(self.sample.outcome, counts=tuple(counts.tolist()))
         numbers = None if self.sample.patient_numbers is None else self.sample.patient_numbers[rows]
         sample = replace(self.sample, rows=self.sample.rows[rows], outcome=outcome, patient_numbers=numbers)
