@@ -232,7 +232,7 @@ class Session(QObject):
     def end_gesture(self) -> None:
         self._gesture += 1
         if self._pair:
-            self._pair, self.typing = None, self._pair.finding  # so that the fields are shown again
+            self.typing, self._pair = self._pair.finding, None  # so that the fields are shown again
         self._naming = False
         self._stop_typing()
 
