@@ -14,6 +14,7 @@ def test_targets_are_ranked_and_only_observable_nodes_are_offered(chest):
     for name in ("flu", "pneumonia"):
         assert list(answer.probabilities[name].values()) == pytest.approx(margin(chest.network, joint, name))
     assert [disease.name for disease in answer.ranked] == ["flu=present", "pneumonia=present"]
+    assert {each.finding for each in chest.diagnose(FEVER).next_tests} == {"cough", "xray"}
     (test,) = answer.next_tests
     tables = [margin(chest.network, joint, name, "xray") for name in ("flu", "pneumonia")]
     assert (test.finding, test.information) == ("xray", pytest.approx(sum(map(mutual_information, tables))))

@@ -14,6 +14,7 @@ from workbench.core.diagnosis.findings import by_column
 from workbench.core.diagnosis.preposterior import Preposterior
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.model import Model
+from workbench.core.model.roles import role_of
 
 DEFAULT_COST = 1.0
 
@@ -73,7 +74,7 @@ def rank_tests(
             partial(_results, model.classes, preposterior, baseline, column),
         )
         for column in np.flatnonzero((case == UNKNOWN) & can_be_done).tolist()
-        if (finding := model.findings[column]).usable and not finding.auxiliary
+        if (finding := model.findings[column]).usable and role_of(finding) == "observable"
     ]
     return sorted(tests, key=lambda test: (-test.value, -test.information))
 

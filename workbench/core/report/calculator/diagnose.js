@@ -137,7 +137,7 @@ function diagnose(findings = {}, { outcome = null, prevalence = null } = {}) {
   const chosen = outcome === null ? (fault ?? leading) : classOf(outcome);
   const influences = influencesOf(entries, joints, answer, chosen);
   const forLeading = chosen === leading ? influences : influencesOf(entries, joints, answer, leading);
-  const open = model.findings.filter((finding) => finding.usable && !byColumn[finding.column]);
+  const open = model.findings.filter((finding) => finding.usable && !finding.target && !byColumn[finding.column]);
   const tests = open.map((finding) => testOf(finding, joints, answer)).filter(Boolean);
   const diagnosis = {
     probabilities: byLabel(probabilities),

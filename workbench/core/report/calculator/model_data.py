@@ -31,7 +31,7 @@ Data = dict[str, Any]
 # What the page assumes of a finding unless it is told otherwise. A wide table has thousands that go unused.
 _USUAL: Data = {
     **dict.fromkeys(("size", "real"), 1),
-    **dict.fromkeys(("auxiliary", "usable"), False),
+    **dict.fromkeys(("auxiliary", "usable", "target"), False),
     **dict.fromkeys(("title", "unit", "ownUnit", "definition"), ""),
     **dict.fromkeys(("cuts", "span", "limits", "pool", "results")),
     **{key: [] for key in ("labels", "aliases", "counts", "conversions", "gapWords", "gapNumbers")},
@@ -99,6 +99,7 @@ def _finding(model: Model, column: int, baseline: Baseline) -> Data:
         "size": finding.size,
         "real": len(finding.labels) or finding.size,
         "auxiliary": finding.auxiliary,
+        "target": bool(finding.faults),
         "usable": finding.usable and not finding.auxiliary,
         "cuts": finding.cuts,
         "span": finding.span,

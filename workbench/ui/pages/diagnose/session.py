@@ -138,7 +138,9 @@ class Session(QObject):
         if model is not None:
             self.inputs = {each.name: each for each in model.findings if not each.auxiliary}
             if has_differential(model):
-                self.inputs[model.outcome.name] = model.outcome
+                # Its classes are sorted, but in the form "present" must stand where it does in other rows.
+                alike = (each.labels for each in model.findings if set(each.labels) == set(model.classes))
+                self.inputs[model.outcome.name] = replace(model.outcome, labels=next(alike, model.classes))
                 self.prevalence, self.prevalence_problem = {}, ""
         self._read()
         self._withdraw()
