@@ -23,6 +23,7 @@ from workbench.core.report.diagnosis.sentences import meant_for
 from workbench.core.report.diagnosis.templates import NOT_VALIDATED
 from workbench.core.report.document.as_pdf import text_style
 from workbench.core.report.document.fonts import BOLD, FONT, markup
+from workbench.core.report.document.fonts import width as text_width
 from workbench.core.report.score.points import POINTS_PER_NAT, SCALE, signed
 from workbench.core.report.wording import DISCLAIMER, percent
 
@@ -42,7 +43,10 @@ def chart_pdf(model: Model) -> bytes:
         )
     chart, width = points_chart(model), A4[0] - 2 * _MARGIN
     rounding = _rounding(chart)
-    for size, ems in product(_SIZES, (12, 9, 7)):
+    names = [side.finding.display_name for item in chart.items for side in item.sides]
+    unbroken = max([12.0, *(text_width(word, BOLD, 1) + 1 for name in names for word in name.split())])
+    # A long name is broken only if the type would else be small.
+    for size, ems in [*product(_SIZES[:6], [unbroken]), *product(_SIZES, (12, 9, 7))]:
         if not (story := _Sheet(chart, size, ems, width).story(rounding)):
             continue
         heights = [part.wrap(width, _HEIGHT)[1] + part.getSpaceBefore() for part in story]
@@ -100,7 +104,7 @@ def _rows(item: Item) -> list[tuple[str, list[int]]]:
 class _Sheet:
     """The chart's parts, in one size of type, with room for labels of at least so many ems."""
 
-    def __init__(self, chart: PointsChart, size: float, ems: int, width: float) -> None:
+    def __init__(self, chart: PointsChart, size: float, ems: float, width: float) -> None:
         self.chart, self.size, self.width = chart, size, width
         self.many = len(chart.outcomes) > 1
         longest = max(
