@@ -233,3 +233,10 @@ def test_the_score_is_the_default_unless_a_setting_asks_for_ccbn():
     with pytest.raises(WorkbenchError, match="setting of ccbn"):
         study.learn("score", delta=0.01)
     assert study.learn("ccbn").diagnose({}).intervals is None
+
+
+def test_a_few_real_findings_are_found_among_a_thousand():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(200, 1000)).round(1)).add_prefix("gene ")
+    learner = RiskScore().fit(X, rng.random(200) < expit(1.5 * X["gene 7"] - 1.5 * X["gene 700"]))
+    assert {"gene 7", "gene 700"} <= used(learner) and len(used(learner)) < 6

@@ -39,6 +39,8 @@ class Design:
         return len(self.y) <= _ENOUGH_ROWS
 
     def select(self, terms: Sequence[int] | Ints) -> "Design":
+        if np.array_equal(terms, np.arange(len(self.sizes))):
+            return self
         lower, share = self.lower.take(terms, axis=1), self.share.take(terms, axis=1)
         return Design(lower, share, self.sizes[terms], self.y, self.weights)
 

@@ -1,48 +1,57 @@
 """In a wide table, the findings that are worth fitting together."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
+from scipy.special import chdtrc
 
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import GAP, Column
+from workbench.core.learning.counting import Floats
 
 MOST_CANDIDATES = 80
-_BANDS = 5  # of a number
+_FALSE_SHARE = 0.5  # of the candidates; with more, what was picked by chance drowns the rest
+_FEWEST_CANDIDATES = 3
+_BANDS, _MOST_LABELS = 5, 60
+_CELLS = 2_000_000  # rows times columns, counted at once
 
 
 def candidates(cohort: Cohort, kept: Collection[str], most: int) -> list[str]:
-    """The names of at most `most` findings, in their order: those kept, then those that say most alone."""
-    if len(cohort.findings) <= most:
-        return [column.name for column in cohort.findings]
-    weights = cohort.effective
-    worth = [
-        np.inf if column.name in kept else _surprise(column, cohort, weights) for column in cohort.findings
-    ]
-    best = np.argsort(np.negative(worth), kind="stable")[: max(most, len(kept))]
-    return [cohort.findings[place].name for place in sorted(best)]
+    """The names of about `most` findings at most, in their order.
+
+    Where there are more, they are those kept and those that pass Benjamini and Hochberg's rule on their own.
+    """
+    columns = cohort.findings
+    if len(columns) <= most:
+        return [column.name for column in columns]
+    step = 1 + _CELLS // max(len(cohort), _MOST_LABELS * cohort.n_classes)
+    chances = np.concatenate(
+        [_p_values(columns[at : at + step], cohort) for at in range(0, len(columns), step)]
+    )
+    order = np.argsort(chances, kind="stable")
+    passing = np.flatnonzero(chances[order] <= _FALSE_SHARE * np.arange(1, len(order) + 1) / len(order))
+    best = set(order[: np.clip(1 + passing.max(initial=0), _FEWEST_CANDIDATES, most)].tolist())
+    return [column.name for place, column in enumerate(columns) if place in best or column.name in kept]
 
 
-def _surprise(column: Column, cohort: Cohort, weights: np.ndarray) -> float:
-    """How far the finding is from independence of the outcome, as a normal score: overall, or in trend."""
-    classes, codes = cohort.n_classes, column.codes.astype(np.intp)
-    bands = codes * _BANDS // max(column.distinct, _BANDS) if column.is_number else codes
-    cells = np.where(codes == GAP, 0, bands + 1) * classes + cohort.y
-    counts = np.bincount(cells, weights, (cells.max() // classes + 1) * classes).reshape(-1, classes)[1:]
-    counts = counts[counts.any(axis=1)]
-    if len(counts) < 2:
-        return -np.inf
-    by_band, by_class = counts.sum(axis=1), counts.sum(axis=0) + 1e-9
-    expected = by_band[:, None] * by_class / by_class.sum()
-    surprise = _normal_score(((counts - expected) ** 2 / expected).sum(), (len(counts) - 1) * (classes - 1))
-    if not column.is_number:
-        return surprise
-    ranks = np.cumsum(by_band) - by_band / 2 - by_band.sum() / 2
-    trend = ((ranks @ counts) ** 2 / by_class).sum() * by_band.sum() / (by_band @ ranks**2)
-    return max(surprise - 0.5, _normal_score(trend, classes - 1))
+def _p_values(columns: Sequence[Column], cohort: Cohort) -> Floats:
+    """For each finding's independence of the outcome, by chi-square. A number is tested for a trend too."""
+    codes = np.array([column.codes for column in columns], np.int64)
+    numbers = np.array([column.is_number for column in columns])
+    distinct = np.array([max(column.distinct, _BANDS) for column in columns])
+    bands = np.where(numbers[:, None], codes * _BANDS // distinct[:, None], np.minimum(codes, _MOST_LABELS))
+    shape = len(columns), max(int(bands.max()), 0) + 1, cohort.n_classes
+    cells = (np.arange(shape[0])[:, None] * shape[1] + bands) * shape[2] + cohort.y
+    weights = np.broadcast_to(cohort.effective, codes.shape)
+    counts = np.bincount(cells[codes != GAP], weights[codes != GAP], np.prod(shape)).reshape(shape)
 
-
-def _normal_score(chi_square: float, freedom: int) -> float:
-    """By Wilson and Hilferty's approximation."""
-    variance = 2 / (9 * freedom)
-    return ((chi_square / freedom) ** (1 / 3) - 1 + variance) / variance**0.5
+    by_band, by_class = counts.sum(axis=2), counts.sum(axis=1) + 1e-9
+    total, freedom = by_class.sum(axis=1), cohort.n_classes - 1
+    expected = by_band[..., None] * (by_class / total[:, None])[:, None] + 1e-9
+    chi_square = ((counts - expected) ** 2 / expected).sum(axis=(1, 2))
+    overall = chdtrc(np.maximum((by_band > 0).sum(axis=1) - 1, 1) * freedom, chi_square)
+    ranks = np.cumsum(by_band, axis=1) - by_band / 2 - total[:, None] / 2
+    trend = (np.einsum("fb,fbc->fc", ranks, counts) ** 2 / by_class).sum(axis=1)
+    trend *= total / ((by_band * ranks**2).sum(axis=1) + 1e-9)
+    # A trend is the likelier, so it gets most of the error that the two tests share.
+    return np.where(numbers, np.minimum(chdtrc(freedom, trend) / 0.8, overall / 0.2), overall)

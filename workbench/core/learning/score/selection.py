@@ -15,7 +15,7 @@ from workbench.core.model.score import Size
 
 USUAL_BLEND = np.array([0.75, 0.12])  # the weights of the fitted and of the naive points
 _PRECISIONS = np.array([8.0, 1.0])  # of their logs
-_HEAD_START = 6.0  # the log odds, before any held-out rows, that what a smaller score drops is real
+_HEAD_START = 8.0  # the log odds, before any held-out rows, that what a smaller score drops is real
 _TOLERANCE = 0.002  # the share of the loss that a smaller score may cost
 _SHOWN_TOLERANCE = 0.0075  # the same, with a standard error added
 _DOUBT = 3.5  # nats of held-out gain at which a score of one finding is half believed

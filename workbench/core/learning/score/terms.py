@@ -9,12 +9,11 @@ import numpy as np
 
 from workbench.core.data.coding import column_states, fit_variable
 from workbench.core.data.cohort import Cohort
-from workbench.core.data.column import GAP, Column, recode
+from workbench.core.data.column import GAP, Column
 from workbench.core.data.cuts import cut_points
 from workbench.core.data.variable import Variable
 from workbench.core.learning.counting import Floats, Ints
 from workbench.core.learning.score.design import Design
-from workbench.core.parallel import parallel_map
 
 _QUANTILES = np.array([0.005, 0.04, *np.linspace(0.1, 0.9, 8), 0.96, 0.995])
 _MOST_STEPS = 5
@@ -102,22 +101,20 @@ def make_term(column: Column, cohort: Cohort) -> Term | None:
 def code(terms: Sequence[Term], cohort: Cohort) -> Design:
     """The cohort's rows in these terms. They follow a constant term."""
     columns = {column.name: column for column in cohort.findings}
-    lower = np.zeros((1 + len(terms), len(cohort)), np.uint8)
+    lower = np.zeros((len(cohort), 1 + len(terms)), np.uint8)
     share = np.zeros(lower.shape, np.float32)
-
-    def fill(place: int) -> None:
-        term = terms[place - 1]
+    for place, term in enumerate(terms, 1):
         column, gap = columns[term.name], len(term.shares) - 1
         if term.knots is None or column.levels is None:
-            column_states(column, term.variable, gap, lower[place], gap - 1)  # the pooled labels come last
-            return
+            states = np.empty(len(cohort), np.uint8)
+            column_states(column, term.variable, gap, states, gap - 1)  # the pooled labels come last
+            lower[:, place] = states
+            continue
         below, above = between(term.knots, column.levels)
-        recode(column.codes, np.append(below, gap).astype(np.uint8), lower[place])
-        share[place] = np.append(above, 0).astype(np.float32)[column.codes]
+        lower[:, place] = np.append(below, gap).astype(np.uint8)[column.codes]
+        share[:, place] = np.append(above, 0).astype(np.float32)[column.codes]
 
-    parallel_map(fill, range(1, len(lower)), spread=len(cohort) > 50_000)
     sizes = np.array([1, *(len(term.shares) for term in terms)], np.int64)
-    lower, share = np.ascontiguousarray(lower.T), np.ascontiguousarray(share.T)
     return Design(lower, share, sizes, cohort.y, cohort.effective)
 
 
