@@ -206,3 +206,11 @@ def test_a_pattern_gives_many_columns_a_role_or_a_tier(frame):
     study = Study.open(frame, target="site", exclude="*EIGHT", learner="ccbn", tier=[["age"], ["*"]])
     assert list(study.table) == ["age", "hba1c", "site"]
     assert study.settings.tiers == (("age",), ("hba1c", "site"))
+
+
+def test_dates_that_can_be_read_two_ways_are_not_guessed_for_an_expression():
+    text, derive = "came,left\n01/02/2024,01/03/2024\n02/04/2024,03/04/2024\n", {"stay": "left - came"}
+    with pytest.raises(WorkbenchError, match="day_first=True"):
+        Study.paste(text, derive=derive)
+    assert Study.paste(text, derive=derive, day_first=True).source.frame["stay"].tolist() == [29, 1]
+    assert Study.paste(text, derive=derive, day_first=False).source.frame["stay"].tolist() == [1, 29]

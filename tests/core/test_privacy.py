@@ -16,7 +16,7 @@ from workbench.core.learning.settings import LEARNERS
 pytestmark = pytest.mark.filterwarnings("ignore::workbench.WorkbenchWarning")
 
 PATIENTS, VISITS = 60, 5
-MARKED = re.compile(r"zq\w+|7340\d{3}|(?<![\d.])(143\.37|31\.13|6803)(?!\d)", re.I)
+MARKED = re.compile(r"zq\w+|(?<![\d.])(7340\d{3}|143\.37|31\.13|6803)(?!\d)", re.I)
 
 
 @pytest.fixture(scope="module")

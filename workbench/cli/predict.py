@@ -9,6 +9,7 @@ from workbench.cli.clinic_flags import model_options, read_prevalence
 from workbench.cli.flags import FILE
 from workbench.cli.output import json_option, print_json, print_line, print_notices, progress_bar
 from workbench.cli.reading import open_study, reading_options
+from workbench.core.data.formulas.derive import check_date_inputs
 from workbench.core.diagnosis.batch import save_scores, score_table
 from workbench.core.files import check_output
 from workbench.core.formats.opening import open_model
@@ -53,6 +54,7 @@ def command(
     with progress_bar("Scoring") as progress:
         study = open_study(table, progress.part(0, 0.2, "Reading"), **flags)
         source, scoring = study.source, progress.part(0.2, 0.5, "Scoring")
+        check_date_inputs(source, study.schema, model.findings)
         scores = score_table(model, source.frame, local, scoring, vouched, study.schema, source.original)
         renamed = save_scores(source, scores, output, progress.part(0.5, 1, "Saving"))
     read = [notice for notice in source.notices if notice.kind not in ("split", "codes")]  # the model decides

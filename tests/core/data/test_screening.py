@@ -100,8 +100,8 @@ def follow_up(rng, ill):
 
 @pytest.mark.parametrize(
     "name",
-    ["futime", "time", "d.time", "OS_MONTHS", "days_to_death", "Follow-up (days)", "Überlebenszeit",
-     "durée de suivi", "tiempo_seguimiento", "随访时间", "Время наблюдения"],
+    ["futime", "time", "time_in_study", "d.time", "OS_MONTHS", "days_to_death", "Follow-up (days)",
+     "Überlebenszeit", "durée de suivi", "tiempo_seguimiento", "随访时间", "Время наблюдения"],
 )  # fmt: skip
 def test_a_follow_up_time_is_set_aside(name):
     study = study_of(follow_up, name)
@@ -169,6 +169,12 @@ def test_a_recurring_patient_is_the_group_whatever_the_column_is_called(name, id
     assert name not in study.table
     assert np.array_equal(pd.factorize(study.cohort.groups)[0], pd.factorize(patient)[0])
     assert study.apply(notice(study, "group").remedy).cohort.groups is None
+
+
+def test_a_fine_measurement_in_duplicated_rows_is_no_patient():
+    once = patients(platelets=lambda rng, _: rng.integers(100_000, 400_000, ROWS))
+    study = Study.open(pd.concat([once, once]), target="ill")
+    assert "platelets" in study.table and notice(study, "duplicates").doubt
 
 
 def test_excluding_the_patient_does_not_split_them():

@@ -24,6 +24,10 @@ _PART_OF_A_PERSON = re.compile(
     r"|prenom|nom|nombre|apellidos?|nome|cognome|sobrenome|(voor|achter)naam|imie|nazwisko|имя|фамилия|фио"
     r"|姓名|氏名|이름|post ?code|postal code|zip( ?code)?|plz|postleitzahl|code postal"
     r"|((home|street|contact|e ?mail) )?(e ?mail|(tele)?phone|address|initials)( (no|number))?)"
+    rf"( (d[eiou]l? |des |of )?{_PATIENT})?"
+    r"|.* (first|last|given|family|sur|fore) ?name|given|first|last|etunimi|sukunimi|fornamn|efternamn"
+    r"|fornavn|efternavn|etternavn|jmeno|prijmeni|soyad\w*|姓|名"
+    r"|(client|resident|child|mother|father|kin)( s)? name"
 )
 _NAMES_A_RECORD = re.compile(rf"(file |full )?name|filename|(case|encounter|sample) ?{_NUMBER}")
 _NAMES_A_SITE = re.compile(

@@ -7,17 +7,18 @@ from workbench.core.data.column import Column
 from workbench.core.data.variable import Variable
 from workbench.core.phrases import plain_words
 
-# "time" may be a follow-up time. A "stay" has ended before a readmission, but not before a death.
+# "time" may well be a follow-up time, and a "duration" if its values look it.
+# A "stay" has ended before a readmission, but not before a death.
 # A "forecast", such as a chance of survival, may have been fitted to these very patients.
-Sound = Literal["follow_up", "time", "event", "stay", "forecast"]
+Sound = Literal["follow_up", "time", "duration", "event", "stay", "forecast"]
 
 
 def _pattern(text: str) -> re.Pattern[str]:
     return re.compile(text, re.VERBOSE)
 
 
-_UNIT = r"""(time|times|days?|weeks?|months?|mos?|years?|yrs?|zeit|dauer|tage?n?|monate?n?|jahre?n?|temps
-    |duree|delai|jours?|mois|annees|tiempo|tempo|dias|meses|giorni|mesi|tijd|dagen|maanden|tid|dagar|dage|czas|dni
+_UNIT = r"""(time|times|duration|days?|weeks?|months?|mos?|years?|yrs?|zeit|dauer|tage?n?|monate?n?|jahre?n?
+    |temps|duree|delai|jours?|mois|annees|tiempo|tempo|dias|meses|giorni|mesi|tijd|dagen|maanden|tid|dagar|dage|czas|dni
     |время|дни|днеи|месяцы|месяцев|时间|天数|期間|日数|기간)"""
 _DEATH = r"""(\b(deaths?|died|deceased|expired?|mort|mortality|mortalite|vital\ status|tod|verstorben|deces
     |decede|muerte|fallec\w+|exitus|obito|morte|decesso|overleden|zgon\w*|смерт\w*|умер\w*)\b
@@ -34,7 +35,7 @@ _TIMED = _pattern(
     |^(os|pfs|dfs|rfs|tte|len\ ?fol|person\ {_UNIT}|{_UNIT}\ (at\ risk|observed|alive))$
     |^(?=.*\b{_UNIT}\b)(?=.*{_ENDED})"""
 )
-_BARE_TIME = _pattern(rf"(t|{_UNIT})(\ (in\ )?({_UNIT}|d|m|y))?|{_UNIT}\ {_UNTIL}.*")
+_BARE_TIME = _pattern(rf"(?!duration|dauer|duree)(t|{_UNIT})(\ (in\ )?({_UNIT}|d|m|y))?|{_UNIT}\ {_UNTIL}.*")
 _HAS_UNIT, _FOLLOWS, _SURVIVES = _pattern(rf"{_UNIT}\b"), _pattern(_FOLLOWED), _pattern(_SURVIVED)
 _DIES = _pattern(_DEATH)
 _EVENT = _pattern(
@@ -53,6 +54,7 @@ _BEFOREHAND = _pattern(
     |previous\w*|prev|prior|past|before|since|baseline|predict\w*|pred|expected|estimate\w*|prob\w*|score|index
     |planned|vater|mutter|pere|mere|padre|madre|antecedent\w*)\b|(?<!at\ )\brisk\b"""
 )
+_NO_SPAN = _pattern(r"\b(age|per|pack|onset|symptom\w*)\b")
 _READMISSION = _pattern(r"re\ ?admi|rehosp|wiederauf|reingres|再入院")
 
 
@@ -65,7 +67,7 @@ def sounds_later(column: Column) -> Sound | None:
             followed = _FOLLOWS.search(text) or (_SURVIVES.search(text) and column.levels[-1] > 1)
             if _TIMED.search(text) or (followed and (" " not in text or _is_duration(text))):
                 return "follow_up"
-            if _BARE_TIME.fullmatch(text):
+            if _BARE_TIME.fullmatch(text) and column.levels[0] < column.levels[-1] / 5:
                 return "time"
         if _EVENT.search(text):
             return "event"
@@ -73,6 +75,8 @@ def sounds_later(column: Column) -> Sound | None:
             return "stay"
         if _SURVIVES.search(text):
             return "forecast" if column.distinct > 5 else "event"
+        if column.is_number and _HAS_UNIT.search(text) and not _NO_SPAN.search(text):
+            return "duration"
     labels = map(plain_words, column.labels if column.distinct <= 12 else ())
     return "event" if any(_DIES.search(label) or _FOLLOWS.search(label) for label in labels) else None
 

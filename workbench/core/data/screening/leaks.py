@@ -60,7 +60,9 @@ def _afterwards(association: _Association, cohort: "Cohort") -> Notice | None:
     """A notice if both the column's name and its values, or its gaps alone, show that it comes later."""
     column, outcome = association.column, cohort.outcome
     sound, linked = sounds_later(column), beyond_chance(association.counts)
-    if sound == "follow_up" or (sound == "time" and (is_death(outcome) or _ends_early(column, cohort))):
+    timed = sound == "time" and (is_death(outcome) or _ends_early(column, cohort))
+    hinted = linked and (sound == "duration" or is_death(outcome))
+    if sound == "follow_up" or timed or (hinted and _shaped_like_follow_up(column, cohort)):
         why = "looks like the follow-up time, which is not known when a patient is first seen"
         return _later_notice("follow_up", column, why, cohort)
     telling = association.explained >= NOTABLE or _rules_out(association, cohort)
@@ -91,7 +93,9 @@ def _questions(found: list[_Association], cohort: "Cohort") -> list[Notice]:
         if column.name in explained:
             continue
         sound = sounds_later(column)
-        later = sound not in (None, "forecast") and not (sound == "stay" and is_readmission(cohort.outcome))
+        later = sound not in (None, "forecast", "duration") and not (
+            sound == "stay" and is_readmission(cohort.outcome)
+        )
         if share >= GIVES_AWAY:
             copies = _recodings(column, cohort, explained) if len(notices) < 10 else []
             explained.update([column.name, *copies])
@@ -100,7 +104,7 @@ def _questions(found: list[_Association], cohort: "Cohort") -> list[Notice]:
             if copies:
                 message += f" The same goes for {named(copies, 12)}, which can be worked out from it."
             notices.append(_question("leak", message, [column.name, *copies], cohort))
-        elif (later and beyond_chance(association.counts)) or _shaped_like_follow_up(column, cohort):
+        elif (later or _shaped_like_follow_up(column, cohort)) and beyond_chance(association.counts):
             suspect.append(column.name)
         elif (sound == "forecast" and share >= NOTABLE) or (
             (share >= STRONG or _rules_out(association, cohort)) and len(cohort.findings) < len(cohort)
@@ -216,11 +220,13 @@ def _ends_early(column: Column, cohort: "Cohort") -> bool:
 
 
 def _shaped_like_follow_up(column: Column, cohort: "Cohort") -> bool:
-    """Whether whole numbers crowd towards 0 for the events, and run evenly up to an end for the others."""
+    """Whether numbers crowd towards 0 for the events, and run evenly up to an end for the others."""
     levels = column.levels
-    if levels is None or column.distinct < 30 or levels[0] < 0 or cohort.n_classes > 2 or (levels % 1).any():
+    if levels is None or column.distinct < 30 or levels[0] < 0 or cohort.n_classes > 2:
         return False
-    events, others = sorted(_by_outcome(column, cohort), key=lambda each: each.mean() if len(each) else 0)
+    if levels[-1] <= 100 and sounds_later(column) != "duration":  # a score or a share has an end too
+        return False
+    events, others = _by_outcome(column, cohort)
     if min(len(events), len(others)) < 20:
         return False
     end, middle = others.max(), np.median(others)

@@ -13,7 +13,8 @@ from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.schema import ColumnSettings
 from workbench.core.phrases import counted, listed, plain_words
 
-Floats, Counts = NDArray[np.float64], NDArray[np.int64]
+Floats = NDArray[np.float64]
+Counts = NDArray[np.int64]
 
 _HIGH_CODES = {9.0, *(float(digit * n) for n in range(2, 9) for digit in "987")}
 _HIGH_CODES |= {98, 97, 998, 997, 9998, 9997, 99.9, 999.9, 99.99, 999.99, 9999.9}

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.core.data.column import GAP, Codes, Column
+from workbench.core.data.duplicates import repeated_rows
 from workbench.core.data.identifiers import names_a_patient, names_a_site, names_part_of_a_person
 
 _MOST_COLUMNS = 100  # that are tried, and that each is compared with
@@ -60,9 +61,13 @@ def _is_patient(column: Column, others: Sequence[Column], y: NDArray[np.uint8]) 
         numbered = levels[0] % 100 <= 1 and np.ptp(levels) < 1.5 * values
         if numbered and in_runs and even and values >= 20 and column is others[0]:
             return True
-        if not (numbered or in_runs or levels[0] >= 1000):
-            return False
     fixed, outcome = _fixed_by(column, others, y)
+    if levels is not None:
+        if fixed + outcome < (1 if numbered or in_runs or levels[0] >= 1000 else 3):
+            return False
+        # Among duplicated rows, any fine measurement fixes all the rest.
+        if repeated_rows((each.codes for each in others), len(y)).sum() > 0.9 * _repeats(column):
+            return False
     if not even:  # as diagnoses and drugs are, which fix a class or a price too
         return fixed + outcome >= 3 and counts.max() <= rows / 8
     many = values >= 20 and rows / values <= 20

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,8 @@ from workbench.core.data.positive import NO, YES
 from workbench.core.data.schema import ColumnSettings
 from workbench.core.data.variable import POOLED
 from workbench.core.phrases import plain_words
+
+Patients = NDArray[np.integer[Any]]  # each row's patient
 
 MANY_LABELS = 12
 _BEYOND_CHANCE = 3.1  # standard deviations: one column of noise in a thousand passes
@@ -29,7 +32,7 @@ def is_stock(label: str) -> bool:
     return len(label) < 15 and bool(_GRADE_OR_BAND.fullmatch(label) or plain_words(label) in _STOCK_WORDS)
 
 
-def patients_by_label(column: Column, patients: NDArray[np.int64] | None) -> NDArray[np.int64]:
+def patients_by_label(column: Column, patients: Patients | None) -> NDArray[np.int64]:
     """How many patients have each label. With no `patients`, each row is one."""
     if patients is None:
         return column.counts()[:-1]
@@ -38,7 +41,7 @@ def patients_by_label(column: Column, patients: NDArray[np.int64] | None) -> NDA
     return np.bincount(pairs % max(column.distinct, 1), minlength=column.distinct)
 
 
-def with_private_labels(column: Column, patients: NDArray[np.int64] | None, fewest: int) -> Column:
+def with_private_labels(column: Column, patients: Patients | None, fewest: int) -> Column:
     """The column, marked with the labels that fewer than `fewest` patients have."""
     if column.is_number:
         return column
@@ -84,7 +87,7 @@ def is_many_valued(column: Column) -> bool:
     return sum(not is_stock(column.labels[at]) for at in np.flatnonzero(column.counts()[:-1])) > MANY_LABELS
 
 
-def earns_its_place(column: Column, y: NDArray[np.uint8], patients: NDArray[np.int64] | None) -> bool:
+def earns_its_place(column: Column, y: NDArray[np.uint8], patients: Patients | None) -> bool:
     """Whether the labels that may be stored go with the outcome, by a χ² test on one row of each patient."""
     rows = np.flatnonzero(column.codes != GAP)
     if patients is not None:

@@ -13,6 +13,7 @@ from workbench.core.data.cells import cell_text
 from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import counted
+from workbench.core.progress import Progress
 from workbench.core.report.wording import percent
 from workbench.ui.documents.other_table import OtherTable
 from workbench.ui.pages.diagnose.session import Session
@@ -108,16 +109,22 @@ class Scoring(QWidget):
         if model is None or session.prevalence_problem:
             self._fail(session.prevalence_problem)
             return
+        from workbench.core.data.formulas.derive import check_date_inputs
         from workbench.core.diagnosis.batch import score_table
 
         same_unit = [name for name in self._same_unit if name in model.index]
-        mapping = self._schema, source.original
+        schema = self._schema
+
+        def work(progress: Progress) -> Scores:
+            check_date_inputs(source, schema or source.schema, model.findings)
+            return score_table(
+                model, source.frame, prevalence or None, progress, same_unit, schema, source.original
+            )
+
         self.jobs.start(
             self,
             "Scoring",
-            lambda progress: score_table(
-                model, source.frame, prevalence or None, progress, same_unit, *mapping
-            ),
+            work,
             self._show,
             failed=self._fail,
             refused=self._ask,
