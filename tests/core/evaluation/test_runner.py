@@ -198,3 +198,12 @@ def test_intervals_widen_as_far_as_the_folds_models_disagree():
         ours, plain = (measure(each).overall["auc"] for each in (found, replace(found, probe=None)))
         widened.append((ours.high - ours.low) / (plain.high - plain.low))
     assert widened == pytest.approx([2**0.5, 1], abs=0.03)
+
+
+def test_a_few_patients_with_one_outcome_each_do_not_put_noise_below_chance():
+    person = np.arange(80) % 8
+    frame = pd.DataFrame(
+        {"person": person, "sign": np.arange(80) // 8 % 2, "ill": np.where(person < 4, "yes", "no")}
+    )
+    found = validate(frame, ("naive_bayes",), Plan(), ILL.edit("person", role="group"), CCBNSettings())
+    assert found.plan.folds == 8 and found.performance["naive_bayes"].overall["auc"].value == 0.5

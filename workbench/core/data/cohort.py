@@ -195,7 +195,7 @@ def prepare(frame: pd.DataFrame, schema: Schema, table_hash: str = "", progress:
         cohort = cohort.take(~repeats)
     elif not schema.independent_rows and cohort.patient_numbers is None:
         notices += duplicate_notices(cohort, frame)
-    defined = schema.target, *(each.name for each in (*cohort.findings, *cohort.inputs))
+    defined = schema.target, *cohort.by_name, *(each.name for each in cohort.inputs)
     return replace(
         cohort,
         notices=(*cohort.notices, *notices),

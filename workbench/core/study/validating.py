@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -37,7 +37,7 @@ from workbench.core.study.results import Evaluation, SweepResult
 if TYPE_CHECKING:
     from workbench.core.study.study import Study
 
-    Other = Study | PathLike | pd.DataFrame
+    Other: TypeAlias = Study | PathLike | pd.DataFrame
 
 
 def evaluate(
@@ -128,7 +128,7 @@ def _test(
 def _new_patients(study: "Study", held: Validation) -> Validation:
     """The held-out rows without those of patients who were learned from, as earlier visits may have been."""
     cohort = study.cohort
-    if cohort.patient_numbers is None or cohort.group_name is None:
+    if cohort.patient_numbers is None or cohort.groups is None:
         return held
     if len(np.unique(cohort.patient_numbers)) != len(np.unique(cohort.groups)):  # the groups are sites
         return held

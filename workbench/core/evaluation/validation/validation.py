@@ -18,6 +18,7 @@ from workbench.core.diagnosis.decision import choose_classes
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.fitting.candidates import Candidate
 from workbench.core.evaluation.fitting.runner import Plan, run_folds
+from workbench.core.evaluation.metrics.calibration_slope import FLAT, log_odds
 from workbench.core.evaluation.metrics.estimates import Performance, measure
 from workbench.core.evaluation.metrics.predictions import Floats, Integers, Predictions
 from workbench.core.evaluation.metrics.scoring import FOLD_METRICS, fold_scores, fold_sizes, folds_hold_pairs
@@ -242,6 +243,7 @@ def cross_validate(
         positive_known=cohort.positive_known,
         patient_numbers=cohort.patient_numbers,
     )
+    predictions = {key: _against_own_prevalence(each) for key, each in predictions.items()}
     first = predictions[candidates[0].key]
     found = (
         *notices,
@@ -251,6 +253,20 @@ def cross_validate(
     )
     validation = Validation(sample, tuple(candidates), predictions, plan, cohort, None, found, optimistic)
     return validation.measured(threshold, progress.part(0.95, 1, "Working out intervals"))
+
+
+def _against_own_prevalence(predictions: Predictions) -> Predictions:
+    """Where the AUC must rank rows across folds, rank each by how far it is from its model's prevalence.
+
+    Holding a case out lowers the prevalence that its model starts from, and so noise would score near 0.
+    """
+    is_case, folds, mass = predictions.y == 1, predictions.folds[0], predictions.mass
+    if predictions.n_classes > 2 or predictions.repeats > 1 or folds_hold_pairs(is_case, folds):
+        return predictions
+    cases, everyone = np.bincount(folds, mass * is_case), np.bincount(folds, mass)
+    trained = (cases.sum() - cases) / (everyone.sum() - everyone)
+    moved = log_odds(predictions.probabilities[0, :, 1]) - log_odds(trained)[folds]
+    return replace(predictions, score=np.where(np.abs(moved) < FLAT, 0, moved))
 
 
 def plan_notices(cohort: Cohort, asked: Plan) -> list[Notice]:
@@ -297,10 +313,10 @@ def _fold_notices(cohort: Cohort, predictions: Predictions, plan: Plan) -> list[
         notices.append(Notice("lone_label", message))
     if not all(folds_hold_pairs(cohort.y == place, folds) for place in range(outcome.size)):
         message = (
-            "Most folds hold a single outcome, so the AUC compares rows across folds, "
-            "which understates it for a weak model. Use fewer folds."
+            "Most folds hold a single outcome, so the AUC compares rows across folds. "
+            "With fewer folds it is surer."
         )
-        notices.append(Notice("pooled_auc", message, serious=True))
+        notices.append(Notice("pooled_auc", message, serious=predictions.score is None))
     if cohort.groups is not None and not plan.grouped:
         message = (
             f"Rows with the same '{cohort.group_name}' fall in different folds, which flatters the figures."

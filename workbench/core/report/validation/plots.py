@@ -114,7 +114,7 @@ def _roc(axes: Axes, shown: Shown, colors: Colors) -> None:
         axes.plot(*curves.roc, **looks)
     # Sites that differ shift each other's predictions, and a threshold then does worse than the ranking.
     path, auc = shown.curves.path(), shown.estimates["auc"]
-    area = np.trapezoid(path.sensitivity, path.false_alarms)
+    area = float(np.trapezoid(path.sensitivity, path.false_alarms))
     if auc and abs(area - auc.value) > POOLED_APART:
         axes.plot(path.false_alarms, path.sensitivity, "--", color=colors.muted, linewidth=1)
         _note(axes, f"Dashed: folds pooled, {area:.3f}", 0.98, 0.13)
