@@ -49,6 +49,7 @@ def test_an_update_is_the_logistic_recalibration_of_the_old_answers(local, learn
     assert after["auc"] == before["auc"] and result.to_dict()["comparisons"]["before"]["log_loss"]["high"] < 0
     assert [each.outdated for each in new.card.validations] == [True, False]
     assert "1,500 local patients" in dict(model_card(new.core))["Updated"]
+    new.export(tmp_path / "new.bif")
     with pytest.raises(WorkbenchError, match="these very patients"):
         Study.open(local).update(new)
 

@@ -95,8 +95,10 @@ class _Note(msgspec.Struct):
 def write_note(variable: Variable, name: str, states: tuple[str, ...]) -> str:
     """JSON that fits in any format's string: single quotes, and %XX for what could end one. May be empty."""
     blank = msgspec.to_builtins(Variable("", ()))
-    fields = msgspec.to_builtins(replace(variable, counts=()), enc_hook=lambda value: value.tolist())
-    said = {key: value for key, value in fields.items() if value != blank[key] or key == "name"}
+    fields = msgspec.to_builtins(
+        replace(variable, counts=(), weighted=msgspec.UNSET), enc_hook=lambda value: value.tolist()
+    )
+    said = {key: value for key, value in fields.items() if value != blank.get(key) or key == "name"}
     as_named = unquoted((name,)) + unquoted(states) == (name, *states) and not read_intervals(states)
     if said == {"name": name, "labels": states} and as_named:
         return ""
