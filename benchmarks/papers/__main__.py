@@ -6,15 +6,15 @@ python -m benchmarks.papers [ccbn] [fbc] [--rivals-only] [--cache FOLDER]
 from pathlib import Path
 
 import click
-from platformdirs import user_cache_path
 
 from benchmarks.papers import nbtree, published, tables
 from benchmarks.papers.runs import Results, is_rival
 from benchmarks.sampled import DATA
 from workbench.core.files import write_bytes
 
-PAGE = Path(__file__).resolve().parents[2] / "docs" / "papers.md"
-CACHE = user_cache_path("diagnostic-workbench") / "papers"
+ROOT = Path(__file__).resolve().parents[2]
+PAGE = ROOT / "docs" / "papers.md"
+CACHE = ROOT / ".papers_cache"
 HYPERTENSION = DATA / "hypertension.csv"
 
 

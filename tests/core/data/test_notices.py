@@ -55,7 +55,7 @@ def test_each_fault_is_named_and_its_remedy_ends_it(kind):
     assert not of_kind(kind, source, notice.remedy.apply(OUTCOME))
 
 
-@pytest.mark.parametrize("kind", FAULTS.keys() - {"no_cut", "leak"})
+@pytest.mark.parametrize("kind", sorted(FAULTS.keys() - {"no_cut", "leak"}))
 def test_notices_come_before_an_outcome_is_chosen(kind):
     assert of_kind(kind, table(x=FAULTS[kind][0]), Schema())
 

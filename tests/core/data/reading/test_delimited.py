@@ -183,7 +183,7 @@ def test_a_stray_quote_cannot_swallow_rows(opened, stray):
         (HEAD, {}, "no rows"),
         (bytes(range(256)), {}, "not a table"),
         ("<html><table>", {}, "HTML"),
-        (gzip.compress(CLEAN.encode())[:-9], {}, "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], {}, "cut short"),
         (CLEAN.encode("cp1252"), {"encoding": "utf-8"}, "not utf-8"),
         (CLEAN, {"encoding": "klingon"}, "no encoding"),
         (CLEAN, {"separator": "::"}, "one plain character"),

@@ -55,10 +55,11 @@ def _regress(
         return (np.stack([np.ones(len(x)), x]), np.zeros(len(x))) if with_slope else (np.ones((1, len(x))), x)
 
     bins = ((odds - odds.min()) * (_BINS / max(np.ptp(odds), 1e-9))).astype(np.intp)
-    rows = np.bincount(bins, np.broadcast_to(mass, len(bins)))
+    rows, summed, cases = (
+        np.bincount(bins, each * mass).astype(float) for each in (np.ones(len(bins)), odds, is_case)
+    )
     used = rows > 0
-    centres = np.bincount(bins, odds * mass)[used] / rows[used]
-    near = _newton(*layout(centres), np.bincount(bins, is_case * mass)[used], rows[used])
+    near = _newton(*layout(summed[used] / rows[used]), cases[used], rows[used])
     if near is None:
         return None
     terms, offset = layout(odds)
