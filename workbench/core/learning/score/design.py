@@ -35,7 +35,7 @@ class Design:
 
     @property
     def is_small(self) -> bool:
-        """Whether `gram` is exact."""
+        """Whether a lone `gram` is exact."""
         return len(self.y) <= _ENOUGH_ROWS
 
     def select(self, terms: Sequence[int] | Ints) -> "Design":
@@ -74,10 +74,14 @@ class Design:
         _totals(self.lower, self.share, self.starts, np.ascontiguousarray(values.T), totals)
         return totals[:, :-1].T
 
-    def gram(self, weights: Floats) -> Floats:
-        """X' diag(weights) X. Of very many rows, some stand for the rest, picked by their weight."""
+    def gram(self, weights: Floats, among: int = 1) -> Floats:
+        """X' diag(weights) X. Of very many rows, some stand for the rest, picked by their weight.
+
+        Fewer are picked where this is one `among` many such matrices.
+        """
         half = np.zeros((self.starts[-1], self.starts[-1]))
-        least = 0.0 if self.is_small else weights.sum() / _ENOUGH_ROWS
+        enough = _ENOUGH_ROWS // min(among, 15)
+        least = 0.0 if len(self.y) <= enough else weights.sum() / enough
         _gram(self.lower, self.share, self.starts, np.ascontiguousarray(weights), least, half)
         return half + half.T
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from workbench.core.learning.score.fit import Fit, fit_all
 from workbench.core.learning.score.groups import design_effect
 from workbench.core.learning.score.network import as_network
 from workbench.core.learning.score.points import Points
-from workbench.core.learning.score.screening import MOST_CANDIDATES, candidates
+from workbench.core.learning.score.screening import MOST_CANDIDATES, candidates, chance_of_noise
 from workbench.core.learning.score.selection import USUAL_BLEND, choose, held_out_evidence, sizes_to_try
 from workbench.core.learning.score.terms import Term, code, make_term
 from workbench.core.learning.settings import ScoreSettings
@@ -59,7 +60,16 @@ def learn_score(
     y = np.concatenate([split.held.y for split in splits])
     weights = np.concatenate([split.held.effective for split in splits]) / effect
     evidence = [np.concatenate(folds, axis=1) for folds in zip(*tried, strict=True)]
-    choice = choose(sizes, evidence, y, weights, before, limit, calibrate=settings.calibrate)
+    choice = choose(
+        sizes,
+        evidence,
+        y,
+        weights,
+        before,
+        limit,
+        partial(chance_of_noise, cohort, effect),
+        calibrate=settings.calibrate,
+    )
 
     progress = progress.part(0.8, 1, "Fitting the score")
     *_, fit = task.shrinking(full, [size for size in sizes if size >= choice.size], progress)

@@ -197,7 +197,7 @@ class Posterior:
 
     def _covariance(self, curvature: Floats) -> Floats:
         across = self.basis.T
-        precision = across @ (across @ self.design.gram(curvature)).T
+        precision = across @ (across @ self.design.gram(curvature, len(self.loadings))).T
         precision[np.diag_indices(len(precision))] *= 1 + 1e-10  # against rounding, with very many rows
         precision[np.diag_indices(len(precision))] += 1 / self.variances
         half = lapack.dpotri(lapack.dpotrf(precision, lower=True)[0], lower=True)[0]

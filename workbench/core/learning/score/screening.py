@@ -1,4 +1,4 @@
-"""In a wide table, the findings that are worth fitting together."""
+"""Test each finding on its own against the outcome: to screen a wide table, and to recognise noise."""
 
 from collections.abc import Collection, Sequence
 
@@ -24,25 +24,36 @@ def candidates(cohort: Cohort, kept: Collection[str], most: int) -> list[str]:
     columns = cohort.findings
     if len(columns) <= most:
         return [column.name for column in columns]
-    step = 1 + _CELLS // max(len(cohort), _MOST_LABELS * cohort.n_classes)
-    chances = np.concatenate(
-        [_p_values(columns[at : at + step], cohort) for at in range(0, len(columns), step)]
-    )
+    chances = _p_values(cohort, cohort.effective)
+    most = min(most, max(most // 4, cohort.patients // 3))  # few patients cannot weigh many findings
     order = np.argsort(chances, kind="stable")
     passing = np.flatnonzero(chances[order] <= _FALSE_SHARE * np.arange(1, len(order) + 1) / len(order))
     best = set(order[: np.clip(1 + passing.max(initial=0), _FEWEST_CANDIDATES, most)].tolist())
     return [column.name for place, column in enumerate(columns) if place in best or column.name in kept]
 
 
-def _p_values(columns: Sequence[Column], cohort: Cohort) -> Floats:
-    """For each finding's independence of the outcome, by chi-square. A number is tested for a trend too."""
+def chance_of_noise(cohort: Cohort, effect: float) -> float:
+    """Simes's p-value for every finding being independent of the outcome. `effect` rows count as one."""
+    chances = np.sort(_p_values(cohort, cohort.effective / effect))
+    return float((chances * len(chances) / np.arange(1, len(chances) + 1)).min())
+
+
+def _p_values(cohort: Cohort, weights: Floats) -> Floats:
+    columns, step = cohort.findings, 1 + _CELLS // max(len(cohort), _MOST_LABELS * cohort.n_classes)
+    return np.concatenate(
+        [_tested(columns[at : at + step], cohort, weights) for at in range(0, len(columns), step)]
+    )
+
+
+def _tested(columns: Sequence[Column], cohort: Cohort, weights: Floats) -> Floats:
+    """The chi-square p-value of each finding's independence. A number is tested for a trend too."""
     codes = np.array([column.codes for column in columns], np.int64)
     numbers = np.array([column.is_number for column in columns])
     distinct = np.array([max(column.distinct, _BANDS) for column in columns])
     bands = np.where(numbers[:, None], codes * _BANDS // distinct[:, None], np.minimum(codes, _MOST_LABELS))
     shape = len(columns), max(int(bands.max()), 0) + 1, cohort.n_classes
     cells = (np.arange(shape[0])[:, None] * shape[1] + bands) * shape[2] + cohort.y
-    weights = np.broadcast_to(cohort.effective, codes.shape)
+    weights = np.broadcast_to(weights, codes.shape)
     counts = np.bincount(cells[codes != GAP], weights[codes != GAP], np.prod(shape)).reshape(shape)
 
     by_band, by_class = counts.sum(axis=2), counts.sum(axis=1) + 1e-9

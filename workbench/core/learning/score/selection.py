@@ -1,7 +1,7 @@
 """Choose on held-out rows how many findings a score keeps, and how far its points are to be believed."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +18,9 @@ _PRECISIONS = np.array([8.0, 1.0])  # of their logs
 _HEAD_START = 8.0  # the log odds, before any held-out rows, that what a smaller score drops is real
 _TOLERANCE = 0.002  # the share of the loss that a smaller score may cost
 _SHOWN_TOLERANCE = 0.0075  # the same, with a standard error added
+_SMALL_LOSS = 0.1  # below which the shares are of this, as next to nothing is left to lose
 _DOUBT = 3.5  # nats of held-out gain at which a score of one finding is half believed
+_SIGNIFICANT = 0.01  # the p-value at which it is, likewise
 _LEAST_BELIEF = 0.4
 
 
@@ -72,6 +74,7 @@ def choose(
     weights: Floats,
     before: Floats,
     limit: int,
+    chance_of_noise: Callable[[], float],
     *,
     calibrate: bool,
 ) -> Choice:
@@ -87,6 +90,8 @@ def choose(
     )
     patients, largest = weights.sum(), sizes.index(limit)
     means = losses @ weights / patients
+    least = means[largest:].min()
+    scale = max(least, _SMALL_LOSS)
 
     def variances(reference: int) -> Floats:
         return (losses - losses[reference] - (means - means[reference])[:, None]) ** 2 @ weights / patients
@@ -96,17 +101,19 @@ def choose(
     regrets = variances(largest) / 2 * np.tanh((patients * (means - means[largest]) + _HEAD_START) / 2)
     noise = np.sqrt(variances(largest) / patients)
     regrets = np.maximum(regrets, means - means[largest] - 2 * noise)  # unless they are far apart
-    allowed = regrets <= regrets[largest:].min() + _TOLERANCE * means[largest:].min()
+    allowed = regrets <= regrets[largest:].min() + _TOLERANCE * scale
     # With many rows, the held-out loss itself can show that a smaller score is as good.
     errors = np.sqrt(variances(int(means.argmin())) / patients)
     reach = np.maximum(errors, noise)
-    allowed |= means + reach <= (1 + _SHOWN_TOLERANCE) * means[largest:].min()
+    allowed |= means + reach <= least + _SHOWN_TOLERANCE * scale
     chosen = int(np.flatnonzero(allowed)[-1])
     # In a small table, noise can pass for a little signal. Points count as far as they beat the prevalence.
     gains = -weights @ before[y] - patients * means[largest:]
     gain = np.logaddexp.reduce(gains) - math.log(len(gains))
     doubt = _DOUBT + math.log(max(sizes[0], 1))
     belief = 1 / (1 + math.exp(min(doubt - gain, 50))) if calibrate else 1.0
+    if belief < 0.99 and gains.max() > 1:  # few rows can show a finding's effect long before they measure it
+        belief = max(belief, 1 / (1 + chance_of_noise() / _SIGNIFICANT))
     if belief < _LEAST_BELIEF:
         chosen = len(sizes) - 1
     tried = [
