@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property, partial
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -48,6 +49,16 @@ class NextTest:
         """The lowest and highest probability that a result can give an outcome."""
         after = [result.probabilities[outcome] for result in self.results]
         return min(after), max(after)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, ready for JSON."""
+        results = [asdict(result) for result in self.results]
+        return {
+            "finding": self.finding,
+            "information": self.information,
+            "cost": self.cost,
+            "results": results,
+        }
 
 
 def read_costs(model: Model, costs: Mapping[str, float] | None) -> dict[int, float]:

@@ -11,11 +11,10 @@ from workbench.core.data.variable import UNCERTAIN, UNKNOWN
 from workbench.core.diagnosis.adjusted import AdjustedModel
 from workbench.core.diagnosis.preposterior import Preposterior
 from workbench.core.model.inference import engine
-from workbench.core.model.model import Model
+from workbench.core.model.model import Z95, Model
 from workbench.core.model.pooling import Floats, log_softmax
 from workbench.core.model.score import Curve, Score
 
-Z95 = 1.959964
 # The latent classes only approximate how findings go together: this share of what they add is in doubt.
 UNKNOWN_DOUBT = 0.15
 
@@ -116,12 +115,12 @@ def _open_variance(
     for curve, start, stop in zip(tables.score.curves, tables.starts, tables.starts[1:], strict=False):
         if (curve.finding,) not in known:
             shares, own = amounts[start:stop], points[start:stop]
-            total += shares @ (own - shares @ own) ** 2
+            total += float(shares @ (own - shares @ own) ** 2)
     return total
 
 
 def _share_known(tables: "Tables", known: Collection[tuple[str, ...]]) -> float:
-    return float(np.mean([(curve.finding,) in known for curve in tables.score.curves] or [1]))
+    return float(np.mean([(curve.finding,) in known for curve in tables.score.curves] or [True]))
 
 
 def _amounts(
@@ -132,7 +131,8 @@ def _amounts(
     An unknown or uncertain finding counts in each of its states by that state's probability.
     """
     tables = tables_of(model)
-    shares, known = {}, {}
+    shares = {}
+    known: dict[tuple[str, ...], slice] = {}
     for curve, start, stop in zip(tables.score.curves, tables.starts, tables.starts[1:], strict=False):
         column = model.index[curve.finding]
         share = shares[curve.finding] = preposterior.marginal[preposterior.states(column)].copy()

@@ -15,6 +15,8 @@ from workbench.core.model.network import Network
 from workbench.core.model.pooling import Pooling
 from workbench.core.model.score import Score
 
+Z95 = 1.959964  # standard errors on each side of a 95% interval
+
 
 class Estimate(Struct, frozen=True):
     """A figure with its 95% interval."""

@@ -12,12 +12,11 @@ from scipy.special import stdtrit
 
 from workbench.core.evaluation.metrics.predictions import Floats, Predictions
 from workbench.core.evaluation.metrics.refitting import instability
-from workbench.core.model.model import Estimate
+from workbench.core.model.model import Z95, Estimate
 
 RESAMPLES = 1000
 # Beyond this, patients are dealt at random into this many batches, which are as independent as they are.
 MOST_UNITS = 2000
-_Z = 1.959964
 
 
 class Resampler:
@@ -67,7 +66,7 @@ class Resampler:
                 if varies
                 else max(self.patients * share_of_rows / self._inflation, 1)
             )
-            low, high = map(float, wilson(value, size, self._z if varies else _Z))
+            low, high = map(float, wilson(value, size, self._z if varies else Z95))
         elif scale == "loss" and value > 0:
             factor = math.exp(min(self._z * spread / value, 5))
             low, high = value / factor, value * factor
@@ -77,7 +76,7 @@ class Resampler:
         return Estimate(*(round(float(number), 10) + 0.0 for number in (value, low, high)))
 
 
-def wilson(share: float | Floats, size: float | Floats, z: float = _Z) -> tuple[Floats, Floats]:
+def wilson(share: float | Floats, size: float | Floats, z: float = Z95) -> tuple[Floats, Floats]:
     """Wilson's interval, which stays between 0 and 1 and has some width even at either end."""
     centre = share + z**2 / (2 * size)
     reach = z * np.sqrt(share * (1 - share) / size + z**2 / (4 * size**2))

@@ -51,15 +51,7 @@ class WordedDiagnosis(Diagnosis):
         plain = ("probabilities", "prevalence", "local_prevalence", "predicted", "outcome", "findings")
         return {name: getattr(self, name) for name in plain} | {
             "influences": [asdict(influence) for influence in self.influences],
-            "next_tests": [
-                {
-                    "finding": test.finding,
-                    "information": test.information,
-                    "cost": test.cost,
-                    "results": [asdict(result) for result in test.results],
-                }
-                for test in self.next_tests
-            ],
+            "next_tests": [test.to_dict() for test in self.next_tests],
             "cautions": [{"kind": caution.kind, "message": caution.message} for caution in self.cautions],
             "disagreement": self.disagreement and asdict(self.disagreement),
             "approximate": self.approximate,

@@ -59,15 +59,7 @@ class WordedDifferential(Differential):
         return {name: getattr(self, name) for name in ("probabilities", "findings", "approximate")} | {
             "ranked": [asdict(disease) for disease in self.ranked],
             "between": list(self.between),
-            "next_tests": [
-                {
-                    "finding": test.finding,
-                    "information": test.information,
-                    "cost": test.cost,
-                    "results": [asdict(result) for result in test.results],
-                }
-                for test in self.next_tests
-            ],
+            "next_tests": [test.to_dict() for test in self.next_tests],
             "cautions": [{"kind": caution.kind, "message": caution.message} for caution in self.cautions],
         }
 

@@ -22,7 +22,7 @@ from workbench.ui.pages.data import changes
 from workbench.ui.state.study import StudyState
 from workbench.ui.style.theme import theme
 from workbench.ui.widgets.layout import STRETCH, Card, row
-from workbench.ui.widgets.table import ROOT, Index, Role
+from workbench.ui.widgets.table import RIGHT, ROOT, Index, Role
 from workbench.ui.widgets.text import Label, button, counted, tooltip
 
 
@@ -107,11 +107,8 @@ class _Tags(QStyledItemDelegate):
             font.setPointSizeF(8.5)
             painter.setFont(font)
             painter.setPen(QColor(getattr(theme.colors, color)))
-            painter.drawText(option.rect.adjusted(0, 0, -4, 0), _RIGHT, tag)
+            painter.drawText(option.rect.adjusted(0, 0, -4, 0), RIGHT, tag)
             painter.restore()
-
-
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class _View(QListView):
