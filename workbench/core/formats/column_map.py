@@ -17,6 +17,7 @@ _SHAPES = {
     "units": "COLUMN=UNIT",
     "relabel": "COLUMN:THEIRS=OURS",
     "order": "COLUMN=A,B,C",
+    "define": "COLUMN=TEXT",
 }
 _KEPT = ("known_as", "unit", "model_unit", "merges", "gap_codes")
 
@@ -78,4 +79,4 @@ def _changes(option: str, value: Any, settings: ColumnSettings) -> dict[str, Any
         return {"merges": settings.merges | {cell_text(old): cell_text(new) for old, new in value.items()}}
     text = "" if value is None else str(value).strip()
     unit, _, model_unit = text.partition(" to ")
-    return {"unit": unit, "model_unit": model_unit} if option == "units" else {"known_as": text}
+    return {"unit": unit, "model_unit": model_unit} if option == "units" else {MAPPING_OPTIONS[option]: text}

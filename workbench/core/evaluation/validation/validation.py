@@ -160,8 +160,8 @@ class Validation:
             if test and self.plan:
                 by_fold = self.scores[self.subject.key][name], self.scores[key][name]
                 folded = corrected_t_test(*by_fold, self.plan.folds, sizes[name], test.value)
-                # Repeats narrow the folds' interval, though they bring no new patients.
-                if folded and (self.plan.repeats == 1 or folded.high > test.high):
+                # A few folds can agree by chance, and repeats bring no new patients: the wider one stands.
+                if folded and folded.high > test.high:
                     test = folded
             found[name] = test
         return found

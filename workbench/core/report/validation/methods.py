@@ -162,7 +162,8 @@ def _measures(validation: Validation) -> str:
         "of rows within a fold, and the ROC curve is the mean of the folds'. Other curves pool the folds."
     )
     if len(validation.compared.candidates) > 1:
-        text += f" Rivals were compared on the same folds by the corrected resampled t-test{cite('t_test')}."
+        text += f" Rivals were compared on the same folds by the corrected resampled t-test{cite('t_test')}"
+        text += ", or by resampling patients where that gave the wider interval."
     return text
 
 

@@ -161,7 +161,7 @@ def tests_table(validation: Validation) -> TextTable:
             for name in COMPARED
             if (found := differences[name])
         ]
-    test = "corrected resampled t-test" if validation.plan else "test on resampled patients"
+    test = "test over the folds and the patients" if validation.plan else "test on resampled patients"
     note = (
         f"{subject} minus the other. A win or a loss has p under 0.05 in a two-tailed {test}, with no "
         "allowance for the number of tests."
