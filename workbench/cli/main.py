@@ -1,6 +1,7 @@
 """The `workbench` command. A subcommand's module is imported only when it runs."""
 
 import codecs
+import gc
 import io
 import os
 import sys
@@ -131,6 +132,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 def main() -> NoReturn:
     memory.reserve_less()
+    gc.set_threshold(20_000)  # imports and compiling make many objects that are worth no collecting
     codecs.register_error("spell_out", _spell_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

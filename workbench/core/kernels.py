@@ -11,6 +11,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -46,7 +48,26 @@ def step(function: Function) -> Function:
 
     So it need not count references to its arrays, which can cost more than a small job itself.
     """
-    return _compile(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    return _compile(function, _nrt=False, no_cpython_wrapper=True, pipeline_class=_StepCompiler)
+
+
+class _StepCompiler(Compiler):
+    def compile_extra(self, func: Any) -> Any:
+        self.state.library = _StepLibrary(self.state.targetctx.codegen(), func.__qualname__)
+        return super().compile_extra(func)
+
+
+class _StepLibrary(JITCodeLibrary):
+    """A step's code, which is optimised and made machine code once, inside the kernel that uses it.
+
+    numba would do both for the step alone as well, and again for each step that calls it.
+    """
+
+    def _optimize_final_module(self) -> None:
+        self._shared_module = self._final_module.clone()  # what callers link to
+        for own, shared in zip(self._final_module.functions, self._shared_module.functions, strict=True):
+            if not own.is_declaration and own.linkage.name in ("external", "linkonce_odr"):
+                own.linkage, shared.linkage = "available_externally", "linkonce_odr"
 
 
 def _compile(function: Function, **options: Any) -> Function:
@@ -58,7 +79,7 @@ def _compile(function: Function, **options: Any) -> Function:
     ]
     if imported:
         function.__qualname__ += f"_{zlib.crc32(''.join(imported).encode()):08x}"
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    return cast(Function, numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function))
 
 
 @cache

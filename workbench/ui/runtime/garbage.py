@@ -14,6 +14,7 @@ class Collector(QTimer):
         super().__init__(parent, interval=40)
         self._idle = idle
         gc.disable()
+        gc.set_threshold(700)  # a command collects rarely; the window, in steps too short to see
         self.timeout.connect(self._collect)
         self.start()
 
