@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import DataConversionWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -30,6 +31,12 @@ class _Learner(ClassifierMixin, BaseEstimator):
     """The base of the classifiers. `fit` sets `model_`, `classes_`, `notices_` and the search's `trace_`."""
 
     _learner: ClassVar[str]
+    # For scikit-learn's `check_estimator`, whose other checks all pass.
+    expected_failed_checks: ClassVar[dict[str, str]] = {
+        "check_sample_weight_equivalence_on_dense_data": (
+            "These are sampling weights: they change shares, whereas repeated rows also add evidence."
+        )
+    }
 
     def __init__(self, *, calibrate: bool = True, random_state: int | None = 0) -> None:
         self.calibrate = calibrate
@@ -48,6 +55,10 @@ class _Learner(ClassifierMixin, BaseEstimator):
         holds sampling weights: they change shares, but not how much evidence there is.
         """
         frame = _frame(X)
+        if not frame.shape[1]:
+            raise WorkbenchError(
+                f"X has no findings: 0 feature(s) (shape={frame.shape}) while a minimum of 1 is required."
+            )
         outcome = _outcome(y, frame)
         columns = [frame, outcome]
         options = {"target": outcome.name, "learner": self._learner, **self.get_params()}
@@ -74,7 +85,7 @@ class _Learner(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: pd.DataFrame | ArrayLike) -> NDArray[np.float64]:
         """Probabilities, shaped (patients, classes). Columns are matched by name, and gaps summed out."""
         check_is_fitted(self)
-        return self.model_.predict_proba(_frame(X, self._columns))
+        return self.model_.predict_proba(_frame(X, self))
 
     def predict(self, X: pd.DataFrame | ArrayLike) -> NDArray[Any]:
         best = self.predict_proba(X).argmax(axis=1)
@@ -86,8 +97,8 @@ class _Learner(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _frame(X: pd.DataFrame | ArrayLike, names: list[str] | None = None) -> pd.DataFrame:
-    """X as a DataFrame. An array's columns take the names given, or x0, x1 and so on."""
+def _frame(X: pd.DataFrame | ArrayLike, fitted: _Learner | None = None) -> pd.DataFrame:
+    """X as a DataFrame. An array's columns take the names that `fitted` learned from, or x0, x1 and so on."""
     if isinstance(X, pd.DataFrame):
         return X.rename(columns=str)
     if hasattr(X, "toarray"):
@@ -95,10 +106,17 @@ def _frame(X: pd.DataFrame | ArrayLike, names: list[str] | None = None) -> pd.Da
     cells = np.asarray(X, None if isinstance(X, np.ndarray) else object)
     if cells.ndim != 2:
         raise WorkbenchError(
-            f"X must have a row for each patient and a column for each finding, not shape {cells.shape}."
+            f"X must have a row for each patient and a column for each finding, not shape {cells.shape}. "
+            "Reshape your data, as with X.reshape(1, -1) for one patient."
         )
+    if np.iscomplexobj(cells):
+        raise WorkbenchError("Complex data not supported: a finding is a real number or a label.")
+    names = None if fitted is None else fitted._columns
     if names is not None and cells.shape[1] != len(names):
-        raise WorkbenchError(f"X has {cells.shape[1]} columns, but the learner was fitted on {len(names)}.")
+        raise WorkbenchError(
+            f"X has {cells.shape[1]} features, but {type(fitted).__name__} is expecting {len(names)} "
+            f"features as input: it was fitted on {len(names)} columns."
+        )
     return pd.DataFrame(cells, columns=names or [f"x{column}" for column in range(cells.shape[1])])
 
 
@@ -108,6 +126,9 @@ def _column(values: pd.Series | ArrayLike, frame: pd.DataFrame, name: str) -> pd
         cells = np.asarray(values, None if isinstance(values, np.ndarray) else object)
         if cells.ndim == 0 or cells.size != len(cells):
             raise WorkbenchError(f"{name} must hold one value for each patient, not shape {cells.shape}.")
+        if cells.ndim > 1:
+            message = f"A column-vector {name} was passed when a 1d array was expected."
+            warnings.warn(message, DataConversionWarning, stacklevel=4)
         values = pd.Series(cells.ravel()).infer_objects()
     if len(values) != len(frame):
         raise WorkbenchError(f"X has {len(frame):,} rows, but {name} has {len(values):,}.")
@@ -116,6 +137,8 @@ def _column(values: pd.Series | ArrayLike, frame: pd.DataFrame, name: str) -> pd
 
 def _outcome(y: pd.Series | ArrayLike, frame: pd.DataFrame) -> pd.Series:
     """y as a column, under a name that no finding has."""
+    if y is None:
+        raise WorkbenchError("fit requires y to be passed, but the target y is None.")
     outcome, name = _column(y, frame, "y"), getattr(y, "name", None)
     if name is not None and str(name) in frame and outcome.equals(frame[str(name)]):
         raise WorkbenchError(f"X holds the outcome itself, in column '{name}'. Drop that column.")

@@ -270,7 +270,7 @@ def _read_outcome(series: pd.Series, settings: ColumnSettings) -> Column:
         if not class_numbers and len(levels) > 5:
             raise WorkbenchError(
                 f"'{name}' is a measurement with {len(levels):,} different values. Choose an outcome that "
-                "holds labels, such as yes and no, or set this column's type to labels."
+                "holds labels, such as yes and no, not a continuous one; or set this column's type to labels."
             )
     return read_column(series, structs.replace(settings, kind="label", order=()))
 
@@ -283,7 +283,7 @@ def _outcome_variable(target: Column) -> tuple[Variable, NDArray[np.uint8], list
     if len(seen) == 1:
         raise WorkbenchError(
             f"The outcome '{name}' has only one value, '{target.labels[seen[0]]}', "
-            "so there is nothing to tell apart."
+            "so there is nothing to tell apart. It takes more than one class."
         )
     if len(seen) > MAX_OUTCOMES or (len(seen) > 20 and len(seen) > 0.9 * counts[:-1].sum()):
         raise WorkbenchError(
