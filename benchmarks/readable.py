@@ -1,9 +1,9 @@
 """Readable models on the 15 medical tables, on the folds of `benchmarks.quality`.
 
-    uv pip install interpret-core requests && uv pip install --no-deps fasterrisk
+    uv pip install interpret-core requests "numpy<2.3" && uv pip install --no-deps fasterrisk
     uv run --no-sync python -m benchmarks.readable [NAME]...
 
-FasterRisk pins old releases of numpy and pandas, but runs on new ones. It takes two outcomes only.
+FasterRisk pins old numpy and pandas, but runs with any numpy before 2.3. It takes two outcomes only.
 """
 
 import click

@@ -136,3 +136,14 @@ def test_a_search_of_any_depth_can_be_cancelled():
             CCBNSettings(beam_width=50, lookahead=10),
             Progress(listener),
         )
+
+
+def test_a_calibrated_search_of_a_wide_table_keeps_the_strongest_findings(monkeypatch):
+    monkeypatch.setattr("workbench.core.learning.learn.FEWEST_SCREENED", 10)
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.choice(["a", "b"], (40, 60))).add_prefix("x")
+    frame["y"] = np.where(np.arange(40) < 2, "a", frame["x59"])
+    screened, published = (learned_of(frame, "ccbn", calibrate=each) for each in (True, False))
+    assert [len(each.model.members[0].variables) - 1 for each in (screened, published)] == [40, 60]
+    assert [notice.kind for notice in screened.notices] == ["too_wide"] and not published.notices
+    assert {"x59", "y"} in map(set, screened.model.arcs)

@@ -13,7 +13,7 @@ from workbench.core.data.variable import UNKNOWN
 from workbench.core.learning.counting import Floats
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Model
-from workbench.core.model.pooling import Pooling, log_softmax, soften
+from workbench.core.model.pooling import Pooling, soften
 from workbench.core.progress import Progress
 
 _KNEES = (8.0, 3.0, 25.0, 1.0)
@@ -22,6 +22,7 @@ _MOST_SAMPLED = 50  # cases in one fold; a dense network takes milliseconds for 
 _HIDDEN_WEIGHT = 0.4  # of a patient's copies with half the findings hidden, against the complete case
 _SLOPE_PRIOR, _WEIGHT_PRIOR = 2.0, 0.2  # precisions of the logs, around one and around the given shares
 _KNEE_COST = 0.5  # nats that another knee must gain over the first
+_MOST_STEPS, _CLOSE_ENOUGH = 60, 1e-3  # nats left to gain
 _DOUBT = 4.0  # nats of held-out gain at which evidence is half believed
 
 
@@ -81,57 +82,61 @@ def fit_calibration(
 
     `prevalence` is the cohort's `effective_shares`, since the trials' cases are weighed in that way.
     """
-    from scipy.optimize import minimize
-
     if not sources[0]:
         return Calibration(0.0, _KNEES[0], tuple(shares), 0.0)
     raw = np.array([np.concatenate([trial.evidence for trial in trials]) for trials in sources])
     y, before = np.concatenate([trial.y for trial in sources[0]]), np.log(prevalence)
     counts = np.concatenate([trial.patients for trial in sources[0]])
-    cases, start = np.arange(len(y)), np.divide(shares, sum(shares))
-
-    def loss_and_slope(weights: Floats, evidence: Floats) -> tuple[float, Floats]:
-        progress()
-        logs = log_softmax(before + np.einsum("s,snc->nc", weights, evidence))
-        residuals = np.exp(logs)
-        residuals[cases, y] -= 1
-        return -(counts * logs[cases, y]).sum(), np.einsum("snc,nc->s", evidence, residuals * counts[:, None])
-
-    def objective(logs: Floats, evidence: Floats) -> tuple[float, Floats]:
-        weights, level = start * np.exp(logs), logs.mean()
-        loss, slope = loss_and_slope(weights, evidence)
-        penalty = _SLOPE_PRIOR * level**2 + _WEIGHT_PRIOR * ((logs - level) ** 2).sum()
-        return loss + penalty / 2, weights * slope + _SLOPE_PRIOR * level / len(logs) + _WEIGHT_PRIOR * (
-            logs - level
-        )
-
-    fits, logs = [], np.zeros(len(sources))
+    start, fits, logs = np.divide(shares, sum(shares)), [], np.zeros(len(sources))
+    # Classes go first in memory, as sums over a short last axis are slow.
+    raw = np.ascontiguousarray(raw.transpose(0, 2, 1)).transpose(0, 2, 1)
     for knee in _KNEES:
-        evidence = soften(raw, knee)
-        found = minimize(
-            objective,
-            logs,
-            (evidence,),
-            "L-BFGS-B",
-            jac=True,
-            bounds=[(-12, 3)] * len(logs),
-            options={"ftol": 1e-6},
-        )
-        logs, weights = found.x, start * np.exp(found.x)
-        fits.append(
-            (
-                found.fun + _KNEE_COST * (knee != _KNEES[0]),
-                knee,
-                weights,
-                loss_and_slope(weights, evidence)[0],
-            )
-        )
+        evidence = soften(raw, knee).transpose(0, 2, 1) * start[:, None, None]
+        logs, loss, penalty = _fit_weights(evidence, y, counts, before, logs, progress)
+        fits.append((loss + penalty + _KNEE_COST * (knee != _KNEES[0]), knee, start * np.exp(logs), loss))
     _, knee, weights, loss = min(fits, key=lambda fit: fit[0])
     # In a small table, noise can pass for a little signal. Evidence counts as far as it beat the prevalence.
     belief = 1 / (1 + math.exp(min(_DOUBT + loss + (counts * before[y]).sum(), 50)))
     return Calibration(
         _rounded(belief * weights.sum()), knee, tuple(map(_rounded, weights / weights.sum())), loss
     )
+
+
+def _fit_weights(
+    evidence: Floats, y: NDArray[np.uint8], counts: Floats, before: Floats, logs: Floats, progress: Progress
+) -> tuple[Floats, float, float]:
+    """The likeliest log weights of evidence (sources, classes, cases), with their loss and their penalty.
+
+    It takes Gauss-Newton steps from `logs`, and halves any that overshoots.
+    """
+    sources, cases = len(evidence), np.arange(len(y))
+    level = np.full((sources, sources), 1 / sources)
+    precision = _SLOPE_PRIOR * level / sources + _WEIGHT_PRIOR * (np.eye(sources) - level)
+    truth, prior = evidence[:, y, cases] @ counts, counts @ before[y]
+    best, step = (logs, math.inf, math.inf), np.zeros(sources)
+    for _ in range(_MOST_STEPS):
+        progress()
+        logs = (best[0] + step).clip(-12, 3)
+        weights = np.exp(logs)
+        scores = before[:, None] + np.einsum("s,scn->cn", weights, evidence)
+        top = scores.max(axis=0)
+        chances = np.exp(scores - top)
+        totals = chances.sum(axis=0)
+        loss, penalty = counts @ (top + np.log(totals)) - prior - weights @ truth, logs @ precision @ logs / 2
+        if not loss + penalty <= best[1] + best[2]:
+            step /= 2
+            continue
+        best, chances = (logs, loss, penalty), chances / totals
+        means = np.einsum("scn,cn->sn", evidence, chances)
+        spread = ((evidence - means[:, None]) * np.sqrt(chances * counts)).reshape(sources, -1)
+        slope = weights * (means @ counts - truth)
+        curvature = np.outer(weights, weights) * np.einsum("si,ti->st", spread, spread)
+        slope, curvature = slope + precision @ logs, curvature + np.diag(np.maximum(slope, 0)) + precision
+        step = -np.linalg.solve(curvature, slope)
+        if -slope @ step < _CLOSE_ENOUGH:
+            break
+        step /= max(1, abs(step).max())
+    return best
 
 
 def _rounded(value: float) -> float:

@@ -28,7 +28,7 @@ from workbench.core.learning.settings import (
     Settings,
 )
 from workbench.core.learning.trace import Learned, SearchTrace, Structure
-from workbench.core.learning.training import Split, Training
+from workbench.core.learning.training import FEWEST_SCREENED, MAX_FINDINGS, Split, Training
 from workbench.core.model.model import Card, Model
 from workbench.core.parallel import parallel_map
 from workbench.core.phrases import named
@@ -74,7 +74,8 @@ def learn_structure(training: Training, settings: Settings, progress: Progress =
 
         findings, structure = learn_score(training, settings, progress)
     else:
-        coding = training.coding(needed_names(settings), progress.part(0, 0.1, "Cutting numbers"))
+        most = _most_findings(cohort, settings)
+        coding = training.coding(needed_names(settings), progress.part(0, 0.1, "Cutting numbers"), most)
         findings = coding.findings
         structure = _LEARNERS[settings.learner](coding.coded, settings, progress.part(0.1, 1))
         if settings.calibrate:
@@ -87,6 +88,13 @@ def learn_structure(training: Training, settings: Settings, progress: Progress =
         doubts = doubts_of(cohort.notices, {name for arc in model.arcs for name in arc})
         model = replace(model, card=msgspec.structs.replace(card, doubts=doubts))
     return Learned(model, structure.trace, tuple(notices))
+
+
+def _most_findings(cohort: Cohort, settings: Settings) -> int:
+    """How many findings to learn from. A search among far more than there are patients mostly links noise."""
+    if isinstance(settings, CCBNSettings) and settings.calibrate:  # uncalibrated, it is the published method
+        return min(MAX_FINDINGS, max(FEWEST_SCREENED, cohort.patients))
+    return MAX_FINDINGS
 
 
 def calibrate(

@@ -12,7 +12,7 @@ from workbench.core.data.column import Column
 from workbench.core.data.cuts import cut_points, quantile_cuts
 from workbench.core.data.notice import Notice
 from workbench.core.data.ramps import cut_ramps
-from workbench.core.data.variable import Variable
+from workbench.core.data.variable import Variable, interval_labels
 from workbench.core.learning.coded import Coded
 from workbench.core.learning.counting import Floats, family_counts
 from workbench.core.learning.folds import INNER_FOLDS, inner_folds
@@ -22,6 +22,7 @@ from workbench.core.parallel import parallel_map
 from workbench.core.progress import SILENT, Progress
 
 MAX_FINDINGS = 2500  # learners weigh every pair, so time and memory grow with the square
+FEWEST_SCREENED = 500
 _ENOUGH_ROWS = 250_000  # in an inner fold; with more, a network is no less overconfident
 _ENOUGH_HELD = 10_000  # rows, to fit the few numbers of a calibration
 
@@ -44,33 +45,34 @@ class Split:
 class Training:
     """A cohort with its cut points, coded columns and inner folds, cached for tuning and sweeps."""
 
-    def __init__(self, cohort: Cohort) -> None:
-        self.cohort = cohort
+    def __init__(self, cohort: Cohort, *, for_trial: bool = False) -> None:
+        """Models that are only `for_trial` do not describe the numbers that they leave out."""
+        self.cohort, self._for_trial = cohort, for_trial
         # Only the latest of each is kept, since each holds a copy of the rows.
         self._findings: tuple[Variable, ...] | None = None
-        self._coding: tuple[set[str], Coding] | None = None
+        self._coding: tuple[tuple[set[str], int], Coding] | None = None
         self._splits: tuple[int, list[Split]] | None = None
         self._ramps: dict[tuple[str, tuple[float, ...]], Floats] = {}
         self._columns = {column.name: column for column in cohort.findings}
 
-    def coding(self, needed: Collection[str], progress: Progress) -> Coding:
-        """The findings and their coded rows. A `needed` number with no MDL cut is cut at its median."""
+    def coding(self, needed: Collection[str], progress: Progress, most: int = MAX_FINDINGS) -> Coding:
+        """The findings, and at most `most` coded. A `needed` number with no MDL cut is cut at its median."""
         findings, latest = self.findings(progress), self._coding
-        wide = len(findings) > MAX_FINDINGS
+        wide, most = len(findings) > most, min(most, len(findings))
         forced = {
             finding.name for finding in findings if finding.name in needed and (wide or not finding.usable)
         }
-        if latest is not None and latest[0] == forced:
+        if latest is not None and latest[0] == (forced, most):
             return latest[1]
         findings = tuple(
             ensure_cut(column, finding) if column.name in forced else finding
             for column, finding in zip(self.cohort.findings, findings, strict=True)
         )
         usable = [finding for finding in findings if finding.usable]
-        message = f"Only the {MAX_FINDINGS:,} findings that say most about the outcome are used."
-        notices = (Notice("too_wide", message),) if len(usable) > MAX_FINDINGS else ()
-        coding = Coding(findings, self.code(self.strongest(usable, needed, MAX_FINDINGS), progress), notices)
-        self._coding = forced, coding
+        message = f"Only the {most:,} findings that say most about the outcome are used."
+        notices = (Notice("too_wide", message),) if len(usable) > most else ()
+        coding = Coding(findings, self.code(self.strongest(usable, needed, most), progress), notices)
+        self._coding = (forced, most), coding
         return coding
 
     def splits(self, seed: int) -> list[Split]:
@@ -82,7 +84,7 @@ class Training:
             splits = []
             for rest, held in chosen:
                 thinned = rest[:: math.ceil(len(rest) / _ENOUGH_ROWS)]
-                training = Training(cohort.take_patients(thinned, merge=True))
+                training = Training(cohort.take_patients(thinned, merge=True), for_trial=True)
                 splits.append(Split(training, cohort.take_patients(held[:_ENOUGH_HELD])))
             latest = self._splits = seed, splits
         return latest[1]
@@ -92,6 +94,8 @@ class Training:
 
         def fit(column: Column) -> Variable:
             cuts = cut_points(column, self.cohort.y, self.cohort.n_classes) if column.is_number else ()
+            if self._for_trial and column.is_number and not cuts:
+                return Variable(column.name, interval_labels(()), ())
             return fit_variable(column, cuts)
 
         if self._findings is None:
@@ -121,14 +125,20 @@ class Training:
             )
         return self._ramps[name, cuts]
 
-    def soften(self, member: Member) -> Member:
-        """The member with soft cuts for its numbers. Cuts that the user chose stay sharp."""
+    def soften(self, member: Member, reach: float = math.inf) -> Member:
+        """The member with soft cuts for its numbers. Cuts that the user chose stay sharp.
+
+        No ramp goes further from its cut than `reach` times the number's range.
+        """
         soft_cuts, classes = {}, self.cohort.n_classes
         for node in member.linked:
             finding = member.variables[node]
             if not finding.cuts or self._columns[finding.name].settings.cut_method != "mdl":
                 continue
             ramps = self.ramps(finding.name, finding.cuts)
+            if finding.span and reach < math.inf:
+                cuts, most = np.array(finding.cuts)[:, None], reach * (finding.span[1] - finding.span[0])
+                ramps = ramps.clip(cuts - most, cuts + most)
             if (ramps[:, 0] < ramps[:, 1]).any():
                 # These points undo the intervals' sizes, or a large one would outweigh a small neighbour.
                 points = np.log(finding.shares[: len(finding.labels), None]).round(4).repeat(classes, axis=1)

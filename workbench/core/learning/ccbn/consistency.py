@@ -1,5 +1,6 @@
 """Each variable's candidates, by consistency-based elimination."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ Hashes = NDArray[np.uint64]
 Flags = NDArray[np.bool_]
 
 _BATCH = 3_000_000  # rows visited between looks at the progress
+# Sweeps and sliders ask again for the same rows. Up to these sizes, what they share is worth its memory.
+_MOST_CACHED, _CACHED_CELLS = 200, 500_000  # variables; distinct rows times variables
 _ENTRY = np.dtype(
     [("key", np.uint64), ("rows", np.int32), ("largest", np.int32), ("value", np.uint8)], align=True
 )
@@ -63,6 +66,13 @@ def uncertainty(coded: Coded, progress: Progress) -> Floats:
 
 def eliminate(coded: Coded, delta: float, kept: list[int], progress: Progress) -> tuple[Flags, Floats]:
     """For each [target, finding]: whether it stays a candidate, and its consistency contribution."""
+    work = partial(_eliminate, coded, delta, kept, progress)
+    return (
+        coded.cached(("candidates", delta, *kept), work) if len(coded.variables) <= _MOST_CACHED else work()
+    )
+
+
+def _eliminate(coded: Coded, delta: float, kept: list[int], progress: Progress) -> tuple[Flags, Floats]:
     n = len(coded.variables)
     candidates, contribution = ~np.eye(n, dtype=bool), np.full((n, n), np.nan)
     if delta == 0 or n == 1:
@@ -75,14 +85,19 @@ def eliminate(coded: Coded, delta: float, kept: list[int], progress: Progress) -
     count = len(rows.weights)
     stride = max(1, _BATCH // count)
 
-    def visit(target: int) -> None:
-        # When a finding is visited, the rest of the set is those ranked above it and those kept so far.
-        # Rows whose group is pure on the former alone cannot be inconsistent, and are not regrouped.
-        ranked, never = ranks[target], np.full(count, n, np.int32)
+    def group(target: int) -> _Groups:
+        never = np.full(count, n, np.int32)
         groups = _Groups(np.arange(count, dtype=np.int32), never.copy(), never)
         for level in range(0, n, stride):
             progress()
-            _refine(rows, target, ranked, groups, level, min(level + stride, n))
+            _refine(rows, target, ranks[target], groups, level, min(level + stride, n))
+        return groups
+
+    def visit(target: int) -> None:
+        # When a finding is visited, the rest of the set is those ranked above it and those kept so far.
+        # Rows whose group is pure on the former alone cannot be inconsistent, and are not regrouped.
+        ranked, is_small = ranks[target], rows.codes.size <= _CACHED_CELLS
+        groups = coded.cached(("groups", target), partial(group, target)) if is_small else group(target)
         visits = _Visits(
             values=rows.codes[target].take(groups.order),
             weights=rows.weights.take(groups.order),

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 
@@ -66,6 +67,7 @@ class SearchSpace:
 
     def network(self, arcs: Flags) -> Network:
         """The network with these [child, parent] arcs, and its probabilities."""
+        coded, families = self.coded, enumerate(tuple(np.flatnonzero(row).tolist()) for row in arcs)
         return Network(
-            tuple(self.coded.table(child, np.flatnonzero(row).tolist()) for child, row in enumerate(arcs))
+            tuple(coded.cached(("table", *each), partial(coded.table, *each)) for each in families)
         )

@@ -105,8 +105,8 @@ def _network(
 ) -> tuple[Member, Trial | None]:
     rng = np.random.default_rng(seed)
     tried, kept = recipe.build(round_, recipe.cut(round_.discretizer, rng), rng, progress)
-    if recipe.soft and round_.settings.calibrate:
-        tried, kept = map(round_.part.soften, (tried, kept))
+    if round_.settings.calibrate:
+        tried, kept = (round_.part.soften(member, recipe.reach) for member in (tried, kept))
     return replace(kept, name=recipe.name), _try(tried, round_, seed[-1], progress) if is_tried else None
 
 

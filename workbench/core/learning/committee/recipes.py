@@ -1,5 +1,6 @@
 """The kinds of network. Each learns on one round's rows, and is then given the probabilities of all rows."""
 
+import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -50,8 +51,9 @@ class Recipe:
     cut: Callable[[Discretizer, Rng], list[Variable]]
     build: Callable[[Round, list[Variable], Rng, Progress], Pair]
     searches: bool = False  # only a search can honour required and forbidden arcs and tiers
-    # Soft cuts make a dense network many times slower, so those draw their cuts at random instead.
-    soft: bool = False
+    # How far a soft cut may reach, as a share of the number's range. Wide ramps make a dense network many
+    # times slower, so those keep them short, and draw their cuts at random for the rest of the way.
+    reach: float = 0.05
 
 
 def as_model(member: Member) -> Model:
@@ -101,8 +103,8 @@ _FROM_NAIVE_BAYES = partial(_ccbn, delta=0, start="naive_bayes")
 _AUGMENTED = partial(_ccbn, augmented=True, delta=0, lookahead=1, start="empty", criterion="k2")
 
 RECIPES = (
-    Recipe("CCBN, MDL cuts", Discretizer.by_mdl, _ccbn, searches=True, soft=True),
-    Recipe("CCBN, cuts by stratum", Discretizer.by_stratum, _FROM_NAIVE_BAYES, searches=True, soft=True),
+    Recipe("CCBN, MDL cuts", Discretizer.by_mdl, _ccbn, searches=True, reach=math.inf),
+    Recipe("CCBN, cuts by stratum", Discretizer.by_stratum, _FROM_NAIVE_BAYES, searches=True, reach=math.inf),
     Recipe("CCBN with arcs from the outcome", _jittered(6), _AUGMENTED, searches=True),
     Recipe("FBC, two intervals", _jittered(2), partial(_fbc, scale=0.4, borrowed=2)),
     Recipe("FBC, four intervals", _jittered(4), partial(_fbc, scale=0.3, borrowed=3)),
