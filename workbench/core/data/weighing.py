@@ -75,7 +75,9 @@ def weigh_rows(frame: pd.DataFrame, schema: Schema, flow: Flow) -> Weighed:
         values = weighed.weights.counts if name == count else weighed.weights.sampling
         assert values is not None
         if not (values > 0).any():
-            raise WorkbenchError(f"'{name}' gives zero weight to every row that has an outcome.")
+            raise WorkbenchError(
+                f"'{name}' is 0 or empty in every row that has an outcome: all have zero weight."
+            )
         message = f"Left out: {{}} in which '{name}' is 0 or empty."
         weighed = weighed.keeping(values > 0, f"'{name}' is 0 or empty", Notice("no_weight", message, name))
     return weighed if weight is None else _with_effective_size(weighed, weight)
