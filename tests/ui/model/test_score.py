@@ -1,7 +1,9 @@
 """The risk score's pages, and the two ways on from a sample."""
 
-from tests.ui.driver import click, settle, wait_until
+from tests.ui.driver import click, pick, settle, wait_until
+from workbench.core.learning.settings import ScoreSettings
 from workbench.core.report.wording import percent_range
+from workbench.ui.pages.tune.differences import describe, structure_rows, study_rows
 from workbench.ui.widgets.ways import DIAGNOSE, TUNE
 
 RATE = "highest heart rate"
@@ -40,6 +42,31 @@ def test_the_scores_size_and_directions_are_set_on_the_model_page(window, state)
     assert len(page.views.curves.plot.figure.axes) == len(state.fit.model.score.curves) <= 3
     page.find_text()
     assert page.views.network.isVisible() and page.curves.isVisible()
+
+
+def test_a_finding_that_is_left_out_says_so_and_can_be_put_in(window, state, show, clinic):
+    page = show(clinic, "ill", ScoreSettings(max_findings=1))
+    page.select("cough")
+    assert page.inspector.verdict.text() == "Left out"
+    bedside = window.show_page("diagnose")
+    settle(window)
+    bedside.session.fill({"age": "60 to 70", "cough": "yes", "fever": "yes"})
+    settle(window)
+    points = {row.key: row.cells()[1] for row in bedside.reasons.why.rows}
+    assert points["age"] == points["cough"] == "not used" and int(points["fever"]) > 0
+
+    window.show_page("model")
+    pick(page.sizes.add, "age")
+    settle(window)
+    click(page.form.directions.controls["age"].buttons["increasing"])
+    settle(window)
+    first, *_, last = state.history.runs
+    assert describe(last.study.settings) == "Risk score: Most findings 1, Kept age, Increasing age"
+    assert ("Increasing", "none", "age", "") in study_rows(first, last)
+    assert [(row[0], row[3]) for row in structure_rows(first, last)[1:]] == [
+        ("fever", "gone"),
+        ("age", "new"),
+    ]
 
 
 def test_a_network_is_tuned_beside_the_scores_figures(window, state):

@@ -179,6 +179,8 @@ def read_value(variable: Variable, value: object) -> Entry | None:
         return None
     if (state := variable.interval_named(text)) is not None:
         return Entry(variable, state, variable.labels[state])
+    if not variable.usable and options_of(variable, text):
+        return Entry(variable, 0, text)  # its one state holds any range
     if isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value):
         typed = Value(float(value))  # its text may be rounded, which matters at a cut point
     else:

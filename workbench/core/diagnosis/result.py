@@ -47,6 +47,10 @@ class Diagnosis:
         """The outcomes, likeliest first."""
         return sorted(self.probabilities, key=lambda label: -self.probabilities[label])
 
+    def uses(self, finding: str) -> bool:
+        """Whether the model holds the finding's values. If not, a weight of 0 says nothing of the finding."""
+        return self.model.findings[self.model.index[finding]].usable
+
     def marginals(self) -> dict[str, Floats]:
         """For each variable, the probability of each of its states."""
         shares = {

@@ -25,9 +25,8 @@ _MAIN = ("AUC", "Log loss", "Calibration slope", "Calibration intercept")  # the
 def model_card(model: Model) -> list[tuple[str, str]]:
     """Headings with their text."""
     card = model.card
-    findings = counted(sum(not finding.auxiliary for finding in model.findings), "finding")
     targets = [variable.display_name for variable in (model.outcome, *model.findings) if variable.faults]
-    rows = [("Estimates", f"{model.outcome.display_name}, from {findings}")]
+    rows = [("Estimates", f"{model.outcome.display_name}, from {findings_used(model)}")]
     rows += [("Targets", listed(targets, 30))] * (len(targets) > 1)
     said = {"Outcome": card.definitions.get(model.outcome.name), "Population": card.population}
     rows += [(heading, text) for heading, text in said.items() if text]
@@ -46,6 +45,12 @@ def model_card(model: Model) -> list[tuple[str, str]]:
     calibration = "calibrated on held-out patients" if model.pooling.calibrated else "not calibrated"
     rows += [("Method", f"{method(model)}, {calibration}"), ("Model identity", model_identity(model))]
     return rows + ([("Training table", f"SHA-256 {card.table_hash[:16]}…")] if card.table_hash else [])
+
+
+def findings_used(model: Model) -> str:
+    """Such as "5 of 32 findings", where the model leaves some out."""
+    used = [finding.usable for finding in model.findings if not finding.auxiliary]
+    return f"{sum(used):,} of " * (not all(used)) + counted(len(used), "finding")
 
 
 def method(model: Model) -> str:

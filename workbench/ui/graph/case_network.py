@@ -13,6 +13,7 @@ from workbench.core.model.graph import Graph, legible_share, model_graph
 from workbench.core.model.model import Model
 from workbench.core.progress import Progress
 from workbench.core.report.graph.drawing import Drawing, Entry
+from workbench.core.report.graph.network import hidden_remark
 from workbench.ui.graph.cpt_panel import CptPanel, Marginals
 from workbench.ui.graph.network_pane import NetworkPane
 from workbench.ui.graph.painter import breakable
@@ -123,6 +124,7 @@ class CaseNetwork(QWidget):
 
     def _show_graph(self, graph: Graph) -> None:
         self.pane.model = self._model
+        self.pane.remark = hidden_remark(self._model) if self._model else ""
         self.pane.set_graph(graph)
         # An outcome without parents has only its prior to show.
         leading = (

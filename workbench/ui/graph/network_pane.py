@@ -38,6 +38,7 @@ class NetworkPane(GraphPane):
         super().__init__(jobs, name)
         self.graph: Graph | None = None
         self.marks = Marks()
+        self.remark = ""  # goes under the graph
         self._scope: str | None = None  # until the user chooses, it follows the graph's size
         self._fitting: int | None = None  # how many nodes to show, where more were too small to read
         self._asked: set[str] = set()
@@ -195,7 +196,7 @@ class NetworkPane(GraphPane):
     def _write_footnote(self) -> None:
         if self.graph is None:
             return
-        graph, names, lines = self.graph, self.shown_names(), []
+        graph, names, lines = self.graph, self.shown_names(), [html.escape(self.remark)] * bool(self.remark)
 
         def link(target: object, text: str) -> str:
             style = f"color:{theme.colors.accent};text-decoration:none"

@@ -67,7 +67,8 @@ class StatusBar(QStatusBar):
             rows, columns = source.frame.shape
             parts = [source.name, counted(rows, "row"), counted(columns, "column")]
         elif model is not None:
-            parts = [f"Model for {model.outcome.display_name}", counted(len(model.findings), "finding")]
+            findings = sum(not finding.auxiliary for finding in model.findings)
+            parts = [f"Model for {model.outcome.display_name}", counted(findings, "finding")]
             if targets := sum(bool(finding.faults) for finding in model.findings):
                 parts = [
                     f"Network with {counted(targets + bool(model.outcome.faults), 'target')}",

@@ -25,6 +25,7 @@ class Run:
     time: datetime
     study: Study
     arcs: tuple[tuple[str, str], ...]
+    findings: tuple[str, ...] | None  # those in a risk score, whose arcs only follow from them
     score: float | None  # of the search, where the learner has one
 
 
@@ -48,6 +49,8 @@ class History(QObject):
             return
         number = self.runs[-1].number + 1 if self.runs else 1
         score = getattr(fit.learned.trace, "score", None)
-        run = Run(number, datetime.now(), fit.study, tuple(fit.learned.model.arcs), score)
+        model = fit.learned.model
+        kept = tuple(curve.finding for curve in model.score.curves) if model.score else None
+        run = Run(number, datetime.now(), fit.study, tuple(model.arcs), kept, score)
         self.runs = [*self.runs[1 - MOST_RUNS :], run]
         self.changed.emit()

@@ -73,6 +73,8 @@ function showPoints(diagnosis) {
   const weights = lines.map((line) => line.nats);
   const total = signed(sum(lines.map((line) => line.points)));
   const rows = lines.map(({ title, influence, nats, points }) => {
+    if (influence && !influence.entry.finding.usable)
+      return rowOfCells(influence.entry.phrase, weightBar(0, weights), wording.NOT_USED, "", "");
     const more = influence
       ? [percent(influence.without), signed(Math.round(influence.alone * rules.pointsPerNat))]
       : ["", ""];

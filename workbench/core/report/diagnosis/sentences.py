@@ -52,6 +52,8 @@ def reason(diagnosis: Diagnosis, influence: Influence) -> str:
     """One finding's effect, with that of having been measured set apart."""
     now, without = percent(diagnosis.probabilities[diagnosis.outcome]), percent(influence.without)
     outcome = outcome_phrase(diagnosis)
+    if not diagnosis.uses(influence.finding):
+        return f"This model leaves {influence.title} out. That does not show it to be irrelevant."
     if not influence.weight and not influence.measured_weight:
         return f"{influence.phrase} does not change the probability of {outcome}, given the other findings."
     if influence.if_measured is None or not influence.measured_weight:

@@ -8,6 +8,7 @@ ONE_SIDE = (
 NEITHER_SIDE = "No single value, given the others, counts much for or against {outcome}."
 REPEATED = "Alone, {finding} tells most ({odds}); other findings repeat it."
 ODDS_KEY = "×2 doubles the odds and ÷2 halves them, given the other findings. Alone is with no others."
+NOT_USED = "not used"
 ADDING_UP = "Start from the prevalence, {start}. Every 10 points double the odds, so {total} gives {now}."
 ADDING_UP_ODDS = "The odds start at {start}. Every 10 points double them, so {total} gives {now}."
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from workbench.core.data.variable import Variable
 from workbench.core.model.graph import WHOLE_UP_TO, Graph, Link
+from workbench.core.model.model import Model
 from workbench.core.phrases import counted
 from workbench.core.report.graph.drawing import ArcKind, ArcSpec, Drawing, Entry, NodeKind, NodeSpec
 from workbench.core.report.graph.tables import bits
@@ -14,6 +15,7 @@ CROWDED = 150  # arcs, past which all are drawn thinner
 MOST_ARCS = 800  # more would only blacken the picture
 CLEAR_DIRECTION = 2 / 3  # of the resamples, for an arc to be drawn with a head
 DENSE = 3.2  # arcs to a node, past which layers are a tangle and a ring reads better
+_KINDS = "is never entered: it holds how findings go together, for when some are unknown."
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,12 @@ def changes(before: Graph, after: Graph) -> tuple[set[Pair], set[Pair]]:
     """The arcs that came, and those that went."""
     old, new = ({link.pair for link in graph.links} for graph in (before, after))
     return new - old, old - new
+
+
+def hidden_remark(model: Model) -> str:
+    """What a risk score's hidden node is for, or "" if the model has none."""
+    hidden = [finding.display_name for finding in model.findings if finding.auxiliary]
+    return f"“{hidden[0]}” {_KINDS}" if model.score and hidden else ""
 
 
 def describe(variable: Variable) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.core.diagnosis.influences import Influence
+from workbench.core.diagnosis.influences import STRONG, Influence
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.phrases import counted
 from workbench.core.report.diagnosis import templates
@@ -22,12 +22,21 @@ class Line:
     title: str
     points: int
     influence: Influence | None = None
+    used: bool = True
+
+    @property
+    def repeated(self) -> bool:
+        """Whether the finding tells much alone, and earns under half of that here."""
+        alone = self.influence.alone if self.influence else 0.0
+        return abs(alone) >= STRONG and self.points / (alone * POINTS_PER_NAT) < 0.5
 
     @property
     def cells(self) -> tuple[str, str, str, str]:
         """What it is, its points, the probability without it, and its points if nothing else were known."""
         if (each := self.influence) is None:
             return self.title, signed(self.points), "", ""
+        if not self.used:
+            return each.phrase, templates.NOT_USED, "", ""
         return each.phrase, signed(self.points), percent(each.without), signed(each.alone * POINTS_PER_NAT)
 
 
@@ -55,7 +64,8 @@ def point_lines(diagnosis: Diagnosis) -> list[Line]:
     lines.append((base, tally.start + tally.unknown - _before(diagnosis), None))
     whole = _whole([nats for _, nats, _ in lines])
     return [
-        Line(title, points, influence) for (title, _, influence), points in zip(lines, whole, strict=True)
+        Line(title, points, influence, not influence or diagnosis.uses(influence.finding))
+        for (title, _, influence), points in zip(lines, whole, strict=True)
     ]
 
 

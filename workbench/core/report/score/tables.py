@@ -41,7 +41,7 @@ def ranges_table(diagnosis: Diagnosis, most: int) -> TextTable:
     for variable in [each for each in entered if has_range(each)][:most]:
         curve = risk_curve(diagnosis, variable.name, round_values(variable, 9))
         steps = (
-            ("[{}: {}]" if value == curve.patient else "{}: {}").format(cell_text(value), percent(risk))
+            ("[{}: {}]" if value == curve.patient else "{}: {}").format(_short(value), percent(risk))
             for value, risk in zip(curve.values.tolist(), curve.probabilities.tolist(), strict=True)
         )
         rows.append((_titled(curve), ",  ".join(steps)))
@@ -57,7 +57,7 @@ def range_table(diagnosis: Diagnosis, finding: str) -> TextTable:
     curve = risk_curve(diagnosis, finding, round_values(variable, 16))
     rows = [
         (
-            cell_text(value),
+            _short(value),
             "impossible" if np.isnan(curve.probabilities[place]) else percent(curve.probabilities[place]),
             *([] if curve.intervals is None else [percent_range(*curve.intervals[place])]),
             "← this patient" * (value == curve.patient),
@@ -71,6 +71,11 @@ def range_table(diagnosis: Diagnosis, finding: str) -> TextTable:
         rows,
         labels=0,
     )
+
+
+def _short(value: float) -> str:
+    """A value without the long tail that a change of unit leaves."""
+    return cell_text(float(f"{value:.{max(4, len(str(int(value))))}g}"))
 
 
 def _titled(curve: RiskCurve) -> str:

@@ -43,7 +43,7 @@ class ColumnEditor(Card):
         self.gap_codes.setToolTip("Values that mean “not recorded”")
         self.horizon, self._by = Field("Horizon", "a time, such as 365"), Label("Risk by", "muted")
         self.horizon.setToolTip("The outcome is the event by this time, in this column's units")
-        self.definition = Field("Meaning", "your definition, for the card and the form")
+        self.definition = Field("Meaning", "your own definition")
         self.population, self._of = Field("Population", "who the model is for"), Label("Population", "muted")
         self.chart = ColumnChart(state.jobs)
         self.chart.setFixedHeight(180)

@@ -78,6 +78,10 @@ class CutsEditor(QWidget):
         hint = "Drag a cut; double-click adds or removes one."
         if not profile.cuts and settings.cut_method == "mdl" and not profile.classes:
             hint = "MDL finds its cuts once the outcome is chosen."
+        elif self._study.settings.learner == "score" and settings.cut_method == "manual" and profile.cuts:
+            hint = f"Your cuts replace the risk score's smooth curve with bands. {hint}"
+        elif self._study.settings.learner == "score":
+            hint = "The risk score draws a smooth curve. Cuts are for the networks, unless you set your own."
         elif not profile.cuts and self._study.settings.learner == "committee":
             hint = "There is no cut. Type one, or double-click the histogram."
         elif not profile.cuts:

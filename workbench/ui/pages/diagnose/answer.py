@@ -44,7 +44,9 @@ class AnswerCard(Card):
         self.interval = Label(role="muted")
         figures = row(self.pinned, self.probability, 4, self.interval, STRETCH)
         lead = panel(
-            column(self.outcome, figures, self.before, self.standing, STRETCH, row(self.more, STRETCH), gap=0)
+            column(
+                self.outcome, figures, self.before, 3, self.standing, STRETCH, row(self.more, STRETCH), gap=0
+            )
         )
         lead.setFixedWidth(310)
         self.body.addLayout(row(lead, (self.chart, 1)), 1)

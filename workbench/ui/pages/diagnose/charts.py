@@ -5,7 +5,7 @@ from collections.abc import Container
 from workbench.core.diagnosis.next_tests import Result
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.phrases import counted
-from workbench.core.report.diagnosis import sentences
+from workbench.core.report.diagnosis import sentences, templates
 from workbench.core.report.diagnosis.account import alone, weight_scale
 from workbench.core.report.score.points import point_lines, signed, total_points
 from workbench.core.report.wording import odds_factor, percent
@@ -48,7 +48,9 @@ def reason_rows(diagnosis: Diagnosis) -> list[Row]:
             label="    that it was measured" if place else influence.title,
             value="" if place else influence.value,
             tip=sentences.reason(diagnosis, influence),
-            figures=(part.phrase, odds_factor(part.weight), percent(part.without), alone(part)),
+            figures=(part.phrase, odds_factor(part.weight), percent(part.without), alone(part))
+            if diagnosis.uses(influence.finding)
+            else (part.phrase, templates.NOT_USED, "", ""),
             length=max(-1, min(1, part.weight / scale)),
             sides=sides,
             minor=bool(place),
@@ -76,7 +78,7 @@ def point_rows(diagnosis: Diagnosis) -> list[Row]:
             sides=sides,
             minor=line.influence is None,
             without=False,
-            marked=bool(line.influence and line.influence.repeated),
+            marked=line.repeated,
         )
         for line in lines
     ]

@@ -172,6 +172,8 @@ class FieldList(QAbstractScrollArea):
                 return f"{entry.conversion}. This is {range_warning(entry)}.".removeprefix(". "), "warning"
             if not entry and patient.values.get(name, "").strip():
                 return "This counts as unknown.", "hint"
+        if entry and session.baseline and name not in session.used:
+            return "This does not change the answer.", "hint"
         if entry and entry.conversion:
             return entry.conversion, "hint"
         if patient.pinned is not None and patient.pinned.get(name) != patient.values.get(name):

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 from workbench.core.data.values import parse_value
 from workbench.core.data.variable import Variable
 from workbench.core.diagnosis.completion import complete_label, labels_begun
+from workbench.core.diagnosis.uncertain import range_of
 from workbench.core.report.model_card import population
 from workbench.ui.widgets.choices import Picker, Segmented
 from workbench.ui.widgets.text import ElidedLabel, Label, button, restyle, tooltip
@@ -148,7 +149,8 @@ class FieldRow(QWidget):
         self._label = label
         if isinstance(self.editor, PatientEdit):
             self.editor.show_text(text)
-            self.unit.setVisible(not ((value := parse_value(text)) and value.unit))
+            value = None if range_of(self.variable, text) else parse_value(text)
+            self.unit.setVisible(not (value and value.unit))
         else:
             self.editor.set_value(label)
         if isinstance(self.editor, Picker):

@@ -116,9 +116,9 @@ class OutcomeRow(Row):
             ink.bar(start, start + span * self.probability, color, 12)
             if self.interval:
                 low, high = (start + span * each for each in self.interval)
-                ink.bar(low, high, colors.muted, 1.4)
-                ink.tick(low, colors.muted, 7, 1.4)
-                ink.tick(high, colors.muted, 7, 1.4)
+                ink.bar(low, high, colors.text, 1.4)
+                ink.tick(low, colors.text, 7, 1.4)
+                ink.tick(high, colors.text, 7, 1.4)
         else:
             ink.bar(start, start + span * self.probability, color, 7, -2.5)
             ink.bar(start, start + span * self.pinned, colors.muted, 4, 4)
@@ -144,10 +144,14 @@ class OutcomeHeading(Row):
             ink.text(end, right, figure, RIGHT, "muted small")
 
 
+def _figure(effect: str) -> str:
+    return effect.replace("no effect", "×1")
+
+
 def _reason_axis(ink: Ink, without: bool) -> tuple[float, float]:
     """The axis, and the room on each side of it, with or without the column "Without it"."""
     half = max(48.0, ink.width * 0.12)
-    return ink.width - (FIGURE - 10) * without - _ALONE - half, half
+    return ink.width - (FIGURE - 4) * without - _ALONE - half, half
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -171,10 +175,13 @@ class ReasonRow(Row):
         if self.total:
             ink.bar(0, ink.width, ink.colors.outline, 1, 0.5 - ink.area.height() / 2)
         if self.value:
-            value = min(ink.measure(self.value, "bold"), max(room * 0.5, room - ink.measure(self.label) - 8))
+            spare = room - ink.measure(self.label) - 8
+            # What a value was converted or worked out from is the first thing to go.
+            text = self.value if ink.measure(self.value, "bold") <= spare else self.value.partition(" (")[0]
+            value = min(ink.measure(text, "bold"), max(room * 0.5, spare))
             name = min(ink.measure(self.label), room - value - 8)
             ink.text(0, name + 1, self.label)
-            ink.text(name + 8, room + 1, self.value, style="bold")
+            ink.text(name + 8, room + 1, text, style="bold")
         else:
             ink.text(0, room, self.label, style="muted small" if self.minor else "bold")
         ink.tick(axis, ink.colors.outline, ink.area.height())
@@ -182,14 +189,15 @@ class ReasonRow(Row):
             ends = sorted((axis, axis + half * self.length))
             (ink.outline if self.minor else ink.bar)(ends[0], ends[1], ink.outcome_color(self.sides[towards]))
         # The figure goes on the side that the bar leaves free.
-        free = (axis - half - 4, axis - 5) if towards else (axis + 5, axis + half + 10)
-        ink.text(*free, effect, RIGHT if towards else LEFT, "bold" if self.total else "small")
+        free = (axis - half - 4, axis - 5) if towards else (axis + 5, axis + half + 24)
+        style = "bold" if self.total else "small" if self.length else "muted small"
+        ink.text(*free, _figure(effect), RIGHT if towards else LEFT, style)
         end, style = ink.width - _ALONE, "muted small" if self.minor else ""
         ink.text(end - FIGURE, end, without * self.without, RIGHT, style)
         ink.text(
             end - 8,
             ink.width,
-            alone.replace("no effect", "×1"),
+            _figure(alone),
             RIGHT,
             "bold" if self.marked else "muted small",
         )
@@ -211,7 +219,7 @@ class ReasonHeading(Row):
         ink.text(ink.width - _ALONE, ink.width, "Alone", RIGHT, "muted small")
 
 
-_REACH, _WORTH = 106, 66  # the widths of a test's two columns of figures
+_REACH, _WORTH = 114, 66  # the widths of a test's two columns of figures
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -242,7 +250,7 @@ class ResultRow(Row):
         return [f"  {self.label}", f"chance {percent(self.chance)}", percent(self.after)]
 
     def paint(self, ink: Ink) -> None:
-        end = ink.width - FIGURE - 4
+        end = ink.width - FIGURE - 12
         ink.text(CHEVRON + 10, end - 92, self.label, style="small")
         ink.text(end - 92, end, f"{percent(self.chance)} likely", RIGHT, "muted small")
         ink.text(end, ink.width, f"→ {percent(self.after)}", RIGHT, "small")

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QStackedLayout, QStackedWidget, QTabWidget, QWidget
 
+from workbench.core.model.bayesian_network import is_one_network
 from workbench.core.phrases import named
 from workbench.core.report.model_card import method
 from workbench.ui.pages.base import Page
@@ -12,6 +13,11 @@ from workbench.ui.pages.edit.sheet import Sheet
 from workbench.ui.state.state import State
 from workbench.ui.widgets.layout import MARGIN, Card, EmptyState, column, panel, splitter
 from workbench.ui.widgets.notices import NoticeBar
+
+_FIXED = (
+    "You can add tests to it. Its own numbers cannot be edited; those of a CCBN or an imported network can."
+)
+_CLOSES = "An edited model no longer follows its table, so the table is closed."
 
 
 class EditPage(Page):
@@ -64,8 +70,7 @@ class EditPage(Page):
             self.sheet.show_network()
         elif model is not None:
             tests = [model.findings[column].display_name for column in model.added_tests]
-            text = "It is not a single network, so its own numbers cannot be edited. You can add tests to it."
-            self._fixed.say(method(model), text + f" Added so far: {named(tests, 12)}." * bool(tests))
+            self._fixed.say(method(model), _FIXED + f" Added so far: {named(tests, 12)}." * bool(tests))
         if self.editor.node is not None:
             self.node.show_node()
         else:
@@ -79,14 +84,14 @@ class EditPage(Page):
         if fit.model is None or fit.stale:
             text = "Build a network from nothing, open one, or learn a model first."
             self.empty.say("Nothing to edit yet", text, "Build a network", lambda: command("new_network"))
+            return
+        if is_one_network(fit.model):
+            title, action = "Edit this model by hand", "Close the table and edit"
+            text = "Change nodes, arcs and probabilities, or add a test from the literature."
         else:
-            text = (
-                "Add a test from the literature or, in a single network, change nodes, arcs and "
-                "probabilities. An edited model no longer follows its table, so the table is closed."
-            )
-            self.empty.say(
-                "Edit this model by hand", text, "Close the table and edit", lambda: command("edit_model")
-            )
+            title, action = "Add a test from the literature", "Close the table and add a test"
+            text = "To change nodes, arcs and probabilities too, first choose CCBN on the Model page."
+        self.empty.say(title, f"{text} {_CLOSES}", action, lambda: command("edit_model"))
 
     def _show_status(self) -> None:
         model, network = self.state.fit.model, self.state.editing.network

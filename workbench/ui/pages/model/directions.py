@@ -22,9 +22,9 @@ class Directions(QWidget):
         super().__init__()
         self.state = state
         self.controls: dict[str, Segmented] = {}
-        self._rows = column(gap=3)
-        about = Label("Hold a curve so that the risk only rises, or only falls.", "hint", wrap=True)
-        self.fold = Collapsible("Direction of the curves", column(about, self._rows, gap=3))
+        self._rows = column(gap=6)
+        self._about = Label(role="hint", wrap=True)
+        self.fold = Collapsible("Direction of the curves", column(self._about, self._rows, gap=6))
         self.setLayout(column(self.fold))
 
     def refresh(self) -> None:
@@ -34,6 +34,9 @@ class Directions(QWidget):
             return
         held = {name: way for way in MONOTONE for name in getattr(settings, way)}
         model = learned.model if learned else None
+        many = model is not None and len(model.classes) > 2
+        whose = f" of '{shortened(model.card.positive or '', 30)}'" if model and many else ""
+        self._about.setText(f"Hold a curve so that the risk{whose} only rises, or only falls.")
         titles = {finding.name: finding.display_name for finding in model.findings} if model else {}
         curves = model.score.curves[:_MOST] if model and model.score else ()
         names = {curve.finding for curve in curves if curve.knots} | held.keys()

@@ -104,8 +104,8 @@ class ExpertPanel(QWidget):
             self.list.addItems(lines)
         self.statements = statements
         self.remove.setEnabled(bool(self.list.selectedItems()))
-        self.editor.setVisible(editable)
-        self.how.setVisible(editable)
+        for part in (self.editor, self.how):  # a score takes no arcs or tiers
+            part.setVisible(editable and study.settings.learner != "score")
         self.removing.setVisible(editable and bool(statements))
 
     def point_at(self, subject: str | knowledge.Pair | None) -> None:

@@ -61,8 +61,11 @@ class Inspector(QWidget):
         self.reason.setText(reason)
         self.why.setVisible(bool(verdict))
         editable = self.state.study.source is not None
-        self.arc_edits.setVisible(editable and is_arc)
-        self.node_edits.setVisible(editable and not is_arc)
+        searched = (
+            shown.model.score is None
+        )  # a score's arcs follow from its findings, and take no constraint
+        self.arc_edits.setVisible(editable and is_arc and searched)
+        self.node_edits.setVisible(editable and not is_arc and searched)
         self.cpt.show()
         self.cpt.set_case(None)
         self.cpt.set_node(shown.model, self.name, shown.number, part)

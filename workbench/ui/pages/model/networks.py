@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSlider
 from workbench.core.learning.constraints import not_applied
 from workbench.core.model.graph import Graph, legible_share
 from workbench.core.report.graph.drawing import ArcSpec, Drawing, Entry
-from workbench.core.report.graph.network import Marks, changes
+from workbench.core.report.graph.network import Marks, changes, hidden_remark
 from workbench.ui.graph.network_pane import NetworkPane
 from workbench.ui.pages.model import knowledge
 from workbench.ui.pages.model.shown import Shown
@@ -31,6 +31,8 @@ def _marks(shown: Shown, graph: Graph, before: Graph | None) -> Marks:
 class NetworkView(NetworkPane):
     """The network. For a committee's consensus, a slider hides the arcs that few members have."""
 
+    room = 720.0, 470.0  # the cross-validated figures stand under it
+
     def __init__(self, jobs: Jobs, name: str) -> None:
         super().__init__(jobs, name)
         self._shown: Shown | None = None
@@ -48,7 +50,7 @@ class NetworkView(NetworkPane):
         self.above.addWidget(self.share_row)
 
     def show_model(self, shown: Shown) -> None:
-        self._shown = shown
+        self._shown, self.remark = shown, hidden_remark(shown.model)
         graph, before = shown.graph, shown.before.graph if shown.before else None
         self.share_row.setVisible(shown.member is None)
         if shown.member is None:

@@ -63,6 +63,7 @@ class ModelPage(Page):
         self.views.picked.connect(self.select)
         self.views.currentChanged.connect(lambda: self._offer_sides())
         self.sizes.size_chosen.connect(self._limit_size)
+        self.sizes.finding_wanted.connect(self.expert.keep)
         self.views.member.chosen.connect(self._choose_member)
         self.inspector.cpt.part_chosen.connect(lambda part: self.select(self.subject, part))
         self.expert.refused.connect(lambda message: self.refusal.say(message, "error"))

@@ -1,6 +1,7 @@
 """Why a finding was kept or dropped, in sentences."""
 
 from workbench.core.learning.trace import MultinetTrace, SearchTrace
+from workbench.core.report.graph.network import hidden_remark
 from workbench.core.report.graph.tables import bits
 from workbench.ui.pages.model.delta import plain
 from workbench.ui.pages.model.shown import Shown
@@ -12,6 +13,8 @@ def standing(shown: Shown, name: str) -> str:
     graph = shown.graph
     if name == graph.outcome:
         return f"The outcome. Its Markov blanket holds {counted(len(graph.blanket), 'finding')}."
+    if shown.model.score and graph.variables[name].auxiliary:
+        return hidden_remark(shown.model)
     own = next((link for link in graph.links if set(link.pair) == {name, graph.outcome}), None)
     if own is not None and own.share is not None:
         return f"Linked to the outcome in {own.share:.0%} of the members."
@@ -32,6 +35,8 @@ def verdict(shown: Shown, name: str, part: int = 0) -> tuple[str, str]:
     variable, trace = shown.graph.variables[name], shown.fit.learned.trace
     if name == shown.graph.outcome:
         return "", ""
+    if not variable.usable and shown.model.score:
+        return "Left out", "Given the findings in the score, it did not help to predict held-out patients."
     if not variable.usable and variable.is_number:
         return "Not used", "No cut point of it tells the outcomes apart. Keep it to cut it at its median."
     if not variable.usable:

@@ -87,11 +87,15 @@ class SizesView(QWidget):
     """Held-out loss against size. A click asks for a score of at most that many findings."""
 
     size_chosen = Signal(int)
+    finding_wanted = Signal(object)
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
         self.plot, self.hint = Plot(jobs, "Loss against size"), Label(role="hint", wrap=True)
         self.left_out = Label(role="hint", wrap=True)
+        self.add = Picker("Put a finding in the score")
+        self.add.setPlaceholderText("Put one in the score…")
+        self.add.chosen.connect(self.finding_wanted)
         self.plot.setFixedHeight(250)
         self.plot.released.connect(lambda _, size, __: self.size_chosen.emit(max(round(size), 1)))
         self.setLayout(
@@ -100,6 +104,7 @@ class SizesView(QWidget):
                 self.hint,
                 self.plot,
                 self.left_out,
+                self.add,
                 STRETCH,
                 gap=6,
                 margin=10,
@@ -113,8 +118,11 @@ class SizesView(QWidget):
             {curve.finding for curve in score.curves},
             [f for f in model.findings if not f.auxiliary],
         )
-        left = [finding.display_name for finding in findings if finding.name not in kept]
-        self.left_out.setText(f"Left out: {listed(left, 24)}." if left else "")
+        left = {finding.name: finding.display_name for finding in findings if finding.name not in kept}
+        self.left_out.setText(f"Left out: {listed(list(left.values()), 24)}." if left else "")
+        self.add.set_choices(left.items())
+        self.add.set_value(None)
+        self.add.setVisible(bool(left and shown.fit.study))
         size = f"The score keeps {len(kept)} of {counted(len(findings), 'finding')}."
         self.hint.setText(f"{size} Lower loss is better." + " Click to set a limit." * bool(shown.fit.study))
         self.plot.plot((lambda figure: draw_sizes(figure, model, theme.colors)) if score.sizes else None)

@@ -3,7 +3,8 @@
 from msgspec import structs
 
 from workbench.core.data.schema import ColumnSettings, Schema
-from workbench.core.learning.settings import CONSTRAINTS, Settings, options
+from workbench.core.learning.settings import CONSTRAINTS, MONOTONE, Settings, options
+from workbench.core.phrases import counted
 from workbench.ui.state.history import Run
 
 DASH = "–"
@@ -14,8 +15,9 @@ Row = tuple[str, str, str, str]  # what is compared, the first, the second, and 
 
 def setting_texts(settings: Settings) -> dict[str, str]:
     """Every setting's value in words, under its title."""
-    texts = {option.title: _text(getattr(settings, option.name)) for option in options(type(settings))}
-    for name in CONSTRAINTS:
+    values = {option.title: getattr(settings, option.name) for option in options(type(settings))}
+    texts = {title: "any" if value is None else _text(value) for title, value in values.items()}
+    for name in (*CONSTRAINTS, *(way for way in MONOTONE if hasattr(settings, way))):
         joint = " → " if name.endswith("arcs") else ", "
         items = [item if isinstance(item, str) else joint.join(item) for item in getattr(settings, name)]
         texts[name.replace("_", " ").capitalize()] = "; ".join(items) or "none"
@@ -30,9 +32,9 @@ def describe(settings: Settings) -> str:
 
 
 def listing(settings: Settings) -> str:
-    """The learner, then a line for each of its options."""
-    texts = setting_texts(settings)
-    lines = [f"{option.title}: {texts[option.title]}" for option in options(type(settings))]
+    """The learner, then a line for each of its options, and for each kind of constraint that is set."""
+    texts, own = setting_texts(settings), {option.title for option in options(type(settings))}
+    lines = [f"{title}: {text}" for title, text in texts.items() if title in own or text != "none"]
     return "\n".join([f"Learner: {settings.title}", *lines])
 
 
@@ -46,7 +48,23 @@ def study_rows(first: Run, second: Run) -> list[Row]:
     ]
 
 
-def arc_rows(first: Run, second: Run) -> list[Row]:
+def size(run: Run) -> str:
+    return counted(len(run.arcs), "arc") if run.findings is None else counted(len(run.findings), "finding")
+
+
+def structure_rows(first: Run, second: Run) -> list[Row]:
+    """What came and went: the arcs of two networks, or the findings of two scores."""
+    one, other = first.findings, second.findings
+    if one is None and other is None:
+        return _arc_rows(first, second)
+    if one is None or other is None:
+        return [("Size", size(first), size(second), "")]
+    rows: list[Row] = [(name, "yes", DASH, "gone") for name in one if name not in other]
+    rows += [(name, DASH, "yes", "new") for name in other if name not in one]
+    return [("Findings", f"{len(one):,}", f"{len(other):,}", f"{len(rows):,} changed"), *rows]
+
+
+def _arc_rows(first: Run, second: Run) -> list[Row]:
     """The number of arcs, then those that differ, the outcome's first."""
     one, other, outcome = set(first.arcs), set(second.arcs), second.study.schema.target
     rows: list[Row] = []

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QStackedWidget, QWidget
 from workbench.core.evaluation.fitting.runner import Plan
 from workbench.core.progress import Progress
 from workbench.core.report.comparison import score_rows
-from workbench.ui.pages.tune.differences import DASH, Row, arc_rows, describe, study_rows
+from workbench.ui.pages.tune.differences import DASH, Row, describe, size, structure_rows, study_rows
 from workbench.ui.state.history import Run
 from workbench.ui.state.state import State
 from workbench.ui.widgets.layout import STRETCH, EmptyState, column, panel, row, splitter
@@ -90,14 +90,16 @@ class HistoryView(QWidget):
                 f"{run.time:%H:%M:%S}",
                 describe(run.study.settings)
                 + ("" if run.study.schema == self.state.study.schema else "; other columns"),
-                f"{len(run.arcs):,}",
+                size(run),
                 DASH if run.score is None else f"{run.score:,.1f}",
             )
             for run in self._listed
         ]
         self._filling = True
         bold = [place for place, run in enumerate(self._listed) if run.study == study]
-        self.runs.set_rows(("Run", "Time", "Settings", "Arcs", "Score"), rows, left=(0, 1, 2), bold=bold)
+        self.runs.set_rows(
+            ("Run", "Time", "Settings", "Size", "Search score"), rows, left=(0, 1, 2), bold=bold
+        )
         selection, model = self.runs.selectionModel(), self.runs.model()
         selection.setCurrentIndex(model.index(current, 0), QItemSelectionModel.SelectionFlag.NoUpdate)
         for run in self.pair:
@@ -123,7 +125,7 @@ class HistoryView(QWidget):
             return
         rows = [*study_rows(*pair), *self._scores.get(pair, ())]
         headings = ("", *(f"Run {run.number}" for run in pair), "Change")
-        self.comparison.set_rows(headings, [*rows, *arc_rows(*pair)], left=range(4), bold=[len(rows)])
+        self.comparison.set_rows(headings, [*rows, *structure_rows(*pair)], left=range(4), bold=[len(rows)])
 
     def _selected(self) -> None:
         """Follow the selection. A third run takes the place of the one that was clicked first."""

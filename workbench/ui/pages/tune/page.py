@@ -125,7 +125,7 @@ class TunePage(Page):
             if is_ccbn
             else ""
             if kinds_of(settings)
-            else f"{settings.title} has no threshold to sweep."
+            else "Only CCBN and FBC have settings to sweep. Change this one's on the Model page."
         )
         self.chosen.setVisible(bool(self.chosen.text()))
         message = "These settings were picked by eye, so their figures on this table are optimistic."

@@ -371,5 +371,5 @@ class ValidatePage(Page):
         if state.fit.cohort is None:
             return ("Preparing the columns…",)
         learner = state.study.settings.title
-        text = f"Press Validate to test {learner}, as it is set now, on rows that it has not seen."
+        text = f"Press Validate to test the model ({learner}) on rows that it has not seen."
         return "How well does it predict?", text
