@@ -1,0 +1,1 @@
+"""Build the installers, on Linux: `python -m installers windows` or `python -m installers linux`."""
