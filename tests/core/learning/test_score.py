@@ -157,6 +157,17 @@ def test_a_sharp_threshold_stays_sharp():
     assert below < 0.12 and above > 0.75
 
 
+def test_a_curve_does_not_wiggle_beside_a_jump():
+    rng = np.random.default_rng(0)
+    marker, troponin = rng.normal(size=600).round(2), rng.lognormal(3.7, 0.7, 600).round().clip(15)
+    troponin[:250] = 14  # the limit of detection
+    for values, jump in ((marker, 0.5), (troponin, 14)):
+        learner = RiskScore().fit(
+            pd.DataFrame({"x": values}), rng.random(600) < np.where(values > jump, 0.7, 0.08)
+        )
+        assert np.ptp(risks(learner, x=np.quantile(values[values > jump], np.linspace(0.1, 1, 30)))) < 0.15
+
+
 def test_cuts_that_the_user_set_make_bands():
     X, y, _ = patients(600)
     study = Study.open(X.assign(ill=y), target="ill")

@@ -1,7 +1,7 @@
 """A Bayesian additive logistic model, by Laplace's method, with prior variances learned from the evidence.
 
 Each term's line, bends and gap have a variance of their own, so a curve bends only as far as the rows show
-(MacKay's automatic relevance determination). Steps and pairs lie dormant until a score test wakes them.
+(MacKay's automatic relevance determination). Steps and pairs lie dormant until the rows demand them.
 """
 
 from collections.abc import Sequence
@@ -30,8 +30,9 @@ _MOST_VARIANCE = 25.0
 _CONSTANT_VARIANCE = 100.0
 # A variance is drawn toward its shape's level, and that toward its start, as if by this many parameters.
 _OWN_TRUST = _LEVEL_TRUST = 2.0
-# The chi-squares that wake a rise and a step. A cliff that is not real does harm, so a step needs more.
-_WAKING, _WAKING_STEP = 10.0, 22.0
+# Twice the log Bayes factor that wakes a rise, and a step. A cliff that is not real does harm.
+_WAKING, _WAKING_STEP = 6.0, 16.0
+_SCALES = np.array([(1, 1), (1, 4), (1, 0.2), (1, 0.03), (0.1, 0.03), (0.01, 0.003)])  # of lines, of bends
 _CLOSE_ENOUGH = 0.05  # nats left to gain
 _FIRST_WAKE, _MOST_ROUNDS = 3, 25
 
@@ -257,13 +258,28 @@ class Posterior:
         )
         variances = np.where(self.awake, variances.clip(2 * DORMANT, _MOST_VARIANCE), DORMANT)
         variances[0] = _CONSTANT_VARIANCE
-        if wake:  # in each term, only the dormant parameter with most to spare
-            needed = np.where(self.shapes == Shape.STEP, _WAKING_STEP, _WAKING) + 2 * (columns - 1)
-            spare = self.score_statistics() - needed
-            best = np.zeros(len(self.design.sizes))
-            np.maximum.at(best, self.owners, spare)
-            variances[(spare > 0) & (spare == best[self.owners])] = _WOKEN
+        for term in np.unique(self.owners[tested & ~self.awake]) if wake else ():
+            own = np.flatnonzero(self.owners == term)
+            variances[own] = self._with_best_step(own, variances[own])
         return variances
+
+    def _with_best_step(self, own: Ints, variances: Floats) -> Floats:
+        """One term's variances, with a rise or a step woken if that has clearly the most evidence."""
+        assert self.covariances is not None
+        shapes, dormant = self.shapes[own], np.flatnonzero(~self.awake[own])
+        options = np.tile(variances, (1 + len(dormant), len(_SCALES), 1))
+        smooth = np.flatnonzero(shapes <= Shape.BEND)
+        options[..., smooth] = (options[..., smooth] * _SCALES[:, shapes[smooth]]).clip(2 * DORMANT)
+        options[1 + np.arange(len(dormant)), :, dormant] = _WOKEN
+        # The likelihood is taken as normal, with the other terms summed out.
+        precisions = np.linalg.inv(self.covariances[:, own][..., own])
+        pulls = precisions @ self.weights[own].T[..., None]
+        tried = precisions + np.eye(len(own)) * (1 / options - 1 / self.variances[own])[..., None, None, :]
+        fits = (pulls * np.linalg.solve(tried, pulls)).sum(axis=(-2, -1)) - np.linalg.slogdet(tried)[1]
+        evidence = fits.sum(axis=-1) - len(precisions) * np.log(options).sum(axis=-1)
+        evidence[1:] -= np.where(shapes[dormant] == Shape.STEP, _WAKING_STEP, _WAKING)[:, None]
+        woken, scale = np.unravel_index(evidence.argmax(), evidence.shape)
+        return options[woken, scale] if woken else variances
 
 
 def _starting_variances(terms: int) -> Floats:

@@ -17,8 +17,8 @@ from workbench.core.learning.score.design import Design
 
 _QUANTILES = np.array([0.005, 0.04, *np.linspace(0.1, 0.9, 8), 0.96, 0.995])
 _MOST_STEPS = 5
-_BEND_LENGTH = 1.2  # in standard deviations of the finding
-_RISE_WIDTH = 0.5  # likewise
+_BEND_LENGTH = 1.6  # in standard deviations of the finding
+_RISE_WIDTH, _WIDE_GAP = 0.5, 0.35  # likewise
 _BENDS = 5
 _TAIL = 0.025  # within which ranks are not told apart, since at a hard limit they would make a cliff
 
@@ -88,13 +88,17 @@ def make_term(column: Column, cohort: Cohort) -> Term | None:
     ranks, values = _scores(knots, levels, held, shares[:-1])
     line = _standard(ranks + values, shares[:-1])
     steps = np.searchsorted(knots, sides[:, 0])
+    # Beside a value that many share, such as a limit of detection, a rise is over by the next knot.
+    gaps = line[steps + 1] - line[steps]
+    wide = gaps > _WIDE_GAP
     columns = {
         Shape.LINE: np.column_stack((ranks, values)) * np.sqrt(0.5),
         Shape.BEND: _bends(line) if len(knots) > 2 else np.empty((2, 0)),
-        Shape.RISE: np.tanh((line[:, None] - (line[steps] + line[steps + 1]) / 2) / _RISE_WIDTH) / 2,
+        Shape.RISE: np.tanh((line[:, None] - line[steps] - gaps / 2) / np.where(wide, gaps / 8, _RISE_WIDTH))
+        / 2,
         Shape.STEP: (np.arange(len(knots))[:, None] > steps).astype(float),
     }
-    staying = np.unique([0, *np.searchsorted(knots, plain), len(knots) - 1])
+    staying = np.unique([0, *steps[wide], *steps[wide] + 1, *np.searchsorted(knots, plain), len(knots) - 1])
     return _term(variable, knots, shares, line, columns, steps, staying)
 
 
@@ -221,8 +225,8 @@ def _scores(knots: Floats, levels: Floats, counts: Floats, shares: Floats) -> tu
 
 def _bends(line: Floats) -> Floats:
     """The main smooth departures from a line: the leading eigenvectors of a Matérn kernel."""
-    distance = np.sqrt(3) * np.abs(line[:, None] - line) / _BEND_LENGTH
-    kernel = (1 + distance) * np.exp(-distance)
+    distance = np.sqrt(5) * np.abs(line[:, None] - line) / _BEND_LENGTH
+    kernel = (1 + distance + distance**2 / 3) * np.exp(-distance)
     centring = np.eye(len(line)) - 1 / len(line)
     variances, vectors = np.linalg.eigh(centring @ kernel @ centring)
     bends = min(_BENDS, len(line) - 1)
