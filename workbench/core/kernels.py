@@ -79,7 +79,8 @@ def _compile(function: Function, **options: Any) -> Function:
     ]
     if imported:
         function.__qualname__ += f"_{zlib.crc32(''.join(imported).encode()):08x}"
-    return cast(Function, numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function))
+    options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))
 
 
 @cache

@@ -149,7 +149,7 @@ def _smoothed(term: Term, counts: Floats, trend: Floats, shares: Floats) -> Floa
         table = counts + _BORROWED * term.shares[:, None]
     else:
         real = np.arange(len(term.shares)) < len(term.knots)
-        features = np.column_stack((term.line, 0.2 * (term.line**2 - 1) * real, ~real))
+        features = np.column_stack((term.line, 0.2 * (term.line**2 - 1) * real, 1.0 - real))
         patients, seen = counts.sum(axis=0)[:, None], counts.T @ features
         for turn in range(3):
             table = term.shares * np.exp(trend @ features.T)

@@ -77,7 +77,7 @@ def learn_score(
     member, constant = as_network(points, cohort, cohort, task.directions, progress)
     score = points.as_score(constant, choice.sizes, choice.real**0.5 * _left_out(full, fit))
     used = {variable.name: variable for variable in member.variables[:-1]}
-    findings = [used.pop(column.name, None) or _unused(column) for column in cohort.findings]
+    findings = [used.pop(each.name) if each.name in used else _unused(each) for each in cohort.findings]
     pooling = Pooling(calibrated=settings.calibrate)
     return (*findings, *used.values()), Structure((member,), pooling=pooling, score=score)
 

@@ -56,7 +56,8 @@ def as_network(
         variables.append(_hidden_node(kinds.shape[1], {*columns, cohort.outcome.name}))
         tables[len(terms)] = Table((outcome,), kinds)
     for place, block in enumerate(latent.blocks):
-        joint, parents = latent.joint(place), (outcome, len(terms))
+        joint = latent.joint(place)
+        parents: tuple[int, ...] = outcome, len(terms)
         if not hidden or latent.apart[block.terms[0]]:
             joint, parents = joint[:, :1], (outcome,)
         joint = joint[:, :, : terms[block.terms[0]].size]

@@ -68,13 +68,13 @@ def make_term(column: Column, cohort: Cohort) -> Term | None:
             return None
         size, states = len(variable.labels), np.empty(len(cohort), np.uint8)
         column_states(column, variable, size, states, size - 1)
-        shares = _shares(np.bincount(states, cohort.effective, size + 1))
-        line = _standard(np.arange(size) * (size == 2 or banded), shares[:-1])
+        shares = _shares(np.bincount(states, cohort.effective, size + 1).astype(float))
+        line = _standard(np.arange(size, dtype=float) * (size == 2 or banded), shares[:-1])
         # Centred, the two columns of a yes-or-no finding are one.
         own = np.array([[0.0], [2.0]]) if size == 2 else np.sqrt(2) * np.eye(size)
         return _term(variable, None, shares, line, {Shape.LINE: own}, np.empty(0, np.int64), np.arange(size))
     counts = np.bincount(column.codes.astype(np.intp) - GAP, cohort.effective, column.distinct + 1)
-    levels, held = column.levels[counts[1:] > 0], counts[1:][counts[1:] > 0]
+    levels, held = column.levels[counts[1:] > 0], counts[1:][counts[1:] > 0].astype(float)
     if len(levels) < 2:
         return None
     plain = _plain_knots(levels, held)
@@ -135,7 +135,7 @@ def with_states(term: Term, kept: Ints) -> Term:
         return term
     knots = term.knots[kept[:-1]]
     lower, share = between(knots, term.knots)
-    shares = np.bincount(lower, term.shares[:-1] * (1 - share), len(kept))
+    shares = np.bincount(lower, term.shares[:-1] * (1 - share), len(kept)).astype(float)
     shares += np.bincount(lower + 1, term.shares[:-1] * share, len(kept))
     shares[-1] = term.shares[-1]
     return replace(term, knots=knots, shares=shares, line=term.line[kept], basis=term.basis[kept])
