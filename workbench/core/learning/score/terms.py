@@ -20,7 +20,7 @@ _MOST_STEPS = 5
 _BEND_LENGTH = 1.6  # in standard deviations of the finding
 _RISE_WIDTH, _WIDE_GAP = 0.5, 0.35  # likewise
 _BENDS = 5
-_TAIL = 0.025  # within which ranks are not told apart, since at a hard limit they would make a cliff
+_TAIL = 2.0  # past this normal score a line stops following ranks, which are steep at a hard limit
 
 
 class Shape(IntEnum):
@@ -85,17 +85,18 @@ def make_term(column: Column, cohort: Cohort) -> Term | None:
     at_knots = np.bincount(lower, held * (1 - share), len(knots) + 1)
     at_knots += np.bincount(lower + 1, held * share, len(knots) + 1)
     shares = _shares(np.append(at_knots[:-1], counts[0]))
-    ranks, values = _scores(knots, levels, held, shares[:-1])
-    line = _standard(ranks + values, shares[:-1])
+    normal, values = _scores(knots, levels, held, shares[:-1])
+    ranks = _standard(normal.clip(-_TAIL, _TAIL), shares[:-1])
+    line, places = (_standard(each + values, shares[:-1]) for each in (ranks, _standard(normal, shares[:-1])))
     steps = np.searchsorted(knots, sides[:, 0])
     # Beside a value that many share, such as a limit of detection, a rise is over by the next knot.
-    gaps = line[steps + 1] - line[steps]
+    gaps = places[steps + 1] - places[steps]
     wide = gaps > _WIDE_GAP
+    widths = np.where(wide, gaps / 8, _RISE_WIDTH)
     columns = {
         Shape.LINE: np.column_stack((ranks, values)) * np.sqrt(0.5),
-        Shape.BEND: _bends(line) if len(knots) > 2 else np.empty((2, 0)),
-        Shape.RISE: np.tanh((line[:, None] - line[steps] - gaps / 2) / np.where(wide, gaps / 8, _RISE_WIDTH))
-        / 2,
+        Shape.BEND: _bends(places) if len(knots) > 2 else np.empty((2, 0)),
+        Shape.RISE: np.tanh((places[:, None] - places[steps] - gaps / 2) / widths) / 2,
         Shape.STEP: (np.arange(len(knots))[:, None] > steps).astype(float),
     }
     staying = np.unique([0, *steps[wide], *steps[wide] + 1, *np.searchsorted(knots, plain), len(knots) - 1])
@@ -212,15 +213,13 @@ def _step_sides(column: Column, cohort: Cohort, levels: Floats, counts: Floats) 
 
 
 def _scores(knots: Floats, levels: Floats, counts: Floats, shares: Floats) -> tuple[Floats, Floats]:
-    """Two standard scores at each knot: by rank, and by value with the outliers drawn in."""
+    """At each knot, the normal score of its rank, and its standard score with the outliers drawn in."""
     below = (np.cumsum(counts) - counts / 2) / counts.sum()
     normal = NormalDist()
-    ranks = np.array(
-        [normal.inv_cdf(share) for share in np.interp(knots / 2, levels / 2, below).clip(_TAIL, 1 - _TAIL)]
-    )
-    low, high = np.interp([0.01, 0.99], below, levels / 2)
+    ranks = np.array([normal.inv_cdf(share) for share in np.interp(knots / 2, levels / 2, below)])
+    low, high = np.interp(_QUANTILES[[0, -1]], below, levels / 2)
     values = np.clip(knots / 2, low, high) / max(abs(low), abs(high), 1e-300)
-    return _standard(ranks, shares), _standard(values, shares)
+    return ranks, _standard(values, shares)
 
 
 def _bends(line: Floats) -> Floats:
