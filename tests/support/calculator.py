@@ -27,6 +27,8 @@ def random_cases(model, seed, count):
     def value(finding):
         if len(finding.labels) > 1 and rng.random() < 0.15:
             chosen = rng.choice(finding.labels, 2, replace=False).tolist()
+            # JavaScript puts an object's whole-number keys first, in order.
+            chosen.sort(key=lambda label: int(label) if label.isdecimal() else np.inf)
             return [
                 chosen,
                 dict(zip(chosen, (4, 1), strict=True)),

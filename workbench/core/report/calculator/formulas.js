@@ -93,17 +93,10 @@ function withDerived(entries) {
     const origin = inputs
       .filter((input) => known.has(input))
       .map((input) => `${model.findings[input].title} ${known.get(input).value}`);
-    const short = entryOf(
-      finding,
-      entry.state,
-      finding.cuts ? numberText(Number(value.toPrecision(4))) : entry.value,
-    );
-    known.set(column, {
-      ...entry,
-      ...short,
-      phrase: `${short.phrase} (from ${origin.join(", ")})`,
-      derived: true,
-    });
+    const short = finding.cuts ? numberText(Number(value.toPrecision(4))) : entry.value;
+    const result = `${short} ${finding.unit}`.trim();
+    const shown = `${result} (from ${origin.join(", ")})`;
+    known.set(column, { ...entry, ...entryOf(finding, entry.state, short, { shown }), derived: true });
     derived.add(column);
     inputs.forEach((input) => spent.add(input));
   }
