@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 
 from workbench.core.data.cells import spelling_key
@@ -55,6 +56,14 @@ def ancestors(formulas: Mapping[str, str], names: Collection[str]) -> dict[str, 
 
 
 def inputs_of(findings: Sequence[Variable]) -> dict[str, list[str]]:
-    """Each of a model's derived findings, with the findings that it reads."""
-    formulas = {finding.name: finding.formula for finding in findings if finding.formula}
-    return in_order(formulas, [finding.name for finding in findings]) if formulas else {}
+    """Each of a model's derived findings, with the findings that it reads.
+
+    One whose inputs are not all here, as in an exported network, can only be given outright.
+    """
+    names, formulas = [finding.name for finding in findings], {}
+    for finding in findings:
+        if finding.formula:
+            with suppress(FormulaError):
+                sources(finding.formula, names)
+                formulas[finding.name] = finding.formula
+    return in_order(formulas, names) if formulas else {}
