@@ -206,7 +206,7 @@ class DiagnosticModel:
         from workbench.core.report.exporting import export
 
         notices = export(self.core, path)
-        warn(notice for notice in notices if notice.kind in ("members", "uncalibrated"))
+        warn(notice for notice in notices if notice.kind in ("members", "uncalibrated", "sharp_cuts"))
         return [notice.message for notice in notices]
 
     def to_networkx(self) -> "nx.DiGraph":

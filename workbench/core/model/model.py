@@ -179,6 +179,12 @@ class Model:
     def arcs(self) -> list[tuple[str, str]]:
         return list(dict.fromkeys(arc for member in self.members for arc in member.arcs))
 
+    @property
+    def is_recalibrated(self) -> bool:
+        """Whether calibration moves the answer off the networks' own. A score's is in its network already."""
+        built_in = self.score is not None and self.pooling.slope == 1 and not self.card.updates
+        return self.pooling.calibrated and not built_in
+
     @cached_property
     def index(self) -> dict[str, int]:
         """Each finding's column in the evidence."""

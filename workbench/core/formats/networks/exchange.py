@@ -23,7 +23,7 @@ from workbench.core.phrases import listed, named
 from workbench.core.progress import SILENT, Progress
 
 MOST_BYTES = 1_000_000_000
-UNCALIBRATED = "Calibration is not carried over: the export gives the network's own, uncalibrated posterior."
+_OUR_REMARK = "export gives the network's own"  # in every file that an export has written
 
 # Each has `read`, `write`, and the spellings `NAMES` and `STATES`.
 _MODULES: dict[str, ModuleType] = {"BIF": bif, "XMLBIF": xmlbif, "Hugin": hugin, "GeNIe": xdsl}
@@ -57,13 +57,14 @@ def export_model(model: Model, path: PathLike, progress: Progress = SILENT) -> l
     mixture = flatten_mixture(model) if count > 1 else None
     paths = [path] if mixture or count == 1 else member_paths(path, count)
     written: list[Node] = []
+    losses = list(_losses(model))
     with ExitStack() as drafts:  # no file is replaced until all are written
         for number, target in enumerate(paths):
             step = progress.part(number / len(paths), (number + 1) / len(paths))
             flat = mixture or flatten_member(model.members[number], step.part(0, 0.5))
             nodes = make_nodes(flat, module.NAMES, module.STATES)
             place_nodes(nodes, model.card.positions, step.mute())
-            remark = UNCALIBRATED
+            remark = " ".join([f"This {_OUR_REMARK} posterior.", *(loss.message for loss in losses)])
             if len(paths) > 1:
                 remark = (
                     f"Member {number + 1} of {count}, weight {model.pooling.weights[number]:.6g}. {remark}"
@@ -73,22 +74,26 @@ def export_model(model: Model, path: PathLike, progress: Progress = SILENT) -> l
                     step()
                     file.write(piece)
             written += nodes
-    notices = list(_export_notices(model, written, paths, kind))
-    if stale := remove_earlier_export(path, paths, UNCALIBRATED):
+    notices = [*losses, *_export_notices(model, written, paths, kind)]
+    if stale := remove_earlier_export(path, paths, _OUR_REMARK):
         notices.append(Notice("replaced", f"Removed what an earlier export left: {listed(stale, 3)}."))
     return notices
+
+
+def _losses(model: Model) -> Iterator[Notice]:
+    """What makes a network file answer otherwise than the model."""
+    if model.is_recalibrated:
+        yield Notice("uncalibrated", "Calibration is not carried over.")
+    if any(member.soft_cuts for member in model.members):
+        lost = "Soft cuts are not carried over: a number counts in its own interval only."
+        steps = "The curves become steps: every number in an interval gets the points of one value in it."
+        yield Notice("sharp_cuts", steps if model.score else lost)
 
 
 def _export_notices(model: Model, written: list[Node], paths: list[Path], kind: str) -> Iterator[Notice]:
     if len(paths) > 1:
         message = f"A committee exports its {len(paths)} members: {paths[0].name} to {paths[-1].name}."
         yield Notice("members", f"{message} Each gives its own posterior, not the committee's.")
-    if model.pooling.calibrated:
-        yield Notice("uncalibrated", UNCALIBRATED)
-    if any(member.soft_cuts for member in model.members):
-        yield Notice(
-            "sharp_cuts", "Soft cuts are not carried over: a number counts in its own interval only."
-        )
     if model.card.threshold is not None:
         yield Notice("threshold", "The decision threshold is not carried over.")
     own = {
