@@ -7,7 +7,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.validation.validation import Validation
 from workbench.core.files import check_output
 from workbench.core.formats.model_file import save_model
-from workbench.core.formats.spreadsheet import check_destination
+from workbench.core.formats.spreadsheet import check_destination, check_holds_predictions
 from workbench.core.report import model_card
 from workbench.core.report.document.blocks import TextTable
 from workbench.core.report.validation import tables
@@ -22,6 +22,7 @@ def check_outputs(outputs: dict[str, Path | None], *inputs: Path | None) -> None
         raise WorkbenchError("The report, the predictions and the model each need a file of their own.")
     if predictions := outputs.get("predictions"):
         check_destination(predictions)
+        check_holds_predictions(predictions)
     if outputs["report"]:
         from workbench.core.report.document.saving import check_document_name
 

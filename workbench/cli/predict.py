@@ -13,7 +13,7 @@ from workbench.core.data.formulas.derive import check_date_inputs
 from workbench.core.diagnosis.batch import save_scores, score_table
 from workbench.core.files import check_output
 from workbench.core.formats.opening import open_model
-from workbench.core.formats.spreadsheet import check_destination
+from workbench.core.formats.spreadsheet import check_destination, check_holds_predictions
 from workbench.core.phrases import counted
 from workbench.core.report.diagnosis.scores import score_notices
 
@@ -48,6 +48,7 @@ def command(
     """
     check_output(output, model_path, table)
     check_destination(output)
+    check_holds_predictions(output)
     model = open_model(model_path, target, tell=print_notices)
     local = read_prevalence(model, prevalence)
     vouched = [name for text in same_unit for name in ([text] if text in model.index else text.split(","))]

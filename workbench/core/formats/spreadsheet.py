@@ -9,6 +9,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,6 +26,7 @@ SUFFIXES = (".csv", ".xlsx")
 EXCEL_ROWS, EXCEL_COLUMNS = 1_048_575, 16_384
 _CELLS_PER_STEP = 500_000
 _STEPS_AT_ONCE = 8
+_PREDICTIONS = re.compile(r"\npredicted(_\d+)?(\nweight)?\np_.+\np_.+")  # among the names, one to a line
 
 # Both Python and Arrow read these patterns.
 _FORMULA = r"^\s*[=+\-@]"
@@ -55,6 +57,31 @@ def check_destination(path: PathLike, rows: int = 0, columns: int = 0) -> None:
             f"An Excel sheet holds {EXCEL_ROWS:,} rows and {EXCEL_COLUMNS:,} columns, and this table has "
             f"{rows:,} and {columns:,}. Save it as .csv."
         )
+
+
+def check_holds_predictions(path: PathLike) -> None:
+    """Refuse to save predictions over a table that holds none, whose name may have been typed by mistake."""
+    path = Path(path)
+    if path.is_file() and path.stat().st_size and not _PREDICTIONS.search("\n".join(["", *_header(path)])):
+        raise WorkbenchError(
+            f"{path.name} is not a table of predictions, and saving would destroy it. "
+            "Choose another name, or delete it first."
+        )
+
+
+def _header(path: Path) -> list[str]:
+    """The first row of a file as `write_spreadsheet` writes them, or nothing if it is another kind."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    with suppress(OSError, csv.Error, CalamineError):
+        if path.suffix.lower() == ".csv":
+            with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+                return next(csv.reader(file), [])
+        with CalamineWorkbook.from_path(path) as book:
+            if len(book.sheet_names) == 1:  # further sheets are someone's work
+                sheet = book.get_sheet_by_index(0, load_merged_cells=False)
+                return [str(cell) for row in sheet.to_python(nrows=1) for cell in row]
+    return []
 
 
 def write_spreadsheet(frame: "pd.DataFrame", path: PathLike, progress: Progress = SILENT) -> None:

@@ -11,6 +11,7 @@ from workbench.core.evaluation.validation.subgroups import Breakdown
 from workbench.core.evaluation.validation.validation import Validation
 from workbench.core.files import PathLike
 from workbench.core.formats.document import plain_data
+from workbench.core.formats.spreadsheet import check_holds_predictions
 from workbench.core.learning.settings import Settings
 from workbench.core.model.model import Model
 from workbench.core.progress import SILENT, Progress
@@ -56,6 +57,7 @@ class Evaluation:
 
     def save_predictions(self, path: PathLike, progress: Progress = SILENT) -> None:
         """Write the out-of-fold predictions, as .csv or .xlsx."""
+        check_holds_predictions(path)
         save_predictions(self.validation, path, progress)
 
     def save_report(

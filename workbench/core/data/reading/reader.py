@@ -38,7 +38,7 @@ PASTED = "Pasted table"
 # Each format's module is loaded on first use, with its library.
 _MODULES: dict[str | None, str] = {"text": "delimited", "arff": "arff", "spreadsheet": "workbook"}
 _MODULES |= dict.fromkeys(("spss", "stata", "sas", "xport"), "spss_stata_sas")
-_SCORES = re.compile(r"\npredicted(_\d+|)(\np_.+){2,}?\nflags\1(?=\n)")
+_SCORES = re.compile(r"\npredicted(_\d+|)(\np_.+){2,}?\nflags\1(\nmodel_doubt\1)?(?=\n)")
 _KEPT_BYTES = 20_000_000  # a larger file is read again when its original cells are wanted
 
 
