@@ -102,6 +102,7 @@ def test_typed_values_are_read_as_the_workbench_reads_them(calculator):
             ">7 MMOL/L",
             "140mg/dl",
             "999",
+            "<LOD",
             "3 kg",
             "1,200",
             ">1000",

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from workbench import Study, load_model, read_table
 from workbench.core.data.order import natural_order
 from workbench.core.data.parts import find_parts
+from workbench.core.data.positive import positive_label
 from workbench.core.data.units import Measure, split_unit
 from workbench.core.data.values import parse_pair, parse_value, typed_value
 from workbench.core.data.variable import Variable, interval_labels
@@ -281,3 +282,45 @@ def test_a_choice_that_few_patients_have_is_not_stored(clinic):
         min_patients=10,
     ).table
     assert "symptoms: cough" in table and "symptoms: Dr Roth" not in table
+
+
+def _with_troponin(cells):
+    """A study in which a troponin from 10 to 60 tells the outcome, with its cells written by `cells`."""
+    random = np.random.default_rng(0)
+    troponin = np.exp(random.normal(3, 1, 300)).round(1)
+    ill = np.where(random.random(300) < troponin / (troponin + 20), "yes", "no")
+    rows = (f"{cells(value, row)};{ill[row]}" for row, value in enumerate(troponin))
+    return Study.paste("\n".join(["troponin;ill", *rows]), target="ill"), troponin
+
+
+@pytest.mark.parametrize(
+    ("low", "number"), [("unter 10", 9.9), ("<10 ng/L", 9.9), ("<LOD", 0), ("not detected", 0)]
+)
+def test_a_result_under_the_limit_is_a_low_number_however_it_is_written(low, number):
+    study, troponin = _with_troponin(lambda value, _: low if value < 10 else value)
+    assert study.table["troponin"].tolist() == np.where(troponin < 10, number, troponin).tolist()
+    answer = study.learn("naive_bayes").diagnose({"troponin": low})
+    assert answer.probabilities["yes"] < answer.prevalence["yes"]
+
+
+@pytest.mark.parametrize("every", [1.5, 4])
+def test_a_test_that_is_often_not_done_is_still_a_number(every):
+    study, troponin = _with_troponin(lambda value, row: "nicht bestimmt" if row % (2 * every) < 2 else value)
+    made = np.arange(300) % (2 * every) >= 2
+    np.testing.assert_array_equal(study.table["troponin"], np.where(made, troponin, np.nan))
+    assert "stray_text" in [notice.kind for notice in study.notices]
+
+
+def test_a_gap_code_that_is_entered_for_a_patient_gets_a_caution():
+    study, _ = _with_troponin(lambda value, row: value if row % 10 else 9999)
+    model = study.learn("naive_bayes")
+    (caution,) = model.diagnose({"troponin": 9999}).cautions
+    assert caution.message.startswith("troponin = 9999 counts as unknown")
+    assert not model.diagnose({"troponin": 20}).cautions
+
+
+@pytest.mark.parametrize(
+    ("positive", "other"), [("+ve", "-ve"), ("confirmed", "ruled out"), ("embolism", "embolism excluded")]
+)
+def test_a_clinics_shorthand_says_which_outcome_is_positive(positive, other):
+    assert positive_label([positive, other]) == positive_label([other, positive]) == positive

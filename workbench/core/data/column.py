@@ -20,7 +20,7 @@ from workbench.core.data.codes import MOST_CODES, why_distinct
 from workbench.core.data.order import natural_order
 from workbench.core.data.schema import ColumnSettings
 from workbench.core.data.units import Measure
-from workbench.core.data.values import FEWEST_BESIDE_BOUNDS, cell_number, parse_value
+from workbench.core.data.values import FEWEST_BESIDE_BOUNDS, cell_number, parse_value, words_are_gaps
 from workbench.core.data.variable import NOT_RECORDED
 from workbench.core.data.weights import Weights
 from workbench.core.kernels import kernel
@@ -209,6 +209,8 @@ def _numeric(codes: Codes, cells: NDArray[Any], measure: Measure) -> bool:
         return len(cells) > _FEW_CODES
     if sum(bool(_CODE.fullmatch(texts[cell])) for cell in np.flatnonzero(stray)) > 3:
         return False  # diagnosis codes, such as 250.1 beside V57
+    if words_are_gaps(int(plain.sum()), int(stray.sum())):
+        return True
     # Among a few values, "3+" or "none" is one more label. Among many, it is a bound or a slip.
     measured = plain.sum() > _FEW_CODES or plain.sum() > 0.5 * counts.sum()
     if not measured and plain.sum() < FEWEST_BESIDE_BOUNDS:

@@ -19,8 +19,9 @@ NO = _words(
 )
 _ILL = _words(
     "malignant dead died die death deceased expired disease diseased sick ill abnormal case cases event "
-    "affected krank tot verstorben maligne malade décédé décès enfermo muerto fallecido maligno malato "
-    "deceduto doente óbito ziek overleden chory zgon болен умер 死亡 患病 恶性 悪性 异常 異常 사망"
+    "affected confirmed krank tot verstorben maligne malade décédé décès enfermo muerto fallecido "
+    "maligno malato deceduto doente óbito ziek overleden chory zgon болен умер "
+    "死亡 患病 恶性 悪性 异常 異常 사망"
 )
 _WELL = _words(
     "healthy well normal benign control controls alive live lived living survived survivor survival "
@@ -29,7 +30,8 @@ _WELL = _words(
     "sağlıklı здоров здоровый норма жив 健康 正常 良性 存活 生存 对照 정상 건강 생존 سليم"
 )
 _NEGATIONS = _words(
-    "no not non without never free neg negative absent absence kein keine nicht ohne pas sans sin sem não "
+    "no not non without never free neg negative absent absence excluded ruled "
+    "kein keine nicht ohne pas sans sin sem não "
     "senza nessun nessuna geen niet zonder ingen ikke inte ej ei brak bez nie nincs yok değil нет не без "
     "όχι χωρίς 없음 لا غير بدون"
 )
@@ -53,8 +55,8 @@ def sounds_healthy(label: str) -> bool:
 
 def _lean(label: str, other: str) -> int:
     """1 for a label that reads as the disease, -1 for one that reads as its absence, and else 0."""
-    if label.strip() in ("+", "-", "-1"):
-        return 1 if label.strip() == "+" else -1
+    if (sign := label.strip().lower().removesuffix("ve")) in ("+", "-", "-1"):
+        return 1 if sign == "+" else -1
     text = plain_words(label)
     if text in YES or text in NO:
         # Alone, a letter could be a type or a sex.

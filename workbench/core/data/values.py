@@ -16,8 +16,9 @@ from workbench.core.phrases import quoted
 BOUNDS = {
     **dict.fromkeys(("<=", "=<", "≤", "≦", "⩽", "at most", "up to"), "≤"),
     **dict.fromkeys((">=", "=>", "≥", "≧", "⩾", "at least"), "≥"),
-    **dict.fromkeys(("<", "＜", "less than", "under", "below"), "<"),
+    **dict.fromkeys(("<", "＜", "less than", "under", "below", "unter", "moins de", "menos de", "小于"), "<"),
     **dict.fromkeys((">", "＞", "greater than", "more than", "over", "above"), ">"),
+    **dict.fromkeys(("über", "plus de", "más de", "mais de", "大于"), ">"),
 }
 BOUND = "|".join(BOUNDS)  # a pattern for both Python and Arrow
 NUMBER = r"[-+−]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -27,8 +28,15 @@ VALUE = re.compile(
     rf"(?:({BOUND})\s*)?([$€£]?)\s?({NUMBER})(\+| and over| or more|)\s*({_UNIT})?", re.IGNORECASE
 )
 PAIR = re.compile(rf"((?:{BOUND})?\s*{NUMBER})\s*(?:[/\\／]|over)\s*((?:{BOUND})?\s*{NUMBER})\s*({_UNIT})?")
+# Too little to measure, with no limit named.
+UNDETECTED = re.compile(
+    r"(?:<|below)\s*(?:L?LO[DQ]|M?DL|(?:the )?(?:detection )?limit(?: of \w+)?)|B[DQ]L|BLO?Q"
+    r"|undetect(?:able|ed)|not detect(?:able|ed)|nicht nachweisbar|ind[eé]tectable",
+    re.IGNORECASE,
+)
 FEWEST_BESIDE_BOUNDS = 4  # different numbers; beside fewer, `<5` or `3+` is one more label
 FEW_DOSES = 12  # no more values such as "10 mg" than this are labels
+_FEW_WORDS = 5  # different ones, such as "not done" and "clotted"
 _LONGEST = 80  # characters
 
 
@@ -64,6 +72,11 @@ class Value(NamedTuple):
         return self._replace(limit=float(measure.convert(self.limit, self.unit)), unit="")
 
 
+def words_are_gaps(numbers: int, words: int) -> bool:
+    """Whether so many different numbers beside so few words are a measurement, however seldom made."""
+    return numbers > 2 * FEW_DOSES and words <= _FEW_WORDS
+
+
 def parse_value(text: str) -> Value | None:
     """A finite number with any bound and unit, else None."""
     found = VALUE.fullmatch(text.strip()) if len(text) <= _LONGEST else None
@@ -81,6 +94,8 @@ def parse_pair(text: str) -> tuple[str, str] | None:
 
 def typed_value(text: str, measure: Measure) -> Value:
     """What was typed for one patient, with its unit as typed. Raises `WorkbenchError` if it is no number."""
+    if UNDETECTED.fullmatch(text.strip()):
+        return Value(0.0)
     value = parse_value(text.strip().removesuffix(measure.unit)) if measure.unit else None
     value = value if value and not value.unit else parse_value(text)
     is_slip = value and value.unit.isalpha() and len(value.unit) == 1 and not is_unit(value.unit)  # 8o
@@ -100,6 +115,8 @@ def cell_number(text: str, measure: Measure) -> float:
     """A table cell's number in the measure's unit, or NaN if it has none."""
     if (number := parse_number(text)) is not None:
         return number
+    if UNDETECTED.fullmatch(text):
+        return 0.0
     try:
         value = parse_value(text)
         return value.in_unit_of(measure).number if value else math.nan

@@ -7,7 +7,7 @@ import numpy as np
 from workbench.core.data.evidence import Evidence
 from workbench.core.diagnosis.adjusted import AdjustedModel, Prevalence, class_of
 from workbench.core.diagnosis.baseline import baseline_of
-from workbench.core.diagnosis.caveats import Caveat
+from workbench.core.diagnosis.caveats import Caveat, gap_codes_among
 from workbench.core.diagnosis.conflict import refuse_impossible, unusual
 from workbench.core.diagnosis.decision import predicted_classes
 from workbench.core.diagnosis.disagreement import disagreement
@@ -66,6 +66,7 @@ def diagnose(
     for_leading = influences if chosen == leading else weights_of_evidence(entries, variants, logs, leading)
     caveats = [
         *(Caveat("out_of_range", (entry,)) for entry in entries.values() if entry.out_of_range),
+        *gap_codes_among(model, findings),
         Caveat("approximate") if joint.approximate.any() or preposterior.approximate else None,
         unusual(model, entries, variants, whole.values, baseline),
         few_patients(model, entries, for_leading, leading),

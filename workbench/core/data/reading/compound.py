@@ -108,15 +108,18 @@ def _telling_cells(series: pd.Series, settings: ColumnSettings) -> dict[str, int
 
 
 def _usual_unit(rows: Mapping[str, int], stated: str) -> str:
-    """The commonest unit, if the cells are measurements and most of them carry one."""
+    """The commonest unit, if the cells are measurements and most of them, or only the bounds, carry one."""
     if len(rows) <= FEW_DOSES or not any(map(parse_value, list(rows)[:20])):
         return ""
-    units: Counter[str] = Counter()
+    units, exact = Counter[str](), set[str]()
     for text, count in rows.items():
         if (value := parse_value(text)) and (not value.unit or is_unit(value.unit)):
             units[value.unit] += count
+            if not value.bound:
+                exact.add(value.unit)
     total = sum(rows.values())
-    if units.total() < 0.9 * total or 2 * units[""] > total:
+    on_bounds = exact == {""} and len(units) > 1  # a laboratory's "<10 ng/L" among bare numbers
+    if units.total() < 0.9 * total or (2 * units[""] > total and not on_bounds):
         return ""
     del units[""]
     keys = Counter(unit_key(unit) for unit in units.elements())

@@ -134,7 +134,16 @@ function fewPatientsCause(known, influences, leading) {
   return `the model was learned from ${counted(model.rows, "patient")}`;
 }
 
-function cautionsOf(entries, known, joints, influences, leading) {
+/** A caution for each number that counts as unknown, since for this patient 999 may be a measurement. */
+function gapCodesAmong(values) {
+  return Object.entries(values)
+    .flatMap(splitFinding)
+    .map(([name, value]) => entryOf(findingNamed(name), null, String(value).trim()))
+    .filter(({ finding, value }) => finding.gapNumbers.includes(parseNumber(value)))
+    .map(({ phrase }) => ({ kind: "gap_code", message: fill(wording.GAP_CODE, { finding: phrase }) }));
+}
+
+function cautionsOf(values, entries, known, joints, influences, leading) {
   const certain = known.filter((entry) => !entry.likelihoods);
   const cause = fewPatientsCause(
     certain,
@@ -144,6 +153,7 @@ function cautionsOf(entries, known, joints, influences, leading) {
   return [
     ...model.doubts,
     ...entries.filter((entry) => entry.outOfRange).map(outOfRange),
+    ...gapCodesAmong(values),
     unusual(known, joints),
     cause && { kind: "few_patients", message: fill(wording.FEW_PATIENTS, { cause }) },
   ].filter(Boolean);

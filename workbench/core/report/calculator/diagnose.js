@@ -148,7 +148,7 @@ function diagnose(findings = {}, { outcome = null, prevalence = null } = {}) {
     findings: Object.fromEntries(entries.map((entry) => [entry.finding.name, entry.value])),
     influences,
     next_tests: descending(tests, (test) => test.information),
-    cautions: cautionsOf(entries, known, joints, forLeading, leading),
+    cautions: cautionsOf(findings, entries, known, joints, forLeading, leading),
     disagreement: disagreementOf(joints.all, answer, chosen, leading),
     intervals: null,
     ...(model.score && accountFor(byColumn, joints, answer, shares, chosen)),

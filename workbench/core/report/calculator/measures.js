@@ -79,6 +79,7 @@ function overlap({ span, cuts, size }, low, high) {
 /** What was typed for a number: its state, and either the number or, past a bound, each state's likelihood. */
 function readMeasurement(finding, text) {
   const { title, unit, ownUnit, cuts, span } = finding;
+  if (whole(rules.undetected, "iu").test(text)) return readMeasurement(finding, "0");
   const bare = unit && text.endsWith(unit) && parseMeasurement(text.slice(0, -unit.length));
   const typed = bare && !bare.unit ? bare : parseMeasurement(text);
   const isSlip =

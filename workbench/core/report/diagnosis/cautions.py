@@ -86,6 +86,8 @@ def _message(diagnosis: Diagnosis, caveat: Caveat) -> str:
     match caveat.kind:
         case "out_of_range":
             return templates.OUT_OF_RANGE.format(finding=values[0], range=_training_range(caveat.entries[0]))
+        case "gap_code":
+            return templates.GAP_CODE.format(finding=values[0])
         case "approximate" if diagnosis.approximate:
             return f"This answer is approximate. {_SAMPLED.format('it is')}"
         case "approximate":

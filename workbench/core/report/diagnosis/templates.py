@@ -27,5 +27,6 @@ DECISION = (
 
 NOT_VALIDATED = "Not validated: this model's accuracy is unknown."
 OUT_OF_RANGE = "{finding} is outside the training range, {range}. Check the value and its unit."
+GAP_CODE = '{finding} counts as unknown: in the training table it stood for "not measured".'
 UNUSUAL = "These findings are very unusual together, so the answer is less sure.{advice}"
 FEW_PATIENTS = "This answer rests on few training patients: {cause}."

@@ -24,7 +24,7 @@ from workbench.core.data.reading.column_types.numbers import Numbers, NumberStyl
 from workbench.core.data.reading.column_types.numeric_dates import compact_dates, day_counts
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.raw import Declared, Mask, Texts, mask
-from workbench.core.data.values import BOUND, FEW_DOSES, FEWEST_BESIDE_BOUNDS
+from workbench.core.data.values import BOUND, FEW_DOSES, FEWEST_BESIDE_BOUNDS, words_are_gaps
 from workbench.core.phrases import counted, named, quoted
 
 _GAP_WORDS = pa.array(sorted(GAP_WORDS))
@@ -158,7 +158,8 @@ def _numbers(
         return None
     is_word = other & _is_gap_word(texts) if other.any() else other
     stray = other & ~is_word
-    if stray.any() and cells.rows(stray) > cells.rows(is_number):
+    mostly_words = stray.any() and cells.rows(stray) > cells.rows(is_number)
+    if mostly_words and not words_are_gaps(int(is_number.sum()), int(stray.sum())):
         return None
     if not (stray.any() or unit or has_bounds) and (typed := _numeric_dates(cells, numbers.values)):
         return typed
