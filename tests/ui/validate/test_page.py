@@ -94,6 +94,7 @@ def test_one_threshold_ties_the_curves_and_tables_and_is_saved(window, state, op
 
 def test_comparison_subgroups_and_files(window, open_page, answers, tmp_path):
     page = open_page()
+    press(window, page.setup.more.toggle)
     box = page.setup.rivals["naive_bayes"]
     QTest.mouseClick(box, Qt.MouseButton.LeftButton, pos=box.rect().topLeft() + box.rect().center() / 8)
     press(window, page.setup.run)

@@ -94,7 +94,7 @@ def points_chart(model: Model) -> PointsChart:
             return Bands(column, finding, finding.labels, None), values
         counts = np.array(finding.counts[: len(values)], float)
         edges, means = choose_bands(np.array(knots[name]), values, counts, price, most)
-        return Bands(column, finding, interval_labels(tuple(edges.tolist())), edges), means
+        return Bands(column, finding, interval_labels(tuple(edges.tolist()), finding.whole), edges), means
 
     found: list[tuple[tuple[Bands, ...], Floats]] = []
     for curve, first in zip(tables.score.curves, tables.starts, strict=False):

@@ -99,6 +99,7 @@ class Grid(TableView):
         self.setModel(self.cells)
         self.setProperty("role", "grid")
         self.setCornerButtonEnabled(False)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerItem)  # 107, cut off at the left, would read 07
         self.verticalHeader().show()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header = self.horizontalHeader()

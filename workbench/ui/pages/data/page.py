@@ -91,6 +91,7 @@ class DataPage(Page):
         if names:
             wanted = self._selected, self.state.study.schema.target, names[0]
             self.select(next(str(name) for name in wanted if name in names))
+            self.grid.horizontalScrollBar().setValue(0)  # a table opens on its first columns
 
     def _show_reading(self) -> None:
         unread, source = self._opener.unread, self.state.study.source

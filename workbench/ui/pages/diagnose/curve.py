@@ -1,12 +1,17 @@
 """The patient's risk across the range of one number. Qt paints it, to keep up with the keys."""
 
+import time
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.data.cells import cell_text
+from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.diagnosis.risk_curve import RiskCurve, has_range, number_range, risk_curve, round_values
+from workbench.core.progress import Progress
 from workbench.core.report.wording import percent
 from workbench.ui.graph.painter import font
 from workbench.ui.pages.diagnose.chart import INSET
@@ -17,6 +22,7 @@ from workbench.ui.widgets.layout import STRETCH, column, row
 from workbench.ui.widgets.text import Label
 
 Align = Qt.AlignmentFlag
+_PAINT_SECONDS = 0.025
 _TOPS = (0.01, 0.02, 0.04, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0)  # of the scale; each halves to a round figure
 
 
@@ -146,9 +152,11 @@ class AcrossRange(QWidget):
             jobs.cancel(self)
             self.plot.show_curve(None)
         else:
-            jobs.start(
-                self,
-                "",
-                lambda progress: risk_curve(diagnosis, name, progress=progress),
-                self.plot.show_curve,
-            )
+            jobs.start(self, "", partial(_after_the_answer, diagnosis, name), self.plot.show_curve)
+
+
+def _after_the_answer(diagnosis: Diagnosis, name: str, progress: Progress) -> RiskCurve:
+    """The curve, once the answer is painted: the two would otherwise take turns at the interpreter."""
+    time.sleep(_PAINT_SECONDS)
+    progress(0)
+    return risk_curve(diagnosis, name, progress=progress)

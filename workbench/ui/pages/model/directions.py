@@ -34,8 +34,8 @@ class Directions(QWidget):
             return
         held = {name: way for way in MONOTONE for name in getattr(settings, way)}
         model = learned.model if learned else None
-        many = model is not None and len(model.classes) > 2
-        whose = f" of '{shortened(model.card.positive or '', 30)}'" if model and many else ""
+        cohort = self.state.fit.cohort
+        whose = f" of '{shortened(cohort.positive, 30)}'" if cohort and cohort.n_classes > 2 else ""
         self._about.setText(f"Hold a curve so that the risk{whose} only rises, or only falls.")
         titles = {finding.name: finding.display_name for finding in model.findings} if model else {}
         curves = model.score.curves[:_MOST] if model and model.score else ()

@@ -66,6 +66,7 @@ _HEART = {
     "resting systolic pressure": _named(unit="mmHg"),
     "cholesterol": _named(unit="mg/dL"),
     "highest heart rate": _named(unit="/min"),
+    "ST slope": _named("", "", "upsloping", "flat", "downsloping"),
 }
 
 SAMPLES = (

@@ -15,7 +15,7 @@ from workbench.ui.state.state import State
 from workbench.ui.widgets.choices import Picker, Segmented
 from workbench.ui.widgets.field import Field
 from workbench.ui.widgets.folds import FoldsAndRepeats
-from workbench.ui.widgets.layout import STRETCH, Card, Item, add, column, panel, row, rule, scrolled
+from workbench.ui.widgets.layout import STRETCH, Card, Collapsible, add, column, panel, row, rule, scrolled
 from workbench.ui.widgets.text import ElidedLabel, Label, button, counted, tooltip
 
 _ABOUT = {name: kind.summary for name, kind in LEARNERS.items()} | {
@@ -24,6 +24,7 @@ _ABOUT = {name: kind.summary for name, kind in LEARNERS.items()} | {
 }
 _ABOUT |= dict.fromkeys(RIVALS, "From scikit-learn. Filling, scaling and tuning are refitted in each fold.")
 
+_USUAL = "score", "ccbn", "fbc", "committee", "logistic"
 _WEIGHING = {"time": "Follow-up time", "count": "Count of patients", "weight": "Sampling weight"}
 
 
@@ -50,8 +51,10 @@ class SetupPanel(Card):
         self.everyone = button("All", self._toggle_all, "link")
         for box in self.rivals.values():
             box.toggled.connect(self._name_toggle)
-        boxes: list[Item] = [*self.rivals.values()]
-        boxes.insert(-len(RIVALS), 5)
+        usual = [self.rivals[name] for name in _USUAL]
+        self.more = Collapsible(
+            "More learners", column(*(box for box in self.rivals.values() if box not in usual), gap=5)
+        )
         self.hold_out = Field("Hold out", "such as site == 'C'")
         self.hold_out.setToolTip(
             tooltip("Rows that are never learned from, and are tested as another hospital's.")
@@ -70,7 +73,7 @@ class SetupPanel(Card):
                 self.grouped,
                 column(Label("Hold out"), self.hold_out, 4, Label("Existing score"), self.score, gap=2),
                 row(Label("Compare with", "heading"), STRETCH, self.everyone),
-                column(*boxes, gap=5),
+                column(*usual, self.more, gap=5),
                 STRETCH,
             )
         )
@@ -228,6 +231,7 @@ class SetupPanel(Card):
         wanted = not self.chosen_rivals
         for box in self.rivals.values():
             box.setChecked(wanted)
+        self.more.set_expanded(wanted)
 
     def _name_toggle(self) -> None:
         self.everyone.setText("None" if self.chosen_rivals else "All")
