@@ -129,7 +129,8 @@ def _cross_fit(training: Training, settings: Settings, progress: Progress) -> Ca
         model = learn_structure(split.training, settings, each).model
         return try_model(model, split.held, settings.random_state, progress.mute())
 
-    trials = parallel_map(trial, splits, progress, spread=training.cohort.patients > 500)
+    is_large = training.cohort.patients > 500 or len(training.cohort.findings) > 200
+    trials = parallel_map(trial, splits, progress, spread=is_large)
     return fit_calibration([trials], [1], training.cohort.effective_shares, progress)
 
 
