@@ -21,6 +21,7 @@ from workbench.core.phrases import counted, listed
 from workbench.core.report.model_card import model_card
 from workbench.core.report.score.curves import curves_picture, sizes_picture
 from workbench.core.report.score.tables import score_table
+from workbench.core.report.soft_cuts import soft_cuts
 
 
 @click.command("show")
@@ -137,6 +138,8 @@ def _print_nodes(model: Model, graph: Graph) -> None:
         parents[child].append(parent if members == 1 else f"{parent} {count}/{members}")
     rows = [(name, _states(graph.variables[name]), listed(parents[name], 8)) for name in graph.linked]
     print_table(("Node", "States", "Parents" if members == 1 else "Parents (in how many members)"), rows)
+    if members == 1 and (soft := soft_cuts(model.members[0])):
+        print_table(("Number", "Soft cuts, near which it counts on both sides"), list(soft.items()))
     if graph.unlinked:
         print_facts([("Not linked to the outcome", listed(graph.unlinked, 40))])
 

@@ -46,9 +46,12 @@ class _Cache(FunctionCache):
 def step(function: Function) -> Function:
     """A part of a kernel, which Python cannot call and which cannot allocate.
 
-    So it need not count references to its arrays, which can cost more than a small job itself.
+    So it need not count references to its arrays, which can cost more than a small job itself. It is
+    inlined, since a call would pass every field of every array.
     """
-    return _compile(function, _nrt=False, no_cpython_wrapper=True, pipeline_class=_StepCompiler)
+    return _compile(
+        function, _nrt=False, forceinline=True, no_cpython_wrapper=True, pipeline_class=_StepCompiler
+    )
 
 
 class _StepCompiler(Compiler):
