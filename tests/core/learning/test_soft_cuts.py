@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,8 @@ from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.learning.learn import learn
 from workbench.core.learning.settings import make_settings
 from workbench.core.learning.training import Training
+from workbench.core.report.model_card import model_card
+from workbench.core.report.soft_cuts import soft_cuts
 
 AGES = np.linspace(30, 80, 101)
 
@@ -75,6 +79,15 @@ def test_a_cut_that_the_user_set_stays_sharp():
     model = model_of(table(smooth), columns={"age": ColumnSettings(cut_method="manual", cuts=(50.0,))})
     first, below, above, last = curve(model, [30, 49.99, 50, 80])
     assert first == below < above - 0.3 and above == last
+
+
+def test_the_answer_moves_over_the_range_that_the_words_give():
+    model = model_of(table(smooth, 200))
+    (words,) = soft_cuts(model.members[0]).values()
+    cut, low, high = map(float, re.fullmatch(r"(\S+) \(from (\S+) to (\S+)\)", words).groups())
+    answers = curve(model, [low - 5, low, cut, high, high + 5])
+    assert answers[0] == answers[1] < answers[2] < answers[3] == answers[4]
+    assert "both sides" in dict(model_card(model))["Method"]
 
 
 def test_a_diagnosis_reads_the_number_as_a_table_does_and_explains_it():

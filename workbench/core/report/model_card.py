@@ -43,6 +43,8 @@ def model_card(model: Model) -> list[tuple[str, str]]:
     if card.threshold is not None:
         rows.append(("Threshold", f"Predicts '{card.positive}' from {percent(card.threshold)} up."))
     calibration = "calibrated on held-out patients" if model.pooling.calibrated else "not calibrated"
+    if any(cuts.curved for member in model.members for cuts in member.soft_cuts.values()):
+        calibration += "; a number near a cut counts on both sides"
     rows += [("Method", f"{method(model)}, {calibration}"), ("Model identity", model_identity(model))]
     return rows + ([("Training table", f"SHA-256 {card.table_hash[:16]}…")] if card.table_hash else [])
 

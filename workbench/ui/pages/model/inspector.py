@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench.core.report.graph.network import describe, link_strength, link_title
+from workbench.core.report.soft_cuts import soft_cuts
 from workbench.ui.graph.cpt_panel import CptPanel
 from workbench.ui.graph.painter import breakable
 from workbench.ui.pages.model import reasons
@@ -55,7 +56,9 @@ class Inspector(QWidget):
         else:
             self.name, variable = subject, graph.variables[subject]
             self.title.setText(breakable(variable.display_name))
-            self.about.setText(f"{breakable(describe(variable))}. {reasons.standing(shown, subject)}")
+            soft = soft_cuts(shown.member).get(subject) if shown.member else None
+            near = f" It counts on both sides near {soft}." if soft else ""
+            self.about.setText(f"{breakable(describe(variable))}. {reasons.standing(shown, subject)}{near}")
             verdict, reason = reasons.verdict(shown, subject, part)
         self.verdict.setText(verdict)
         self.reason.setText(reason)
