@@ -59,7 +59,7 @@ def columns_by_kind(study):
 
 
 def test_a_file_and_its_dataframe_get_the_same_notices(table, frame):
-    study = Study.open(table, target="ill")
+    study = Study.open(table, target="ill", learner="ccbn")
     assert columns_by_kind(study) == {
         "leak": ("the verdict",),
         "group": ("patient_id",),
@@ -67,8 +67,9 @@ def test_a_file_and_its_dataframe_get_the_same_notices(table, frame):
         "gap_code": ("pulse",),
         "gap_label": ("cough",),
     }
-    assert Study.open(frame, target="ill").notices == study.notices
-    assert "no_cut" not in columns_by_kind(study.change(learner="committee"))
+    assert Study.open(frame, target="ill", learner="ccbn").notices == study.notices
+    for learner in ("score", "committee"):
+        assert "no_cut" not in columns_by_kind(study.change(learner=learner))
 
 
 def test_the_table_holds_what_is_learned_from(frame):

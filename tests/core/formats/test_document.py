@@ -23,7 +23,7 @@ def test_it_is_plain_utf8_json_that_survives_a_windows_editor(path):
     assert "fièvre" in text
     assert json.loads(text) == {
         "format": "workbench study",
-        "version": 1,
+        "version": 2,
         "content": {"sign": "fièvre", "pulse": 88},
     }
     path.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
@@ -39,7 +39,7 @@ def test_it_is_plain_utf8_json_that_survives_a_windows_editor(path):
         (lambda text: b'{"format": "other", "version": 1}', "not a workbench study file"),
         (lambda text: b"\x80\x04\x95" + text, "not a workbench study file"),
         (lambda text: b"[" * 100_000, "not a workbench study file"),
-        (lambda text: text.replace(b'"version": 1', b'"version": 2').replace(b"88", b"[]"), "newer version"),
+        (lambda text: text.replace(b'"version": 2', b'"version": 3').replace(b"88", b"[]"), "newer version"),
         (lambda text: text.replace(b"88", b'"fast"'), r"damaged: Expected `int`.*pulse"),
         (lambda text: text.replace(b"88", b"8 8"), "damaged: line 6"),
         (lambda text: text.replace("è".encode(), b"\xe8"), "damaged"),
