@@ -25,6 +25,7 @@ def swept(cohort, kind="delta", values=(0, 0.001, 0.9), **options):
     return run_sweep(cohort, make_range(kind, BASE, len(cohort), PLAN.folds, values), PLAN, **options)
 
 
+@pytest.mark.filterwarnings("ignore::workbench.WorkbenchWarning")
 @pytest.mark.parametrize("kind", ["delta", "search"])
 def test_points_are_what_the_estimator_scores_on_those_folds(cohort, kind):
     sweep, frame, folds = swept(cohort, kind), risky_table(600), PLAN.assign(cohort)[0]
