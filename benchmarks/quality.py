@@ -31,13 +31,18 @@ from workbench.core.evaluation.fitting.rivals import Rivals
 from workbench.core.evaluation.metrics.calibration_slope import calibration_slope, log_odds
 from workbench.core.evaluation.metrics.scoring import score
 from workbench.core.learning.learn import learn
-from workbench.core.learning.settings import CCBNSettings, CommitteeSettings, FBCSettings
+from workbench.core.learning.settings import CCBNSettings, CommitteeSettings, FBCSettings, ScoreSettings
 from workbench.core.learning.training import Training
 from workbench.core.model.inference import engine
 from workbench.core.progress import SILENT
 
 FLOOR = 0.001
-OURS = {"Committee": CommitteeSettings(), "CCBN": CCBNSettings(), "FBC": FBCSettings()}
+OURS = {
+    "Score": ScoreSettings(),
+    "Committee": CommitteeSettings(),
+    "CCBN": CCBNSettings(),
+    "FBC": FBCSettings(),
+}
 RIVALS = ["logistic", "forest", "boosting"]
 ON_GAPS = ["logistic, on gaps", "boosting, on gaps"]
 PAPER = sorted((DATA / "paper").glob("*"))

@@ -12,6 +12,7 @@ import pandas as pd
 
 from benchmarks.quality import SUITE, cohort_of, cross_validate
 from workbench import read_table
+from workbench.core.learning.settings import ScoreSettings
 
 FINDINGS = 5
 DECILES = np.arange(1, 10) / 10
@@ -61,7 +62,13 @@ def fasterrisk(train, test):
     return np.column_stack((1 - risk, risk))
 
 
-LEARNERS = {"boosting-machine": boosting_machine, "fasterrisk": fasterrisk}
+LEARNERS = {
+    "score": ScoreSettings(),
+    "score-of-five": ScoreSettings(max_findings=FINDINGS),
+    "logistic": None,
+    "boosting-machine": boosting_machine,
+    "fasterrisk": fasterrisk,
+}
 
 
 @click.command(help=__doc__)

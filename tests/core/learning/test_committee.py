@@ -8,6 +8,7 @@ from workbench import CCBN, Committee
 from workbench.core.data.schema import Schema
 from workbench.core.learning.learn import learn
 from workbench.core.learning.settings import CommitteeSettings
+from workbench.core.model.graph import consensus
 from workbench.core.model.inference import engine
 
 pytestmark = pytest.mark.filterwarnings("ignore::workbench.WorkbenchWarning")
@@ -58,6 +59,8 @@ def test_one_member_is_the_score_and_it_keeps_the_user_s_bands(members):
     (score,) = (member for member in model.members if member.name == "Risk score")
     assert len(model.members) == members and len(model.findings[0].cuts) == 2
     assert {score.variables[node].name for node in score.soft_cuts} == {"b", "c"}
+    graph = consensus(model)
+    assert model.findings[-1].auxiliary and {*graph.linked, *graph.unlinked} == {"a", "b", "c", "y"}
 
 
 def test_a_clinical_threshold_is_kept_by_every_member():

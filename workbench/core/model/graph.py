@@ -70,7 +70,7 @@ class Graph:
     @cached_property
     def unlinked(self) -> list[str]:
         linked = set(self.linked)
-        return [name for name in self.variables if name not in linked]
+        return [name for name, each in self.variables.items() if name not in linked and not each.auxiliary]
 
     def neighbourhood(self, most: int = NEAR) -> list[str]:
         """The nodes to open on. A small blanket is filled up with what lies next to it."""
@@ -107,11 +107,13 @@ def consensus(model: Model, progress: Progress = SILENT) -> Graph:
     """One link for each pair that a member joins on evidence, pointing as most do, and with no cycle."""
     voters: dict[tuple[str, str], set[int]] = defaultdict(set)
     bits: dict[frozenset[str], float] = defaultdict(float)
+    hidden = {finding.name for finding in model.findings if finding.auxiliary}  # one member's own
     for number, member in enumerate(model.members):
         progress()
         for pair, strength in supported_strengths(model, member).items():
-            voters[pair].add(number)
-            bits[frozenset(pair)] += strength
+            if hidden.isdisjoint(pair):
+                voters[pair].add(number)
+                bits[frozenset(pair)] += strength
     count, links = len(model.members), {}
     for (parent, child), forward in sorted(voters.items(), key=lambda votes: -len(votes[1])):
         key = frozenset((parent, child))
