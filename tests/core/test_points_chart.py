@@ -44,7 +44,7 @@ def by_hand(text, patient, outcomes):
     rows.append(re.search(f"<b>smoker.*? {patient['<b>smoker']}{points}", text)[1])
     bands = text[text.index("age (") :].partition(")")[2]
     for under, _, to, earned in re.findall(rf"(?:under (\d+)|(\d+) to (\d+)|\d+ and over){points}", bands):
-        if patient["age"] < float(under or to or "inf"):
+        if patient["age"] < float(under or "inf") and patient["age"] <= float(to or "inf"):
             return np.array([row.split() for row in [*rows, earned]], int).sum(axis=0)
     raise AssertionError("no band holds the age")
 

@@ -62,8 +62,10 @@ def account_for(
     untested: Floats,
     logs: Floats,
     outcome: int,
+    *,
+    only: bool = False,
 ) -> tuple[Tally, dict[str, tuple[float, float]]]:
-    """The tally for one outcome, and each outcome's 95% interval.
+    """The tally for one outcome, and the 95% interval of each outcome, or `only` of that one.
 
     `logs` is the log of the answer, and `untested` the same before any tests that were added to the model.
     """
@@ -88,7 +90,7 @@ def account_for(
     implied = unknown + tables.points[0] * (1 - _share_known(tables, known))
     events = np.maximum(model.outcome.counts, 1)
     intervals = {}
-    for state, label in enumerate(model.classes):
+    for state in [outcome] if only else range(len(model.classes)):
         contrast = _contrast(logs, state)
         variance = tables.spread(contrast) @ variances + tables.score.uncertainty.left_out**2
         variance += (UNKNOWN_DOUBT * contrast @ implied) ** 2
@@ -99,7 +101,7 @@ def account_for(
         reach = Z95 * np.sqrt(resting * variance + (1 - resting) * counted)
         odds = logs[state] - np.logaddexp.reduce(np.delete(logs, state))
         low, high = np.exp(-np.logaddexp(0, [reach - odds, -reach - odds])).tolist()
-        intervals[label] = low, high
+        intervals[model.classes[state]] = low, high
 
     rival = max((state for state in range(len(logs)) if state != outcome), key=logs.__getitem__)
     contrast = np.eye(len(logs))[outcome] - np.eye(len(logs))[rival]

@@ -53,13 +53,13 @@ def risk_curve(
     logs = after_tests(model, untested, cases)
     intervals = None
     if model.score is not None:
-        accounts = (
-            account_for(
-                diagnosis.adjusted, cases[row], diagnosis.preposterior, untested[row], logs[row], outcome
-            )
-            for row in range(len(values))
-        )
-        intervals = np.array([each[diagnosis.outcome] for _, each in accounts])
+        intervals = np.empty((len(values), 2))
+        for row in range(len(values)):
+            progress()
+            answer = cases[row], diagnosis.preposterior, untested[row], logs[row]
+            intervals[row] = account_for(diagnosis.adjusted, *answer, outcome, only=True)[1][
+                diagnosis.outcome
+            ]
     probabilities = np.where(engine.is_possible(model, joint), np.exp(logs[:, outcome]), np.nan)
     return RiskCurve(
         variable, diagnosis.outcome, values, probabilities, intervals, None if math.isnan(own) else own

@@ -114,10 +114,8 @@ class SizesView(QWidget):
     def show_model(self, shown: Shown) -> None:
         model, score = shown.model, shown.model.score
         assert score is not None
-        kept, findings = (
-            {curve.finding for curve in score.curves},
-            [f for f in model.findings if not f.auxiliary],
-        )
+        kept = {curve.finding for curve in score.curves}
+        findings = [f for f in model.findings if not (f.auxiliary or f.positive_rates)]
         left = {finding.name: finding.display_name for finding in findings if finding.name not in kept}
         self.left_out.setText(f"Left out: {listed(list(left.values()), 24)}." if left else "")
         self.add.set_choices(left.items())
