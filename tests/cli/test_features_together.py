@@ -10,6 +10,7 @@ from tests.support import agrum
 from workbench import Study, WorkbenchError, load_model, load_network
 from workbench.cli.main import run
 from workbench.core.formats.spreadsheet import write_spreadsheet
+from workbench.core.report.model_card import model_card
 
 pytestmark = pytest.mark.filterwarnings("ignore::workbench.WorkbenchWarning")
 
@@ -81,3 +82,12 @@ def test_predictions_replace_earlier_predictions_and_no_other_table(name, capsys
     with pytest.raises(WorkbenchError, match="saving would destroy it"):
         evaluation.save_predictions(name)
     assert Path(name).read_bytes() == before
+
+
+def test_a_card_counts_a_recurring_patient_once():
+    visits = patients(3).assign(patient_id=np.arange(300) // 10)
+    Study.open(visits, target="ill").evaluate(["naive_bayes"], folds=2).model().save("visits.bnmodel")
+    model = load_model("visits.bnmodel")
+    card = dict(model_card(model.core))
+    assert all("300 rows of 30 patients" in card[heading] for heading in ("Trained on", "Validation"))
+    assert "learned from 30 patients" in model.diagnose({}).cautions[-1].message

@@ -324,3 +324,8 @@ def test_a_gap_code_that_is_entered_for_a_patient_gets_a_caution():
 )
 def test_a_clinics_shorthand_says_which_outcome_is_positive(positive, other):
     assert positive_label([positive, other]) == positive_label([other, positive]) == positive
+
+
+def test_no_choice_in_another_language_is_no_finding():
+    rows = dict.fromkeys(["keine", "Husten", "Fieber", "Husten; Fieber"], 10)
+    assert list(find_parts("Symptome", rows)) == ["Symptome: Fieber", "Symptome: Husten"]

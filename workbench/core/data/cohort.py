@@ -142,6 +142,13 @@ class Cohort:
         return Evidence(np.ascontiguousarray(states.T), numbers.T)
 
 
+def different_patients(patient_numbers: NDArray[np.integer] | None, rows: int) -> int:
+    """How many patients so many rows belong to, or 0 if none is known to recur."""
+    if patient_numbers is None or len(patient_numbers) != rows:  # counted rows are not one patient's
+        return 0
+    return count if (count := len(np.unique(patient_numbers))) < rows else 0
+
+
 def weighed_outcome(outcome: Variable, y: NDArray[np.integer], weights: Weights | None) -> Variable:
     """The outcome with the patients, and the weighted shares, of these rows."""
     counts = np.bincount(y, weights.counts if weights else None, outcome.size).astype(np.int64)

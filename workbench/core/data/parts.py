@@ -15,7 +15,10 @@ from workbench.core.data.variable import Variable
 
 TICKS = ("no", "yes")
 SEPARATORS = ";|,\n、，；+/"
-NO_CHOICE = ("none", "nil", "none of the above", "none of these")
+NO_CHOICE = (
+    *("none", "nil", "none of the above", "none of these", "keine", "aucun", "aucune", "ninguno", "ninguna"),
+    *("nenhum", "nessuno", "geen", "brak", "нет", "无", "なし"),
+)
 _PLACES: tuple[Literal[0, 1], ...] = 0, 1
 _PRESSURES = ("systolic", "diastolic")
 _MAY_BE_PRESSURE = re.compile("(?i)s[yi]s|dia|[sd]bp|стол")  # spares most names a closer look

@@ -42,8 +42,8 @@ def few_patients(
     for state in (leading, positive_class(model)) if model.outcome.counts else ():
         if state is not None and (count := model.outcome.counts[state]) < FEW_WITH_OUTCOME:
             return Caveat("few_patients", patients=count, outcome=model.classes[state])
-    if 0 < model.card.rows < FEW_IN_ALL:
-        return Caveat("few_patients", patients=model.card.rows)
+    if 0 < (patients := model.card.patients or model.card.rows) < FEW_IN_ALL:
+        return Caveat("few_patients", patients=patients)
     return None
 
 

@@ -66,7 +66,7 @@ def check_model(model: Model) -> None:
     card = model.card
     require(card.positive in (None, *outcome.labels), f"the outcome has no value '{card.positive}'")
     require(card.threshold is None or 0 <= card.threshold <= 1, "its threshold is not a probability")
-    require(0 <= card.rows < 2**53, "its number of rows is out of range")
+    require(0 <= card.patients <= card.rows < 2**53, "its number of rows is out of range")
 
 
 def check_variable(variable: Variable) -> None:

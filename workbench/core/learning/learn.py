@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from workbench.core.data.cohort import Cohort, prepare
+from workbench.core.data.cohort import Cohort, different_patients, prepare
 from workbench.core.data.notice import Doubt, Notice, doubts_of
 from workbench.core.data.schema import Schema
 from workbench.core.data.variable import Variable
@@ -152,6 +152,7 @@ def _card(cohort: Cohort, settings: Settings) -> Card:
         learner=values.pop("learner"),
         settings=values,
         rows=cohort.patients,
+        patients=different_patients(cohort.patient_numbers, cohort.patients),
         table_hash=cohort.table_hash,
         where=cohort.where,
         population=cohort.population,

@@ -29,6 +29,7 @@ class Estimate(Struct, frozen=True):
 class ValidationSummary(Struct, frozen=True, kw_only=True):
     method: str  # in words: "10-fold cross-validation, 3 repeats"
     rows: int
+    patients: int = 0  # different ones, where they have several rows each
     metrics: dict[str, Estimate]  # "error", "auc", "log_loss" and so on
     optimistic: bool = False  # the settings were picked on the same folds
     external: bool = False  # on other patients than the model was learned from
@@ -57,6 +58,7 @@ class Card(Struct, frozen=True, kw_only=True):
     learner: str  # a key of `learning.settings.LEARNERS`, "imported" or "built"
     settings: dict[str, Any] = {}
     rows: int = 0
+    patients: int = 0  # different ones, where they have several rows each
     table_hash: str = ""
     positive: str | None = None
     threshold: float | None = None  # predict the positive outcome from this probability up

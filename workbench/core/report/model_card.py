@@ -4,7 +4,7 @@ from workbench.core.data.cells import cell_text
 from workbench.core.data.variable import Variable
 from workbench.core.formats.model_file import model_identity
 from workbench.core.learning.settings import LEARNERS
-from workbench.core.model.model import Estimate, Model, ValidationSummary
+from workbench.core.model.model import Card, Estimate, Model, ValidationSummary
 from workbench.core.phrases import counted, listed
 from workbench.core.report.wording import percent
 
@@ -71,6 +71,13 @@ def edits(model: Model, most: int = 8) -> str:
     return f"Someone {'; '.join(done[:most] + rest)}."
 
 
+def size(of: Card | ValidationSummary) -> str:
+    """Such as "300 patients", or "300 rows of 60 patients"."""
+    if of.patients:
+        return f"{counted(of.rows, 'row')} of {counted(of.patients, 'patient')}"
+    return counted(of.rows, "patient")
+
+
 def training(model: Model) -> str:
     if model.card.learner == "built":
         return "No table: the network was built in the editor."
@@ -83,7 +90,7 @@ def training(model: Model) -> str:
         outcomes += (
             f" Weighted {why}: {listed([f'{label} ({percent(share)})' for label, share in shares], 20)}."
         )
-    return f"{counted(model.card.rows, 'patient')}.{outcomes}"
+    return f"{size(model.card)}.{outcomes}"
 
 
 def validation(model: Model) -> str:
@@ -96,7 +103,7 @@ def validation(model: Model) -> str:
 def _design(summary: ValidationSummary) -> str:
     flattered = " The settings were picked on the same patients, so the figures flatter the model."
     when = ", before the update" * summary.outdated
-    return f"{summary.method}, on {counted(summary.rows, 'patient')}{when}.{flattered * summary.optimistic}"
+    return f"{summary.method}, on {size(summary)}{when}.{flattered * summary.optimistic}"
 
 
 def _results(summary: ValidationSummary, names: tuple[str, ...]) -> str:
@@ -119,7 +126,7 @@ def updates(model: Model) -> str:
 def brief(model: Model) -> str:
     """The card in a few sentences, for the foot of a record."""
     card = model.card
-    trained = f", trained on {counted(card.rows, 'patient')}" if card.rows else ""
+    trained = f", trained on {size(card)}" if card.rows else ""
     trained += "".join(f", recalibrated on {sum(each.counts):,}" for each in card.updates)
     results = [
         f"Validation: {_design(each)} {_results(each, ('Wrong predictions', 'AUC'))}".strip()

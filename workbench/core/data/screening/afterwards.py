@@ -32,6 +32,7 @@ _ENDED = (
 _UNTIL = r"\b(to|until|till|bis|jusqu\w*|hasta|ate|do|до)\b"
 _TIMED = _pattern(
     rf"""^(fu|f|s|d|surv|os|pfs|dfs|rfs|efs|obs|event|cens|censor|r|e)\ ?{_UNIT}$|^{_UNIT}\ (os|pfs|dfs|rfs)$
+    |^t\ (2|to)\ {_ENDED}
     |^(os|pfs|dfs|rfs|tte|len\ ?fol|person\ {_UNIT}|{_UNIT}\ (at\ risk|observed|alive))$
     |^(?=.*\b{_UNIT}\b)(?=.*{_ENDED})"""
 )

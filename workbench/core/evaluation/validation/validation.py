@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
-from workbench.core.data.cohort import Cohort
+from workbench.core.data.cohort import Cohort, different_patients
 from workbench.core.data.counted import merge_counts, split_counts
 from workbench.core.data.flow import Exclusion
 from workbench.core.data.notice import Notice, Remedy
@@ -172,6 +172,7 @@ class Validation:
         return ValidationSummary(
             method=self.method,
             rows=self.sample.patients,
+            patients=different_patients(self.sample.patient_numbers, self.sample.patients),
             metrics={name: estimate for name, estimate in overall.items() if estimate is not None},
             optimistic=self.optimistic,
             external=self.plan is None,

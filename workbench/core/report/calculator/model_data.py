@@ -58,7 +58,7 @@ def model_data(model: Model, progress: Progress) -> Data:
         },
         "positive": positive_class(model),
         "threshold": model.card.threshold,
-        "rows": model.card.rows,
+        "rows": model.card.patients or model.card.rows,
         "prevalence": engine.prevalence(model).tolist(),
         "findings": [_finding(model, column, baseline) for column in range(len(model.findings))],
         "usual": _USUAL,

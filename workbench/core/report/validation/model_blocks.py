@@ -19,7 +19,7 @@ MOST_ARCS = 80
 
 
 def model_blocks(model: Model) -> list[Block]:
-    trained = f", learned from {counted(model.card.rows, 'patient')}" if model.card.rows else ""
+    trained = f", learned from {card.size(model.card)}" if model.card.rows else ""
     size = counted(len(model.score.curves), "finding") if model.score else counted(len(model.arcs), "arc")
     text = (
         f"Model {model_identity(model)}: {card.method(model)}{trained}, with {size}. {card.updates(model)} "
