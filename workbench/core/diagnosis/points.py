@@ -15,8 +15,9 @@ from workbench.core.model.model import Z95, Model
 from workbench.core.model.pooling import Floats, log_softmax
 from workbench.core.model.score import Curve, Score
 
-# The latent classes only approximate how findings go together: this share of what they add is in doubt.
-UNKNOWN_DOUBT = 0.15
+# The latent classes only approximate how findings go together: an answer that rests wholly on them is in
+# doubt by this much, in nats and as a share of its move, however many patients there were.
+UNKNOWN_DOUBT = 0.4
 
 
 @dataclass(frozen=True)
@@ -86,19 +87,18 @@ def account_for(
         earned[tests] = logs - untested
 
     variances = ((amounts @ tables.factors) ** 2).sum(axis=1) + tables.own**2 @ amounts**2
-    # What the known findings say of the unknown ones. With nothing known, or nothing unknown, it is nothing.
-    implied = unknown + tables.points[0] * (1 - _share_known(tables, known))
+    moved = untested - np.log(adjusted.prevalence)
     events = np.maximum(model.outcome.counts, 1)
     intervals = {}
     for state in [outcome] if only else range(len(model.classes)):
         contrast = _contrast(logs, state)
         variance = tables.spread(contrast) @ variances + tables.score.uncertainty.left_out**2
-        variance += (UNKNOWN_DOUBT * contrast @ implied) ** 2
         # The more the unknown findings could add, the less the answer rests on the points, and the more on
         # plain counts of patients. The factor is that of the logistic-normal mean.
         resting = 1 / (1 + np.pi / 8 * _open_variance(tables, amounts, known, contrast))
         counted = (1 + len(known)) * (1 / events[state] + 1 / (np.sum(events) - events[state]))
-        reach = Z95 * np.sqrt(resting * variance + (1 - resting) * counted)
+        doubt = (UNKNOWN_DOUBT * (1 - resting)) ** 2 * (bool(known) + (contrast @ moved) ** 2)
+        reach = Z95 * np.sqrt(resting * variance + (1 - resting) * counted + doubt)
         odds = logs[state] - np.logaddexp.reduce(np.delete(logs, state))
         low, high = np.exp(-np.logaddexp(0, [reach - odds, -reach - odds])).tolist()
         intervals[model.classes[state]] = low, high
@@ -119,10 +119,6 @@ def _open_variance(
             shares, own = amounts[start:stop], points[start:stop]
             total += float(shares @ (own - shares @ own) ** 2)
     return total
-
-
-def _share_known(tables: "Tables", known: Collection[tuple[str, ...]]) -> float:
-    return float(np.mean([(curve.finding,) in known for curve in tables.score.curves] or [True]))
 
 
 def _amounts(

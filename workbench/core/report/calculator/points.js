@@ -84,7 +84,7 @@ function accountFor(known, joints, answer, prevalence, outcome) {
       sum(factors[column].map((factor) => dot(amounts, factor) ** 2)) +
       sum(amounts.map((amount, entry) => (amount * sizes[entry]) ** 2)),
   );
-  const implied = CLASSES.map((c) => unknown[c] + points[c][0] * (1 - shareKnown));
+  const moved = CLASSES.map((c) => untested[c] - Math.log(prevalence[c]));
   const events = model.outcome.counts.map((count) => Math.max(count, 1));
   /** The summed variances of the unknown findings' points. */
   const openVariance = (contrast) =>
@@ -107,10 +107,11 @@ function accountFor(known, joints, answer, prevalence, outcome) {
             contrast.map((each) => each ** 2 / 2),
             variances,
           );
-    const ofPoints = variance + SCORE.leftOut ** 2 + (rules.unknownDoubt * dot(contrast, implied)) ** 2;
+    const ofPoints = variance + SCORE.leftOut ** 2;
     const resting = 1 / (1 + (Math.PI / 8) * openVariance(contrast));
     const counted = (1 + termsKnown) * (1 / events[c] + 1 / (sum(events) - events[c]));
-    const reach = rules.z95 * Math.sqrt(resting * ofPoints + (1 - resting) * counted);
+    const doubt = (rules.unknownDoubt * (1 - resting)) ** 2 * (Math.min(termsKnown, 1) + dot(contrast, moved) ** 2);
+    const reach = rules.z95 * Math.sqrt(resting * ofPoints + (1 - resting) * counted + doubt);
     return [-reach, reach].map((move) => 1 / (1 + Math.exp(-logOdds(logs, c) - move)));
   });
 
