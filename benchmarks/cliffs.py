@@ -10,7 +10,7 @@ import pandas as pd
 
 from benchmarks.sampled import DATA
 from workbench import read_table
-from workbench.core.data.cohort import prepare
+from workbench.core.data.preparation import prepare
 from workbench.core.data.schema import Schema
 from workbench.core.learning.learn import learn
 from workbench.core.learning.settings import CCBNSettings, CommitteeSettings, FBCSettings

@@ -13,7 +13,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from workbench.core.data.cohort import Cohort, prepare
+from workbench.core.data.cohort import Cohort
+from workbench.core.data.preparation import prepare
 from workbench.core.data.schema import Schema
 from workbench.core.evaluation.fitting.candidates import Candidate, candidate
 from workbench.core.evaluation.fitting.runner import Plan

@@ -24,8 +24,8 @@ from sklearn.model_selection import StratifiedKFold
 
 from benchmarks.sampled import DATA
 from workbench import read_table
-from workbench.core.data.cohort import prepare
 from workbench.core.data.column import GAP
+from workbench.core.data.preparation import prepare
 from workbench.core.data.schema import Schema
 from workbench.core.evaluation.fitting.rivals import Rivals
 from workbench.core.evaluation.metrics.calibration_slope import calibration_slope, log_odds

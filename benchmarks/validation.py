@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import softmax
 
-from workbench.core.data.cohort import prepare
+from workbench.core.data.preparation import prepare
 from workbench.core.data.reading.reader import open_table
 from workbench.core.data.schema import Schema
 from workbench.core.errors import Cancelled

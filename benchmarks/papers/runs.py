@@ -12,7 +12,8 @@ from msgspec import structs
 
 import workbench
 from benchmarks.papers import nbtree
-from workbench.core.data.cohort import Cohort, prepare
+from workbench.core.data.cohort import Cohort
+from workbench.core.data.preparation import prepare
 from workbench.core.data.reading.reader import open_table
 from workbench.core.evaluation.fitting.candidates import RIVALS, Candidate, candidate
 from workbench.core.evaluation.fitting.runner import Plan, run_folds

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from workbench.core.data.cohort import prepare
+from workbench.core.data.preparation import prepare
 from workbench.core.data.schema import Schema
 from workbench.core.learning.learn import learn
 from workbench.core.learning.settings import make_settings

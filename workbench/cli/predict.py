@@ -15,7 +15,7 @@ from workbench.core.files import check_output
 from workbench.core.formats.opening import open_model
 from workbench.core.formats.spreadsheet import check_destination, check_holds_predictions
 from workbench.core.phrases import counted
-from workbench.core.report.diagnosis.scores import score_notices
+from workbench.core.report.diagnosis.batch_notices import score_notices
 
 
 @click.command("predict")

@@ -27,9 +27,9 @@ from workbench.core.formats.opening import is_network_file
 from workbench.core.model.added_tests import with_test
 from workbench.core.model.bayesian_network import BayesianNetwork
 from workbench.core.model.model import Card, Model
+from workbench.core.report.diagnosis.batch_notices import score_notices
 from workbench.core.report.diagnosis.cautions import WordedDiagnosis
 from workbench.core.report.diagnosis.expert import UNADJUSTED, WordedDifferential, WordedSensitivity
-from workbench.core.report.diagnosis.scores import score_notices
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from workbench.core.data.coding import encode, fit_variable
-from workbench.core.data.cohort import prepare
 from workbench.core.data.column import read_column
 from workbench.core.data.identifiers import looks_like_identifier
+from workbench.core.data.preparation import prepare
 from workbench.core.data.schema import ColumnSettings, Schema
 from workbench.core.data.variable import POOLED, UNKNOWN
 from workbench.core.errors import WorkbenchError

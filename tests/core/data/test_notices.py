@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from msgspec.structs import replace
 
-from workbench.core.data.cohort import prepare
 from workbench.core.data.duplicates import repeated_rows
 from workbench.core.data.notices.review import review
+from workbench.core.data.preparation import prepare
 from workbench.core.data.reading.reader import read_pasted
 from workbench.core.data.schema import Schema
 

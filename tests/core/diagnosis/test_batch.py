@@ -8,7 +8,7 @@ from workbench.core.data.reading.reader import open_table
 from workbench.core.diagnosis.batch import save_scores, score_table
 from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.errors import WorkbenchError
-from workbench.core.report.diagnosis.scores import score_notices
+from workbench.core.report.diagnosis.batch_notices import score_notices
 
 FLU = flu_model()
 WARD = """id,note,temp,cough

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from workbench.core.data.cohort import prepare
+from workbench.core.data.preparation import prepare
 from workbench.core.data.schema import Schema
 from workbench.core.evaluation.fitting.candidates import candidate
 from workbench.core.evaluation.fitting.runner import Plan

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from tests.support.risky import risky_table
-from workbench.core.data.cohort import prepare
+from workbench.core.data.preparation import prepare
 from workbench.core.data.schema import Schema
 from workbench.core.evaluation.risk.dropped import adjusted, association
 from workbench.core.evaluation.risk.factors import risk_factors

@@ -12,7 +12,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from tests.core.evaluation.patients import ILL, QUICK, patients, validate
 from workbench import CCBN
-from workbench.core.data.cohort import prepare
+from workbench.core.data.preparation import prepare
 from workbench.core.errors import Cancelled, WorkbenchError
 from workbench.core.evaluation.fitting import rivals
 from workbench.core.evaluation.fitting.candidates import CANDIDATES, RIVALS, candidate

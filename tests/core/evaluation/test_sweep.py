@@ -4,7 +4,7 @@ from sklearn.metrics import log_loss
 
 from tests.support.risky import risky_table
 from workbench import CCBN
-from workbench.core.data.cohort import prepare
+from workbench.core.data.preparation import prepare
 from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.fitting.runner import Plan

@@ -7,7 +7,7 @@ from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
 from tests.core.evaluation.patients import ILL, QUICK, patients
-from workbench.core.data.cohort import prepare
+from workbench.core.data.preparation import prepare
 from workbench.core.data.weights import Weights
 from workbench.core.evaluation.fitting.candidates import candidate
 from workbench.core.evaluation.fitting.rivals import Rivals, steady

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from workbench.core.data.cohort import prepare
+from workbench.core.data.preparation import prepare
 from workbench.core.data.ramps import cut_ramps
 from workbench.core.data.schema import ColumnSettings, Schema
 from workbench.core.diagnosis.batch import score_table

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from workbench.core.data.cohort import prepare
+from workbench.core.data.preparation import prepare
 from workbench.core.data.schema import Schema
 from workbench.core.data.weights import Weights
 from workbench.core.learning.learn import learn

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from workbench.core.data.cohort import prepare
+from workbench.core.data.preparation import prepare
 from workbench.core.data.schema import Schema
 from workbench.core.errors import WorkbenchError
 from workbench.ui.pages.data import changes

@@ -1,18 +1,15 @@
 """Find the rows that repeat an earlier row."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Codes, distinct_cells
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.phrases import counted
-
-if TYPE_CHECKING:
-    from workbench.core.data.cohort import Cohort
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -36,7 +33,7 @@ def repeated_rows(columns: Iterable[Codes], rows: int) -> NDArray[np.bool_]:
     return repeats
 
 
-def duplicate_rows(cohort: "Cohort", frame: pd.DataFrame) -> NDArray[np.bool_]:
+def duplicate_rows(cohort: Cohort, frame: pd.DataFrame) -> NDArray[np.bool_]:
     """Which rows repeat an earlier one. Rows that differ in an id, a date or the group do not."""
     columns = [*(column.codes for column in cohort.findings), cohort.y.astype(np.int16)]
     repeats = repeated_rows(columns, len(cohort))
@@ -53,7 +50,7 @@ def duplicate_rows(cohort: "Cohort", frame: pd.DataFrame) -> NDArray[np.bool_]:
     return repeated_rows([*(distinct_cells(each)[0][cohort.rows] for each in others), *columns], len(cohort))
 
 
-def duplicate_notices(cohort: "Cohort", frame: pd.DataFrame) -> list[Notice]:
+def duplicate_notices(cohort: Cohort, frame: pd.DataFrame) -> list[Notice]:
     """A notice if far more rows repeat than different patients' would."""
     rows = len(cohort)
     if cohort.patients > rows or not (repeats := int(duplicate_rows(cohort, frame).sum())):
@@ -82,7 +79,7 @@ def duplicate_notices(cohort: "Cohort", frame: pd.DataFrame) -> list[Notice]:
     return [Notice("duplicates", message, None, leave, serious=True, alternatives=(keep,), doubt=doubt)]
 
 
-def _near_misses(cohort: "Cohort") -> int:
+def _near_misses(cohort: Cohort) -> int:
     """How many rows are one step from another in the finest finding. By chance, as many are twins."""
     finest, rows = max(cohort.findings, key=lambda column: column.distinct), len(cohort)
     steps = np.append(finest.codes.astype(np.int32), finest.codes.astype(np.int32) + 1)

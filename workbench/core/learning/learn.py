@@ -8,8 +8,9 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from workbench.core.data.cohort import Cohort, different_patients, prepare
+from workbench.core.data.cohort import Cohort, different_patients
 from workbench.core.data.notice import Doubt, Notice, doubts_of
+from workbench.core.data.preparation import prepare
 from workbench.core.data.schema import Schema
 from workbench.core.data.variable import Variable
 from workbench.core.learning.annealing import learn_annealing

@@ -13,13 +13,14 @@ import pandas as pd
 from msgspec import structs
 
 from workbench.core.api import DiagnosticModel
-from workbench.core.data.cohort import Cohort, prepare
+from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import read_column
 from workbench.core.data.flow import Exclusion, filtered
 from workbench.core.data.formulas.derive import with_derived
 from workbench.core.data.mapping import frame_schema
 from workbench.core.data.notice import Notice, Remedy, warn
 from workbench.core.data.notices.review import review
+from workbench.core.data.preparation import prepare
 from workbench.core.data.reading.compound import with_parts
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.reader import open_table, read_pasted

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from tests.core.data.reading.helpers import cells, said
-from workbench.core.data.cohort import prepare
+from workbench.core.data.preparation import prepare
 from workbench.core.data.reading.column_types import type_column as columns
 from workbench.core.data.reading.reader import read_table
 from workbench.core.data.schema import Schema

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from workbench.core.data.coding import fit_variable
+from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import is_date
 from workbench.core.data.formulas.names import ancestors
 from workbench.core.data.notice import Notice, Remedy
@@ -18,11 +18,8 @@ from workbench.core.data.variable import DATE_UNIT, Variable, interval_labels
 from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import named
 
-if TYPE_CHECKING:
-    from workbench.core.data.cohort import Cohort
 
-
-def without_outcome_sources(cohort: "Cohort", schema: Schema, names: Collection[str]) -> "Cohort":
+def without_outcome_sources(cohort: Cohort, schema: Schema, names: Collection[str]) -> Cohort:
     """The cohort without the findings that its outcome is made from, or that are made from those."""
     target, made_of = cohort.outcome.name, ancestors(schema.formulas, names)
     own = made_of.get(target, [])
@@ -31,7 +28,7 @@ def without_outcome_sources(cohort: "Cohort", schema: Schema, names: Collection[
     return _setting_aside(cohort, notices)
 
 
-def with_inputs(cohort: "Cohort", schema: Schema, frame: pd.DataFrame) -> "Cohort":
+def with_inputs(cohort: Cohort, schema: Schema, frame: pd.DataFrame) -> Cohort:
     """The cohort without what is made from later records, and with the inputs of its derived findings."""
     made_of = ancestors(schema.formulas, [str(name) for name in frame.columns])
     later = [name for name, kind in cohort.set_aside.items() if kind in SET_ASIDE]
@@ -61,12 +58,12 @@ def _notice(kind: str, name: str, why: str) -> Notice:
     )
 
 
-def _setting_aside(cohort: "Cohort", notices: list[Notice]) -> "Cohort":
+def _setting_aside(cohort: Cohort, notices: list[Notice]) -> Cohort:
     unasked = {column.name for column in cohort.findings if column.settings.role == "auto"}
     return cohort.setting_aside([notice for notice in notices if notice.column in unasked])
 
 
-def _input(series: pd.Series, schema: Schema, cohort: "Cohort") -> Variable:
+def _input(series: pd.Series, schema: Schema, cohort: Cohort) -> Variable:
     """A column that a model takes only to work out another. It keeps no more than a finding would."""
     name = str(series.name)
     settings = schema.column(name)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from workbench.core.data.cohort import Cohort, prepare
+from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
 from workbench.core.data.cuts import cut_points
 from workbench.core.data.notice import Notice, Remedy
@@ -18,6 +18,7 @@ from workbench.core.data.notices.columns import (
     site_notices,
 )
 from workbench.core.data.notices.gaps import gap_word_notices
+from workbench.core.data.preparation import prepare
 from workbench.core.data.reading.source import Source
 from workbench.core.data.schema import Schema
 from workbench.core.data.screening.leaks import STAND_IN

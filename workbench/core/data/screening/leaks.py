@@ -4,11 +4,11 @@ A strong association alone sets nothing aside, since an honest test has one too.
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
 from workbench.core.data.cuts import cut_points
 from workbench.core.data.notice import Notice, Remedy
@@ -18,9 +18,6 @@ from workbench.core.data.screening.privacy import beyond_chance
 from workbench.core.parallel import parallel_map
 from workbench.core.phrases import named, plain_words, quoted
 from workbench.core.progress import Progress
-
-if TYPE_CHECKING:
-    from workbench.core.data.cohort import Cohort
 
 GIVES_AWAY = 0.8  # shares of the outcome's entropy that one column explains
 STRONG = 0.5
@@ -38,7 +35,7 @@ class _Association:
     explained: float  # the share of the outcome's entropy
 
 
-def leak_notices(cohort: "Cohort", progress: Progress) -> list[Notice]:
+def leak_notices(cohort: Cohort, progress: Progress) -> list[Notice]:
     """Notices on findings that come after the outcome, that give it away, or that may."""
     if cohort.patients < _FEWEST_PATIENTS:
         return []
@@ -56,7 +53,7 @@ def leak_notices(cohort: "Cohort", progress: Progress) -> list[Notice]:
     return [*later.values(), *_questions([each for each in found if each.column.name not in later], cohort)]
 
 
-def _afterwards(association: _Association, cohort: "Cohort") -> Notice | None:
+def _afterwards(association: _Association, cohort: Cohort) -> Notice | None:
     """A notice if both the column's name and its values, or its gaps alone, show that it comes later."""
     column, outcome = association.column, cohort.outcome
     sound, linked = sounds_later(column), beyond_chance(association.counts)
@@ -74,7 +71,7 @@ def _afterwards(association: _Association, cohort: "Cohort") -> Notice | None:
     return None
 
 
-def _later_notice(kind: str, column: Column, why: str, cohort: "Cohort") -> Notice:
+def _later_notice(kind: str, column: Column, why: str, cohort: Cohort) -> Notice:
     name = column.name
     if column.settings.role == "auto":
         remedy = Remedy("Use it anyway", {name: {"role": "finding"}})
@@ -84,7 +81,7 @@ def _later_notice(kind: str, column: Column, why: str, cohort: "Cohort") -> Noti
     return _question("leak", f"'{name}' {why}.", [name], cohort)
 
 
-def _questions(found: list[_Association], cohort: "Cohort") -> list[Notice]:
+def _questions(found: list[_Association], cohort: Cohort) -> list[Notice]:
     """Notices on the columns that only the user can place in time."""
     target, notices, explained = cohort.outcome.name, list[Notice](), set[str]()
     suspect, strong = [], []
@@ -123,7 +120,7 @@ def _questions(found: list[_Association], cohort: "Cohort") -> list[Notice]:
     return notices
 
 
-def _question(kind: str, message: str, names: list[str], cohort: "Cohort") -> Notice:
+def _question(kind: str, message: str, names: list[str], cohort: Cohort) -> Notice:
     """A warning with both answers, and the doubt that a model carries until one is given."""
     it_is = "it is" if len(names) == 1 else "they are"
     confirm = Remedy("Confirm as known beforehand", {name: {"known_before": True} for name in names})
@@ -148,14 +145,14 @@ def _exclude(names: list[str]) -> Remedy:
     )
 
 
-def _crossed(states: NDArray[np.intp], cohort: "Cohort") -> NDArray[np.int64]:
+def _crossed(states: NDArray[np.intp], cohort: Cohort) -> NDArray[np.int64]:
     """Patients by state and outcome."""
     classes, patients = cohort.n_classes, cohort.weights.counts if cohort.weights else None
     cells = np.bincount(states * classes + cohort.y, patients, (states.max() + 1) * classes)
     return cells.astype(np.int64).reshape(-1, classes)
 
 
-def _association(column: Column, cohort: "Cohort") -> _Association:
+def _association(column: Column, cohort: Cohort) -> _Association:
     if column.levels is None:
         states = column.codes.astype(np.intp) + 1
     else:
@@ -176,7 +173,7 @@ def _entropy(counts: NDArray[np.int64]) -> float:
     return float(-(shares * np.log2(shares)).sum())
 
 
-def _rules_out(association: _Association, cohort: "Cohort") -> bool:
+def _rules_out(association: _Association, cohort: Cohort) -> bool:
     """Whether a common label always comes with one outcome."""
     if association.column.is_number:
         return False
@@ -186,7 +183,7 @@ def _rules_out(association: _Association, cohort: "Cohort") -> bool:
     return bool(((counts.max(axis=1) == rows) & (expected_others >= 50) & (rows >= rows.sum() / 10)).any())
 
 
-def _only_filled_for(column: Column, cohort: "Cohort") -> str | None:
+def _only_filled_for(column: Column, cohort: Cohort) -> str | None:
     """The one outcome whose patients alone have a value, as only the dead have a cause of death."""
     if column.distinct < 2:  # a tick or nothing, which may be a decisive sign
         return None
@@ -205,21 +202,21 @@ def _only_filled_for(column: Column, cohort: "Cohort") -> str | None:
     return cohort.outcome.labels[usual] if only and having[usual] >= least * totals[usual] else None
 
 
-def _by_outcome(column: Column, cohort: "Cohort") -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _by_outcome(column: Column, cohort: Cohort) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """A number's values among the patients with the positive outcome, and among the others."""
     numbers, known = column.numbers, ~column.gaps
     event = cohort.y == cohort.outcome.labels.index(cohort.positive)
     return numbers[known & event], numbers[known & ~event]
 
 
-def _ends_early(column: Column, cohort: "Cohort") -> bool:
+def _ends_early(column: Column, cohort: Cohort) -> bool:
     """Whether a time is clearly shorter for one outcome, as it is where an event ends the follow-up."""
     known, numbers = ~column.gaps, column.numbers
     states = np.where(known, 1 + (numbers > np.median(numbers[known])), 0) if known.any() else known * 0
     return beyond_chance(_crossed(states, cohort)[1:])
 
 
-def _shaped_like_follow_up(column: Column, cohort: "Cohort") -> bool:
+def _shaped_like_follow_up(column: Column, cohort: Cohort) -> bool:
     """Whether numbers crowd towards 0 for the events, and run evenly up to an end for the others."""
     levels = column.levels
     if levels is None or column.distinct < 30 or levels[0] < 0 or cohort.n_classes > 2:
@@ -242,7 +239,7 @@ def _same_numbers(column: Column, time: Column) -> bool:
     return bool(((ours == theirs) & (theirs > 0)).mean() > 0.5)
 
 
-def _recodings(leak: Column, cohort: "Cohort", explained: set[str]) -> list[str]:
+def _recodings(leak: Column, cohort: Cohort, explained: set[str]) -> list[str]:
     """The findings that are functions of a leaking one, such as a tick box for each of its values."""
     if leak.distinct > min(200, len(cohort) / 10):
         return []

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.schema import Schema
@@ -16,13 +16,10 @@ from workbench.core.data.screening.patients import are_patients, find_patient, g
 from workbench.core.parallel import parallel_map
 from workbench.core.progress import Progress
 
-if TYPE_CHECKING:
-    from workbench.core.data.cohort import Cohort
-
 SAMPLE = 50_000  # rows enough to show a leak
 
 
-def screen(cohort: "Cohort", identifiers: Sequence[Column], schema: Schema, progress: Progress) -> "Cohort":
+def screen(cohort: Cohort, identifiers: Sequence[Column], schema: Schema, progress: Progress) -> Cohort:
     """The cohort as it is safe to learn from. `identifiers` are the columns that were set aside as such."""
     cohort = _with_patients(cohort, identifiers, schema)
     cohort = _with_privacy(cohort, schema)
@@ -38,7 +35,7 @@ def screen(cohort: "Cohort", identifiers: Sequence[Column], schema: Schema, prog
     return replace(cohort, notices=(*cohort.notices, *notices))
 
 
-def sample_of(cohort: "Cohort") -> "Cohort":
+def sample_of(cohort: Cohort) -> Cohort:
     if len(cohort) <= SAMPLE:
         return cohort
     return cohort.take(np.sort(np.random.default_rng(0).choice(len(cohort), SAMPLE, replace=False)))
@@ -49,7 +46,7 @@ def identifier_notice(name: str) -> Notice:
     return Notice("identifier", f"'{name}' looks like an identifier and is set aside.", name, remedy)
 
 
-def _with_patients(cohort: "Cohort", identifiers: Sequence[Column], schema: Schema) -> "Cohort":
+def _with_patients(cohort: Cohort, identifiers: Sequence[Column], schema: Schema) -> Cohort:
     """The cohort with each row's patient where they recur, who are its groups unless others were chosen."""
     if schema.independent_rows or cohort.patients > len(cohort):
         return cohort
@@ -73,7 +70,7 @@ def _with_patients(cohort: "Cohort", identifiers: Sequence[Column], schema: Sche
     return replace(cohort, groups=numbers, group_name=name, notices=tuple(notices))
 
 
-def _with_privacy(cohort: "Cohort", schema: Schema) -> "Cohort":
+def _with_privacy(cohort: Cohort, schema: Schema) -> Cohort:
     """The cohort with its rare labels marked, and without the many-valued columns that tell nothing."""
     patients = cohort.patient_numbers
     total = cohort.patients if patients is None else len(np.unique(patients))

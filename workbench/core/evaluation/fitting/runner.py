@@ -11,7 +11,7 @@ from types import ModuleType
 import numpy as np
 
 from workbench.core.data.cohort import Cohort
-from workbench.core.data.counted import merge_counts, split_counts
+from workbench.core.data.counted_rows import merge_counts, split_counts
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.fitting.candidates import Candidate
 from workbench.core.evaluation.fitting.cluster import cluster_map

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from workbench.core.data.cohort import Cohort
-from workbench.core.data.counted import split_counts
+from workbench.core.data.counted_rows import split_counts
 from workbench.core.evaluation.fitting.candidates import Candidate
 from workbench.core.evaluation.fitting.runner import FoldResult, Plan, run_folds
 from workbench.core.evaluation.metrics import estimates

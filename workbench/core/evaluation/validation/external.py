@@ -9,13 +9,14 @@ import pandas as pd
 from msgspec import UNSET, structs
 
 from workbench.core.data.coding import Encoded, encode
-from workbench.core.data.cohort import find_groups, weighed_outcome
+from workbench.core.data.cohort import weighed_outcome
 from workbench.core.data.column import read_column
 from workbench.core.data.flow import filtered
 from workbench.core.data.formulas.derive import reader
 from workbench.core.data.formulas.evaluate import evaluate
 from workbench.core.data.mapping import Cases, outcome_column
 from workbench.core.data.notice import Notice, Remedy
+from workbench.core.data.preparation import find_groups
 from workbench.core.data.schema import ColumnSettings, Schema
 from workbench.core.data.screening.patients import are_patients, group_numbers
 from workbench.core.data.variable import Horizon, Variable

@@ -8,7 +8,7 @@ import pandas as pd
 from msgspec import structs
 
 from workbench.core.data.cohort import Cohort, different_patients
-from workbench.core.data.counted import merge_counts, split_counts
+from workbench.core.data.counted_rows import merge_counts, split_counts
 from workbench.core.data.flow import Exclusion
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.schema import Schema

@@ -1,6 +1,6 @@
 """The report's picture of the model, and how stable its arcs are."""
 
-from workbench.core.data.counted import merge_counts
+from workbench.core.data.counted_rows import merge_counts
 from workbench.core.evaluation.stability import STABILITY_LEARNERS, THRESHOLD, bootstrap_arcs
 from workbench.core.evaluation.validation.validation import Validation
 from workbench.core.formats.model_file import model_identity

@@ -150,7 +150,7 @@ class Scoring(QWidget):
         self.notices.add(error.message, "error", *actions)
 
     def _show(self, scores: Scores) -> None:
-        from workbench.core.report.diagnosis.scores import score_notices
+        from workbench.core.report.diagnosis.batch_notices import score_notices
 
         source, self.scores = self.source, scores
         assert source is not None
