@@ -19,11 +19,9 @@ from workbench.ui.widgets import dialogs
 IMAGES = Path(__file__).parent / "images"
 PATIENT = {
     "age_years": "67",
-    "sex": "male",
-    "waist_cm": "112",
-    "general_health": "fair",
-    "diabetes": "no",
-    "vigorous_exercise": "yes",
+    "waist_cm": "44 in",
+    "general_health": "very good",
+    "ethnicity": "Non-Hispanic Black",
 }
 
 
@@ -32,12 +30,12 @@ def visit(window: MainWindow, page: str) -> None:
     settle(window)
 
 
-def shoot(window: MainWindow) -> None:
+def shoot(window: MainWindow, name: str = "") -> None:
     """Save the present page, with a palette of 256 colours to keep the file small."""
     window.banner.dismiss()
     settle(window)
     QTest.qWait(400)  # plots draw once the layout is at rest
-    path = IMAGES / f"{window.page_name}.png"
+    path = IMAGES / f"{name or window.page_name}.png"
     window.grab().save(str(path))
     with Image.open(path) as image:
         small = image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
@@ -52,19 +50,22 @@ def learn(window: MainWindow) -> None:
     shoot(window)
     visit(window, "model")
     shoot(window)
+    pick(window.page.form.learner, "ccbn")
+    wait_until(lambda: "to" in window.page.rival.cells[0, "auc"].text())
+    shoot(window, "network")
+    pick(window.page.form.learner, "score")
+    settle(window)
 
 
 def validate(window: MainWindow) -> None:
     visit(window, "validate")
+    window.page.setup.rivals["logistic"].setChecked(True)
     click(window.page.setup.run)
     wait_until(lambda: window.page.result is not None)
     shoot(window)
 
 
 def save_and_reopen(window: MainWindow, path: Path) -> None:
-    visit(window, "model")
-    pick(window.page.form.learner, "committee")
-    settle(window)
     with patch.object(dialogs, "save_path", return_value=path):
         press(window, "Ctrl+Shift+S")
     with patch.object(dialogs, "open_path", return_value=path):
@@ -78,7 +79,7 @@ def diagnose(window: MainWindow) -> None:
         window.page.form.go_to(name)
         QTest.keyClicks(QApplication.focusWidget(), keys)
         settle(window)
-    window.page.form.go_to("age_years")
+    pick(window.page.reasons.across.finding, "age_years")
     window.page.form.search.setFocus()
     shoot(window)
 

@@ -133,7 +133,9 @@ class CaseNetwork(QWidget):
             if graph.outcome in link.pair and not graph.variables[link.child].auxiliary
         )
         has_parents = any(link.child == graph.outcome for link in graph.links)
-        self._name = self._name or (graph.outcome if has_parents else next(leading, graph.outcome))
+        is_score = self._model is not None and self._model.score is not None  # its tables are not for reading
+        first = graph.outcome if has_parents or is_score else next(leading, graph.outcome)
+        self._name = self._name or first
         self._refresh()
 
     def _fill_bars(self) -> None:

@@ -15,7 +15,7 @@ CROWDED = 150  # arcs, past which all are drawn thinner
 MOST_ARCS = 800  # more would only blacken the picture
 CLEAR_DIRECTION = 2 / 3  # of the resamples, for an arc to be drawn with a head
 DENSE = 3.2  # arcs to a node, past which layers are a tangle and a ring reads better
-_KINDS = "is never entered: it holds how findings go together, for when some are unknown."
+_KINDS = "is never entered: it holds how the findings go together."
 
 
 @dataclass(frozen=True)

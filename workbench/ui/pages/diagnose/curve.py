@@ -109,7 +109,9 @@ class CurvePlot(QWidget):
         box = QRectF(left, point.y() + (10 if point.y() < 28 else -27), width, 17)
         if text:
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(theme.colors.surface))
+            backing = QColor(theme.colors.surface)
+            backing.setAlphaF(0.6)  # so that the band shows through
+            painter.setBrush(backing)
             painter.drawRoundedRect(box, 3, 3)
             painter.setPen(QColor(color))
             painter.drawText(box, Align.AlignCenter, text)
