@@ -15,9 +15,6 @@ PAGES = dict(zip(PARTS[1::2], PARTS[2::2], strict=True))
 @pytest.mark.parametrize("name", PAGES)
 def test_the_released_examples_run(name, samples, tmp_path, monkeypatch):
     assert examples(PAGES[name])
-    copy_samples(samples, tmp_path)
-    if name != "python.md":  # which counts the rows
-        table = tmp_path / "hypertension.csv"
-        table.write_bytes(b"".join(table.read_bytes().splitlines(keepends=True)[:400]))
+    copy_samples(samples, tmp_path, name)
     monkeypatch.chdir(tmp_path)
     run_examples(PAGES[name])

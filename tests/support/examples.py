@@ -28,10 +28,13 @@ def examples(page):
     return found
 
 
-def copy_samples(samples, folder):
-    """The samples, and the study that the window saves for one of them."""
+def copy_samples(samples, folder, page):
+    """The samples, and the study that the window saves for one. The largest is cut short where it may be."""
     shutil.copytree(samples, folder, dirs_exist_ok=True)
     shutil.copy(RELEASED / "heart-disease.bnstudy", folder)
+    if page != "python.md":  # which counts the rows
+        table = folder / "hypertension.csv"
+        table.write_bytes(b"".join(table.read_bytes().splitlines(keepends=True)[:400]))
 
 
 def run_examples(page):

@@ -9,6 +9,7 @@ import pytest
 from PySide6.QtCore import QEvent
 
 from tests.ui.driver import make_window, pick, settle
+from workbench.ui.pages.model import rival
 from workbench.ui.widgets import dialogs
 
 
@@ -38,7 +39,9 @@ def answers(monkeypatch):
 
 
 @pytest.fixture
-def window(qtbot, qapp, answers, tmp_path_factory):
+def window(qtbot, qapp, answers, tmp_path_factory, monkeypatch):
+    # Else the Model page would start cross-validating in whichever test happened to linger on it.
+    monkeypatch.setattr(rival, "_REST_MS", 3_600_000)
     before = set(threading.enumerate())
     gc.freeze()  # so that the collection below looks only at what this test made
     window = make_window(tmp_path_factory.mktemp("preferences"))

@@ -92,6 +92,7 @@ def test_generated_networks(kind, seed):
     check_against_enumeration(random_model(seed, kind), seed, local=(0.1, 0.6, 0.3) if seed % 2 else None)
 
 
+@pytest.mark.filterwarnings("ignore::workbench.WorkbenchWarning")
 @pytest.mark.parametrize("learner", [CCBN, FBC])
 def test_learned_networks_with_gaps(learner):
     rng = np.random.default_rng(0)

@@ -156,11 +156,11 @@ def test_folds_arrive_as_they_end_and_can_be_cancelled(clinic):
 def test_networks_are_validated_without_scikit_learn(samples):
     script = (
         "import sys; from workbench.cli.main import run;"
-        "assert run(['evaluate', sys.argv[1], '--target', 'hypertension', '--folds', '2']) == 0;"
+        "assert run(['evaluate', sys.argv[1], '--target', 'coronary narrowing', '--folds', '2']) == 0;"
         "assert not {'sklearn', 'scipy.stats', 'matplotlib', 'distributed'} & set(sys.modules)"
     )
     subprocess.run(
-        [sys.executable, "-c", script, samples / "hypertension.csv"], check=True, capture_output=True
+        [sys.executable, "-c", script, samples / "heart-disease.csv"], check=True, capture_output=True
     )
 
 

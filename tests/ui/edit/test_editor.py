@@ -113,6 +113,7 @@ def test_refit_is_one_step_to_undo(window, page, answers, tmp_path):
     assert table(page, "flu")[0, 0] == pytest.approx(0.1)
 
 
+@pytest.mark.filterwarnings("ignore:This model uses 'verdict'")
 @pytest.mark.parametrize("learner", ["fbc", "tan"])
 def test_a_test_is_added_to_a_learned_model(window, clinic, learner):
     load_table(window, clinic, "ill", LEARNERS[learner]())

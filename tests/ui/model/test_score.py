@@ -3,6 +3,7 @@
 from tests.ui.driver import click, pick, settle, wait_until
 from workbench.core.learning.settings import ScoreSettings
 from workbench.core.report.wording import percent_range
+from workbench.ui.pages.model import rival
 from workbench.ui.pages.tune.differences import describe, structure_rows, study_rows
 from workbench.ui.widgets.ways import DIAGNOSE, TUNE
 
@@ -69,7 +70,8 @@ def test_a_finding_that_is_left_out_says_so_and_can_be_put_in(window, state, sho
     ]
 
 
-def test_a_network_is_tuned_beside_the_scores_figures(window, state):
+def test_a_network_is_tuned_beside_the_scores_figures(window, state, monkeypatch):
+    monkeypatch.setattr(rival, "_REST_MS", 100)
     page = take(window, TUNE)
     assert all(page.form.fields[name].isVisible() for name in ("delta", "beam_width", "lookahead"))
     cells = page.rival.cells
