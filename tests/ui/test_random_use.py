@@ -160,6 +160,7 @@ def test_random_actions_raise_nothing_and_leave_no_stale_result(
     settle(window)
     state.fit.set_live(True)
     load_table(window, clinic, "ill")
+    assert state.fit.model is not None, (state.fit.problem, state.study.undo.undoText())
     assert state.fit.model.arcs == learn(Training(state.fit.cohort), state.study.settings).model.arcs
     # The fixture closes the window during this work, and looks for threads that outlive it.
     if part:

@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from tests.ui.driver import click, press, settle
+from tests.ui.driver import click, load_table, press, settle
 
 
 def enter(window, field, text):
@@ -55,3 +55,13 @@ def test_selected_columns_get_a_tier_or_a_role_in_one_step(window, state, data_p
     state.study.undo.undo()
     settle(window)
     assert {"pulse", "cough"} <= set(state.fit.cohort.by_name)
+
+
+def test_a_half_typed_filter_does_not_reach_the_next_table(window, state, data_page, clinic):
+    click(data_page.header.cohort)
+    data_page.cohort.where.setFocus()
+    QTest.keyClicks(data_page.cohort.where, "age >= 50")
+    load_table(window, clinic, "ill")
+    window.show_page("model")
+    settle(window)
+    assert state.study.schema.where == data_page.cohort.where.text() == ""

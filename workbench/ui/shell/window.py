@@ -27,6 +27,7 @@ from workbench.ui.shell.status import StatusBar
 from workbench.ui.state.state import State
 from workbench.ui.style.theme import icon, theme
 from workbench.ui.widgets import dialogs
+from workbench.ui.widgets.field import forget_typing
 from workbench.ui.widgets.layout import column, row
 
 TITLE = "Diagnostic Workbench"
@@ -75,6 +76,7 @@ class MainWindow(QMainWindow):
         state.navigation.page_requested.connect(self.go_to)
         self.banner.news.connect(self.status.show_news)
         state.told.connect(self.banner.say)
+        state.study.opened.connect(partial(forget_typing, self))
         state.study.source_changed.connect(self._offer_pages)
         state.editing.changed.connect(self._offer_pages)
         state.editing.undo.cleanChanged.connect(self._show_title)

@@ -12,6 +12,12 @@ def commit_typing(window: QWidget) -> None:
         focused.commit()
 
 
+def forget_typing(window: QWidget) -> None:
+    """Drop what is half typed, so that it is not applied to the next table."""
+    for field in window.findChildren(Field):
+        field.forget()
+
+
 class Field(QLineEdit):
     committed = Signal(str)  # on Enter or on leaving, and only if something was typed
 
