@@ -5,7 +5,8 @@ import json
 import pandas as pd
 import pytest
 
-from workbench import CCBN, Study, WorkbenchWarning, load_model
+from tests.ui.driver import settle
+from workbench import RiskScore, Study, WorkbenchWarning, load_model
 from workbench.cli.main import run
 from workbench.core.formats.model_file import model_identity
 
@@ -15,9 +16,11 @@ def test_one_table_gives_the_same_notices_and_model(window, data_page, clinic, t
         assert run([command, str(clinic), "--target", "ill", *map(str, flags), "--json"]) == 0
         return json.loads(capsys.readouterr().out)["notices"]
 
+    window.state.study.set_learner("score")
+    settle(window)
     study, frame = Study.open(clinic, target="ill"), pd.read_csv(clinic)
     with pytest.warns(WorkbenchWarning):
-        model, fitted = study.learn(), CCBN().fit(frame.drop(columns="ill"), frame["ill"])
+        model, fitted = study.learn(), RiskScore().fit(frame.drop(columns="ill"), frame["ill"])
     messages = [notice.message for notice in study.notices]
     assert {"leak", "identifier", "gap_code"} <= {notice.kind for notice in study.notices}
 
