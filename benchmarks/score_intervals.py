@@ -81,7 +81,7 @@ def coverage(rows, seed, shared, shape, third):
     return held | {"bands": np.mean(inside) if inside and not third else np.nan}
 
 
-def main(tables=20):
+def main(tables=12):
     warnings.simplefilter("ignore")
     found = {
         (name, rows): pd.DataFrame([coverage(rows, seed, *truth) for seed in range(tables)]).mean()

@@ -15,6 +15,7 @@ from workbench.core.model.score import Curve, Pair, Rows, Score, Size, Uncertain
 _MOST_POINTS = 30.0  # nats
 _DIGITS = 5
 _FEW_EVENTS = 20
+_SHRINKING = 2.0  # the variance of the points' common scale, times the events
 _MOST_FACTORS = 48  # over all columns, but at least 8 each
 
 
@@ -67,11 +68,12 @@ class Points:
             roots *= np.sqrt(len(roots) / (len(roots) - 1))
         # The prior's variances are estimates too, and poor ones where there are few events.
         counts = np.bincount(posterior.design.y, posterior.design.weights)
-        roots *= np.sqrt(1 + _FEW_EVENTS / max(counts.sum() - counts.max(), _FEW_EVENTS))
-        # The points are not quite the posterior's mean, and may be off by the difference.
+        events = max(counts.sum() - counts.max(), _FEW_EVENTS)
+        roots *= np.sqrt(1 + _FEW_EVENTS / events)
+        # The points may be off by their distance from the posterior's mean, and all shrunk too far.
         table[0] = _constant(posterior.design, table)
-        shift = (table - posterior.points)[entries] @ np.linalg.pinv(posterior.loadings)
-        roots = np.concatenate((roots, shift.T[..., None]), axis=2)
+        shifts = np.array([table - posterior.points, table * np.sqrt(_SHRINKING / events)])[:, entries]
+        roots = np.concatenate((roots, (shifts @ np.linalg.pinv(posterior.loadings)).T), axis=2)
         curves = [table[own].round(_DIGITS) for own in rows]
         return cls(list(terms.values()), curves, pairs, table[0], roots)
 

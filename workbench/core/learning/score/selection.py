@@ -121,4 +121,4 @@ def choose(
         for size, mean, error in zip(sizes, means, errors, strict=True)
     ]
     real = 0.5 + (means[chosen] - means[0]) / max(variances(0)[chosen], 1e-12)
-    return Choice(sizes[chosen], belief * blends[chosen], tried[::-1], float(np.clip(real, 0, 1)))
+    return Choice(sizes[chosen], belief * blends[chosen], tried[::-1], float(np.clip(real, 0.25, 1)))
