@@ -19,6 +19,8 @@ from workbench.core.model.pooling import Floats
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
+    """One case's answer as numbers. `report.diagnosis` puts it in words."""
+
     probabilities: dict[str, float]  # in the order of the model's classes
     prevalence: dict[str, float]  # the same before any findings
     local_prevalence: bool

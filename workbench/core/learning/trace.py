@@ -51,6 +51,8 @@ class Structure:
 
 @dataclass(frozen=True, eq=False)
 class Learned:
+    """A model, how it was found, and the learner's notices."""
+
     model: Model
     trace: SearchTrace | MultinetTrace | None = None
     notices: tuple[Notice, ...] = ()

@@ -54,6 +54,7 @@ def read_table(path: PathLike, **options: Any) -> pd.DataFrame:
 
 
 def open_table(path: PathLike, options: ReadOptions = GUESS, progress: Progress = SILENT) -> Source:
+    """A file as a `Source`: its cells as text, then typed columns, then compound cells split."""
     return with_parts(_open(_Origin.of(path), options, progress))
 
 

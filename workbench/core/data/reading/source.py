@@ -13,6 +13,8 @@ from workbench.core.data.schema import Schema
 
 @dataclass(frozen=True, eq=False)
 class Source:
+    """A typed frame, before any of the user's choices, and what its file declares."""
+
     frame: pd.DataFrame
     path: Path | None  # None for a paste
     name: str

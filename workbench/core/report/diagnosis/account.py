@@ -8,13 +8,12 @@ from workbench.core.diagnosis.influences import Part
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.phrases import counted, listed
 from workbench.core.report import model_card
-from workbench.core.report.diagnosis import expert, sentences
+from workbench.core.report.diagnosis import expert, sentences, templates
 from workbench.core.report.diagnosis.cautions import cautions
 from workbench.core.report.document.blocks import Block, Document, Heading, Paragraph, TextTable
 from workbench.core.report.score.tables import points_table, ranges_table
 from workbench.core.report.wording import DISCLAIMER, bits, odds_factor, percent, percent_range, time_text
 
-_KEY = "×2 doubles the odds and ÷2 halves them, given the other findings. Alone is with no others."
 _MOST_RANGES = 3
 _MOST_LESSER = 200  # findings that are named beyond those in the table
 
@@ -99,7 +98,7 @@ def _reason_table(diagnosis: Diagnosis, most: int | None) -> TextTable:
         f"Evidence for {sentences.outcome_phrase(diagnosis)}",
         ("Finding", "Weight", "Odds", "Without it", "Alone"),
         [(p.phrase, f"{p.weight:+.2f}", odds_factor(p.weight), percent(p.without), alone(p)) for p in parts],
-        note=_KEY,
+        note=templates.ODDS_KEY,
         line="{0}: {2} ({3} without it)",
         bars=[max(-1, min(1, part.weight / scale)) for part in parts],
     )
