@@ -47,3 +47,10 @@ def test_a_read_only_install_uses_the_users_cache_and_a_full_disk_does_no_harm(r
 def test_a_kernel_runs_where_no_cache_can_be_written(run, tmp_path):
     (tmp_path / "cache").touch()
     assert run() == (14, False)
+
+
+def test_code_that_another_process_wrote_for_other_types_is_not_run(run, tmp_path):
+    run("import small; small.scaled(0.5); ")
+    for_floats, for_integers = sorted((tmp_path / "cache").rglob("*.nbc"))
+    for_floats.replace(for_integers)
+    assert run() == (14, False)

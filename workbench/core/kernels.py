@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.extending import is_jitted
@@ -35,12 +35,29 @@ def kernel(function: Function) -> Function:
 class _Cache(FunctionCache):
     """A full disk costs the cache, and not the work that was waiting for the kernel."""
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
+
     def save_overload(self, sig: Any, data: Any) -> None:
-        try:
+        with suppress(OSError):
             super().save_overload(sig, data)
-        except OSError:
-            with suppress(OSError):
-                self.flush()  # the index is written first, and may now name an older version's code
+
+
+class _CheckedFiles(IndexDataCacheFile):
+    """Each file of code says what it was compiled for.
+
+    numba writes its index first and takes no lock. So after a failed write, or when two processes compile
+    at once, the index can name the code of an older source or of other argument types.
+    """
+
+    def save(self, key: Any, data: Any) -> None:
+        super().save(key, (self._source_stamp, key, data))
+
+    def load(self, key: Any) -> Any:
+        saved = super().load(key)
+        return saved[2] if saved and saved[:2] == (self._source_stamp, key) else None
 
 
 def step(function: Function) -> Function:
