@@ -7,7 +7,7 @@ import pytest
 from tests.support import by_the_book as book
 from tests.support.tables import coded_of, linked_table
 from workbench.core.learning.counting import pack, tabulate
-from workbench.core.learning.scores import CRITERIA, new_scorer, score_neighbours
+from workbench.core.learning.family_scores import CRITERIA, new_scorer, score_neighbours
 from workbench.core.progress import SILENT
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.core.data.weights import Floats
+from workbench.core.arrays import Floats
 
 
 def censoring_weights(times: Floats, events: NDArray[np.bool_], horizon: float, mass: Floats) -> Floats:

@@ -8,13 +8,14 @@ import numpy as np
 from msgspec import UNSET
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.data.coding import column_states
 from workbench.core.data.column import Column
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.flow import Exclusion
 from workbench.core.data.notice import Notice
 from workbench.core.data.variable import UNKNOWN, Variable
-from workbench.core.data.weights import Floats, Weights
+from workbench.core.data.weights import Weights
 
 
 @dataclass(frozen=True, eq=False)

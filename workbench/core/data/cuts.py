@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.data.column import GAP, Codes, Column
-from workbench.core.data.weights import Floats
 from workbench.core.kernels import kernel
 
 MAX_CUTS = 49

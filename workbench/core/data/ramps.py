@@ -9,9 +9,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.data.column import Column
 from workbench.core.data.cuts import class_counts
-from workbench.core.data.weights import Floats
 from workbench.core.kernels import as_int, kernel, step
 
 _SHARP = 10.0  # the Bayes factor that a step needs, which a cut in a smooth risk seldom reaches by chance

@@ -7,6 +7,7 @@ import pandas as pd
 from msgspec import structs
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.data.cells import cell_text
 from workbench.core.data.censoring import censoring_weights
 from workbench.core.data.column import GAP, Column, is_date, read_column
@@ -16,7 +17,7 @@ from workbench.core.data.positive import positive_label
 from workbench.core.data.schema import Schema
 from workbench.core.data.screening.counts import find_count
 from workbench.core.data.variable import Horizon, Variable
-from workbench.core.data.weights import MAX_PATIENTS, Floats, Weights
+from workbench.core.data.weights import MAX_PATIENTS, Weights
 from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import counted, named, quoted
 

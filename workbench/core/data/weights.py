@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from workbench.core.arrays import Floats
 
 MAX_PATIENTS = 2_000_000_000  # counters have 32 bits
 MOST_PARCELS = 200_000

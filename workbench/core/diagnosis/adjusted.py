@@ -6,13 +6,13 @@ from numbers import Real
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.cells import cell_text
 from workbench.core.data.evidence import Evidence
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.added_tests import log_likelihoods
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Model
-from workbench.core.model.pooling import Floats
 from workbench.core.phrases import named
 
 # The share of each outcome (those left out divide the rest as in training), or of the positive one alone.

@@ -5,11 +5,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.variable import UNKNOWN, Variable, interval_labels
 from workbench.core.diagnosis.adjusted import AdjustedModel, member_shares
 from workbench.core.diagnosis.preposterior import Preposterior, preposterior_analysis
 from workbench.core.model.model import Member, Model
-from workbench.core.model.pooling import Floats
 from workbench.core.progress import SILENT, Progress
 
 MOST_INTERVALS = 7  # a number with more is shown in bands

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from msgspec import structs
-from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats, Mask
 from workbench.core.data.coding import Encoded, encode
 from workbench.core.data.mapping import frame_schema, outcome_column
 from workbench.core.data.notice import Notice, Remedy
@@ -25,11 +25,8 @@ from workbench.core.files import PathLike, check_output
 from workbench.core.formats.spreadsheet import write_spreadsheet
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Model
-from workbench.core.model.pooling import Floats
 from workbench.core.phrases import listed
 from workbench.core.progress import SILENT, Progress
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)

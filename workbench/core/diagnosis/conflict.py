@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.diagnosis.adjusted import member_shares
 from workbench.core.diagnosis.baseline import Baseline
 from workbench.core.diagnosis.caveats import Caveat
@@ -13,7 +14,6 @@ from workbench.core.diagnosis.influences import LeaveOneOut
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Model
-from workbench.core.model.pooling import Floats
 from workbench.core.phrases import listed
 
 # By Markov's inequality, each of the two checks flags at most one in this many of the model's own patients.

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.diagnosis.adjusted import positive_class
 from workbench.core.model.model import Model
-from workbench.core.model.pooling import Floats
 
 
 def choose_classes(probabilities: Floats, positive: int | None, threshold: float | None) -> NDArray[np.intp]:

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.notice import Remedy
 from workbench.core.data.variable import UNCERTAIN, UNKNOWN
@@ -18,7 +19,6 @@ from workbench.core.model.bayesian_network import BayesianNetwork
 from workbench.core.model.editing import find_target
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Model
-from workbench.core.model.pooling import Floats
 from workbench.core.model.roles import role_of, with_role
 from workbench.core.progress import SILENT, Progress
 

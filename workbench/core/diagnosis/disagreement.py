@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.diagnosis.adjusted import AdjustedModel, member_shares
 from workbench.core.model.inference import engine
-from workbench.core.model.pooling import Floats
 
 
 @dataclass(frozen=True)

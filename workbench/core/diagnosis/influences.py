@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.variable import MEASURED, UNKNOWN
 from workbench.core.diagnosis.findings import Entry
-from workbench.core.model.pooling import Floats
 
 DECISIVE = 1000.0  # stands for the infinite weight of a finding that rules an outcome in or out
 NOTABLE = 0.05

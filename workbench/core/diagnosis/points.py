@@ -6,13 +6,14 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.variable import UNCERTAIN, UNKNOWN
 from workbench.core.diagnosis.adjusted import AdjustedModel
 from workbench.core.diagnosis.preposterior import Preposterior
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Z95, Model
-from workbench.core.model.pooling import Floats, log_softmax
+from workbench.core.model.pooling import log_softmax
 from workbench.core.model.score import Curve, Score
 
 # The latent classes only approximate how findings go together: an answer that rests wholly on them is in

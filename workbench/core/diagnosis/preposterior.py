@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.variable import States
 from workbench.core.diagnosis.adjusted import AdjustedModel, member_shares
 from workbench.core.model.added_tests import result_table
 from workbench.core.model.inference import engine
-from workbench.core.model.pooling import Floats
 from workbench.core.progress import SILENT, Progress
 
 _ROUNDING = 1e-12  # bits

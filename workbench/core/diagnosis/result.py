@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.variable import States
 from workbench.core.diagnosis.adjusted import AdjustedModel
@@ -14,7 +15,6 @@ from workbench.core.diagnosis.next_tests import NextTest
 from workbench.core.diagnosis.points import Tally
 from workbench.core.diagnosis.preposterior import Preposterior
 from workbench.core.model.model import Model
-from workbench.core.model.pooling import Floats
 
 
 @dataclass(frozen=True, eq=False)

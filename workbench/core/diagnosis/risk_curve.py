@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.variable import Variable
 from workbench.core.diagnosis.adjusted import class_of
 from workbench.core.diagnosis.findings import column_of
@@ -13,7 +14,6 @@ from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.added_tests import after_tests
 from workbench.core.model.inference import engine
-from workbench.core.model.pooling import Floats
 from workbench.core.progress import SILENT, Progress
 
 _STEPS = 24

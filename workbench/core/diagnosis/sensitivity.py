@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.evidence import Evidence
 from workbench.core.diagnosis.differential import read_case, supposing
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.bayesian_network import BayesianNetwork
 from workbench.core.model.editing import find_target, row_states
 from workbench.core.model.inference import engine
-from workbench.core.model.pooling import Floats
 from workbench.core.model.roles import healthy_state
 from workbench.core.progress import SILENT, Progress
 

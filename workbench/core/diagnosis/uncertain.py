@@ -7,11 +7,11 @@ from numbers import Real
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.cells import cell_text, parse_number
 from workbench.core.data.interval_names import Interval, read_interval
 from workbench.core.data.variable import Variable
 from workbench.core.errors import WorkbenchError
-from workbench.core.model.pooling import Floats
 from workbench.core.phrases import quoted
 
 Options = list[tuple[str, float]]  # each value with its likelihood

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.kernels import kernel
 from workbench.core.learning.ccbn.search_graph import (
     Flags,
@@ -14,7 +15,7 @@ from workbench.core.learning.ccbn.search_graph import (
 )
 from workbench.core.learning.ccbn.space import SearchSpace
 from workbench.core.learning.coded import Coded
-from workbench.core.learning.counting import Data, Floats, Ints
+from workbench.core.learning.counting import Data, Ints
 from workbench.core.learning.settings import AnnealingSettings
 from workbench.core.learning.trace import Structure
 from workbench.core.model.model import Member

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.learning.coded import Coded
-from workbench.core.learning.counting import Floats
 from workbench.core.learning.settings import Settings
 from workbench.core.learning.trace import Structure
 from workbench.core.model.model import Member

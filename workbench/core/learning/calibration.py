@@ -8,9 +8,9 @@ import numpy as np
 from msgspec import structs
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.variable import UNKNOWN
-from workbench.core.learning.counting import Floats
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Model
 from workbench.core.model.pooling import Pooling, soften

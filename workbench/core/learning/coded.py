@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.data.variable import Variable
 from workbench.core.data.weights import Weights
-from workbench.core.learning.counting import Floats, Ints, configuration_keys, family_counts, pack
+from workbench.core.learning.counting import Ints, configuration_keys, family_counts, pack
 from workbench.core.learning.information import pairwise_information
 from workbench.core.model.network import Table
 from workbench.core.progress import Progress

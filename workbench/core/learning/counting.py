@@ -14,6 +14,7 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.kernels import kernel, step
 
 LANES = 64
@@ -24,7 +25,6 @@ _XLOGX = np.arange(8192) * np.log(np.maximum(np.arange(8192), 1))
 Ints = NDArray[np.int64]
 Keys = NDArray[np.int32]
 Counts = NDArray[np.int32]
-Floats = NDArray[np.float64]
 
 
 class Data(NamedTuple):

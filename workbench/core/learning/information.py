@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.kernels import as_int, kernel
-from workbench.core.learning.counting import LANES, Counts, Data, Floats, extend_keys, tabulate, xlogx
+from workbench.core.learning.counting import LANES, Counts, Data, extend_keys, tabulate, xlogx
 from workbench.core.parallel import parallel_map
 from workbench.core.progress import Progress
 

@@ -8,6 +8,7 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
+from workbench.core.arrays import Floats
 from workbench.core.data.coding import encode
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.mapping import frame_schema
@@ -19,7 +20,6 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.model.bayesian_network import BayesianNetwork
 from workbench.core.model.inference import engine
 from workbench.core.model.network import Table
-from workbench.core.model.pooling import Floats
 from workbench.core.phrases import counted, named
 from workbench.core.progress import SILENT, Progress
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.coding import column_states, fit_variable
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
@@ -14,7 +15,7 @@ from workbench.core.data.notice import Notice
 from workbench.core.data.ramps import cut_ramps
 from workbench.core.data.variable import Variable, interval_labels
 from workbench.core.learning.coded import Coded
-from workbench.core.learning.counting import Floats, family_counts
+from workbench.core.learning.counting import family_counts
 from workbench.core.learning.folds import INNER_FOLDS, inner_folds
 from workbench.core.learning.information import mutual_information
 from workbench.core.model.model import Member, SoftCuts

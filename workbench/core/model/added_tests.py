@@ -9,6 +9,7 @@ from numbers import Real
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.cells import cell_text, spelling_key
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.notice import Remedy
@@ -16,7 +17,7 @@ from workbench.core.data.variable import Variable
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.model import Member, Model
 from workbench.core.model.network import Table
-from workbench.core.model.pooling import Floats, log_softmax
+from workbench.core.model.pooling import log_softmax
 from workbench.core.phrases import named
 
 RESULTS = ("negative", "positive")

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from msgspec import structs
 
+from workbench.core.arrays import Floats
 from workbench.core.data.cells import parse_number, spelling_key
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.notice import Remedy
@@ -17,7 +18,6 @@ from workbench.core.model.added_tests import with_every_node
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Card, Member, Model, SoftCuts
 from workbench.core.model.network import Network, Table
-from workbench.core.model.pooling import Floats
 from workbench.core.model.roles import with_role
 from workbench.core.phrases import named
 from workbench.core.progress import SILENT, Progress

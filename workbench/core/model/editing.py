@@ -11,6 +11,7 @@ import numpy as np
 from msgspec import UNSET, structs
 from numpy.typing import ArrayLike
 
+from workbench.core.arrays import Floats
 from workbench.core.data.cells import cell_text, spelling_key
 from workbench.core.data.formulas.names import inputs_of
 from workbench.core.data.notice import Remedy
@@ -20,7 +21,6 @@ from workbench.core.model.added_tests import result_table, with_test
 from workbench.core.model.bayesian_network import BayesianNetwork, Place
 from workbench.core.model.model import Card
 from workbench.core.model.network import Table
-from workbench.core.model.pooling import Floats
 from workbench.core.model.roles import Role, role_of, with_role
 from workbench.core.phrases import listed, named, quoted
 

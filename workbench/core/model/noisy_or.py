@@ -10,10 +10,10 @@ from numbers import Real
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.bayesian_network import BayesianNetwork
 from workbench.core.model.editing import add_arc, find_target, set_table
-from workbench.core.model.pooling import Floats
 from workbench.core.model.roles import healthy_state
 from workbench.core.phrases import quoted
 

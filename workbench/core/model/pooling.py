@@ -5,9 +5,8 @@ from typing import Annotated, Literal
 
 import numpy as np
 from msgspec import Meta, Struct, field
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from workbench.core.arrays import Floats
 
 
 class Pooling(Struct, frozen=True, kw_only=True):

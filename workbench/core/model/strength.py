@@ -5,12 +5,10 @@ from statistics import NormalDist
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.model.model import Member, Model
 from workbench.core.model.network import LEAF, Network, Table, Tree
-
-Floats = NDArray[np.float64]
 
 _MOST_STATES = 4  # finer intervals are smoothed, and so vary by chance no more than a few do
 _known: WeakKeyDictionary[Network, dict[tuple[int, int], float]] = WeakKeyDictionary()

@@ -8,8 +8,8 @@ from typing import Any, Literal, NoReturn
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.data.cells import cell_text, parse_number, spelling_key
 from workbench.core.data.column import GAP, Column
 from workbench.core.data.formulas.dates import DAY, EPOCH, days_since_1970
@@ -17,8 +17,6 @@ from workbench.core.data.formulas.names import column_name
 from workbench.core.data.formulas.syntax import COMPARISONS, FormulaError, Node, parse
 from workbench.core.data.positive import NO, YES
 from workbench.core.phrases import plain_words, quoted
-
-Floats = NDArray[np.float64]
 
 _NUMERIC: dict[str, Callable[..., Any]] = {
     **{"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "%": np.mod, "**": np.power},

@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Mask
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.reading.options import ReadOptions
 from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import listed
 
 Texts: TypeAlias = pa.Array | pa.ChunkedArray  # of strings
-Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 
 NAME_ENCODING = Remedy("Name its encoding", ask="encoding")

@@ -7,13 +7,13 @@ import pandas as pd
 from msgspec import structs
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.data.cells import cell_text
 from workbench.core.data.column import Column, read_column
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.schema import ColumnSettings
 from workbench.core.phrases import counted, listed, plain_words
 
-Floats = NDArray[np.float64]
 Counts = NDArray[np.int64]
 
 _HIGH_CODES = {9.0, *(float(digit * n) for n in range(2, 9) for digit in "987")}

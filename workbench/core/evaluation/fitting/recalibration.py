@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.core.evaluation.metrics.predictions import Floats, Integers, Predictions
+from workbench.core.arrays import Floats
+from workbench.core.evaluation.metrics.predictions import Integers, Predictions
 from workbench.core.model.pooling import log_softmax
 from workbench.core.progress import Progress
 

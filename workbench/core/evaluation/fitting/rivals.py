@@ -20,16 +20,16 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
+from workbench.core.arrays import Floats, Mask
 from workbench.core.data.coding import kept_labels
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
-from workbench.core.evaluation.metrics.predictions import Floats, Integers
+from workbench.core.evaluation.metrics.predictions import Integers
 from workbench.core.evaluation.metrics.scoring import surprise
 from workbench.core.learning.folds import make_folds
 from workbench.core.progress import Progress
 
 Features = NDArray[np.float32]
-Mask = NDArray[np.bool_]
 Rows = Mask | slice
 
 FLOOR = 0.001  # else one pure leaf or one neighbour that is wrong would decide a rival's log loss

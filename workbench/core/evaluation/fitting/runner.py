@@ -10,12 +10,13 @@ from types import ModuleType
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.counted_rows import merge_counts, split_counts
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.fitting.candidates import Candidate
 from workbench.core.evaluation.fitting.cluster import cluster_map
-from workbench.core.evaluation.metrics.predictions import Floats, Integers, Predictions, Probe
+from workbench.core.evaluation.metrics.predictions import Integers, Predictions, Probe
 from workbench.core.learning.folds import FEW_GROUPS, make_folds
 from workbench.core.learning.learn import learn
 from workbench.core.learning.settings import Settings

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from workbench.core.evaluation.metrics.predictions import Floats
+from workbench.core.arrays import Floats
 from workbench.core.evaluation.metrics.scoring import FLOOR
 
 FLAT = 0.05  # log odds that vary by less than this give everyone the same answer, and have no slope

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.evaluation.metrics.intervals import Resampler
-from workbench.core.evaluation.metrics.predictions import Floats, Predictions
+from workbench.core.evaluation.metrics.predictions import Predictions
 from workbench.core.evaluation.metrics.scoring import ranked_together, ratio
 
 _MOST_POINTS = 400

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.diagnosis.decision import choose_classes
 from workbench.core.evaluation.metrics.calibration_slope import (
     FLAT,
@@ -12,7 +13,7 @@ from workbench.core.evaluation.metrics.calibration_slope import (
     log_odds,
 )
 from workbench.core.evaluation.metrics.intervals import Resampler
-from workbench.core.evaluation.metrics.predictions import Floats, Predictions
+from workbench.core.evaluation.metrics.predictions import Predictions
 from workbench.core.evaluation.metrics.refitting import drift, widened
 from workbench.core.evaluation.metrics.scoring import (
     METRICS,

@@ -10,7 +10,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import stdtrit
 
-from workbench.core.evaluation.metrics.predictions import Floats, Predictions
+from workbench.core.arrays import Floats
+from workbench.core.evaluation.metrics.predictions import Predictions
 from workbench.core.evaluation.metrics.refitting import instability
 from workbench.core.model.model import Z95, Estimate
 

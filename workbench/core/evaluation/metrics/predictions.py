@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.data.weights import Weights
 
-Floats = NDArray[np.float64]
 Integers = NDArray[np.integer]
 
 

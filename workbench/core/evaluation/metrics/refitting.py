@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.diagnosis.decision import choose_classes
 from workbench.core.evaluation.metrics.calibration_slope import FLAT, log_odds
-from workbench.core.evaluation.metrics.predictions import Floats, Probe
+from workbench.core.evaluation.metrics.predictions import Probe
 from workbench.core.model.model import Estimate
 
 _CHANCE = {"auc": 0.5, "calibration_slope": 0.0}

@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.core.evaluation.metrics.predictions import Floats, Integers, Predictions
+from workbench.core.arrays import Floats
+from workbench.core.evaluation.metrics.predictions import Integers, Predictions
 
 FLOOR = 1e-15  # keeps the log loss finite where a model rules the true outcome out
 

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 from scipy.special import stdtr, stdtrit
 
-from workbench.core.evaluation.metrics.predictions import Floats
+from workbench.core.arrays import Floats
 from workbench.core.model.model import Estimate
 
 LEVEL = 0.05

@@ -7,12 +7,13 @@ from typing import Literal, get_args
 import numpy as np
 from scipy.special import chdtrc
 
+from workbench.core.arrays import Floats
 from workbench.core.data.coding import column_states, fit_variable
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
 from workbench.core.data.cuts import quantile_cuts
 from workbench.core.data.variable import UNKNOWN, Variable
-from workbench.core.evaluation.metrics.predictions import Floats, Integers
+from workbench.core.evaluation.metrics.predictions import Integers
 from workbench.core.evaluation.metrics.significance import LEVEL
 from workbench.core.learning.folds import FEW_GROUPS
 from workbench.core.model.inference import engine

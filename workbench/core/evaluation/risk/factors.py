@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.coding import fit_variable
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
@@ -14,7 +15,7 @@ from workbench.core.data.cuts import quantile_cuts
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.variable import UNKNOWN, Variable
 from workbench.core.diagnosis.adjusted import member_shares
-from workbench.core.evaluation.metrics.predictions import Floats, Integers
+from workbench.core.evaluation.metrics.predictions import Integers
 from workbench.core.evaluation.metrics.significance import LEVEL
 from workbench.core.evaluation.risk.dropped import MOST_BANDS, Dropped, explain_dropped, row_states
 from workbench.core.evaluation.risk.odds import Standardised, flags, standardise

@@ -7,8 +7,9 @@ from itertools import combinations
 import numpy as np
 from scipy.special import expit, logit, stdtrit
 
+from workbench.core.arrays import Floats
 from workbench.core.data.cohort import Cohort
-from workbench.core.evaluation.metrics.predictions import Floats, Integers
+from workbench.core.evaluation.metrics.predictions import Integers
 
 _RIDGE = 1 / 4**2  # a weak prior on each log odds ratio, so that a level with no cases has a finite one
 

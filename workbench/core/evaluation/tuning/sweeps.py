@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.counted_rows import split_counts
 from workbench.core.evaluation.fitting.candidates import Candidate
 from workbench.core.evaluation.fitting.runner import FoldResult, Plan, run_folds
 from workbench.core.evaluation.metrics import estimates
 from workbench.core.evaluation.metrics.estimates import Estimates
-from workbench.core.evaluation.metrics.predictions import Floats
 from workbench.core.evaluation.metrics.refitting import widened
 from workbench.core.evaluation.metrics.scoring import score, sizes
 from workbench.core.evaluation.metrics.significance import fold_interval

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.notice import Notice
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.fitting.candidates import Candidate
 from workbench.core.evaluation.fitting.recalibration import Prior
 from workbench.core.evaluation.fitting.runner import Plan
-from workbench.core.evaluation.metrics.predictions import Floats, Predictions
+from workbench.core.evaluation.metrics.predictions import Predictions
 from workbench.core.evaluation.validation.subgroups import sample_column
 from workbench.core.evaluation.validation.validation import Validation
 from workbench.core.phrases import counted, named

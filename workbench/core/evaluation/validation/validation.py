@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
+from workbench.core.arrays import Floats
 from workbench.core.data.cohort import Cohort, different_patients
 from workbench.core.data.counted_rows import merge_counts, split_counts
 from workbench.core.data.flow import Exclusion
@@ -20,7 +21,7 @@ from workbench.core.evaluation.fitting.candidates import Candidate
 from workbench.core.evaluation.fitting.runner import Plan, run_folds
 from workbench.core.evaluation.metrics.calibration_slope import FLAT, log_odds
 from workbench.core.evaluation.metrics.estimates import Performance, measure
-from workbench.core.evaluation.metrics.predictions import Floats, Integers, Predictions
+from workbench.core.evaluation.metrics.predictions import Integers, Predictions
 from workbench.core.evaluation.metrics.scoring import FOLD_METRICS, fold_scores, fold_sizes, folds_hold_pairs
 from workbench.core.evaluation.metrics.significance import Difference, corrected_t_test, resampled_test
 from workbench.core.learning.learn import learn

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.formats.networks.naming import Spelling, one_line
 from workbench.core.formats.networks.node import (
     NOTE,
     FileFault,
-    Floats,
     Node,
     Nodes,
     parent_states,

@@ -15,9 +15,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.variable import Variable
 from workbench.core.errors import WorkbenchError
-from workbench.core.formats.networks.node import MOST_CELLS, Floats
+from workbench.core.formats.networks.node import MOST_CELLS
 from workbench.core.model.model import Member
 from workbench.core.model.network import LEAF, Table, Tree
 from workbench.core.progress import Progress

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.interval_names import read_intervals
 from workbench.core.data.notice import Notice
 from workbench.core.data.variable import Variable
 from workbench.core.formats.model_checks import find_cycle
 from workbench.core.formats.networks.naming import read_note, unquoted
-from workbench.core.formats.networks.node import FileFault, Floats, Node, Nodes, parent_states
+from workbench.core.formats.networks.node import FileFault, Node, Nodes, parent_states
 from workbench.core.model.bayesian_network import BayesianNetwork
 from workbench.core.model.network import Table
 from workbench.core.model.roles import with_role

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.formats.networks.flatten import Factor, Flat
-from workbench.core.formats.networks.node import Floats
 from workbench.core.model.model import Member, Model
 from workbench.core.model.network import Table
 

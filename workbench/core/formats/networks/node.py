@@ -7,13 +7,11 @@ from dataclasses import dataclass, field
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.formats.model_checks import MOST_PARENTS, MOST_STATES, repeated
 from workbench.core.model.roles import Role
 from workbench.core.phrases import quoted
-
-Floats = NDArray[np.float64]
 
 MOST_NODES = 20_000
 MOST_CELLS = 20_000_000  # in all the tables of a network, read or written

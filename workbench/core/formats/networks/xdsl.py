@@ -10,11 +10,11 @@ from itertools import compress
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.formats.networks.naming import WORDS, Spelling
 from workbench.core.formats.networks.node import (
     NOTE,
     FileFault,
-    Floats,
     Node,
     Nodes,
     parent_states,

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.kernels import kernel, step
 from workbench.core.learning.coded import Coded
-from workbench.core.learning.counting import Floats, Ints, Keys
+from workbench.core.learning.counting import Ints, Keys
 from workbench.core.learning.information import symmetrical_uncertainty
 from workbench.core.parallel import parallel_map
 from workbench.core.progress import Progress

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from workbench.core.learning.coded import Coded
-from workbench.core.learning.scores import new_scorer, score_neighbours
+from workbench.core.learning.family_scores import new_scorer, score_neighbours
 from workbench.core.parallel import parallel_map
 from workbench.core.progress import Progress
 

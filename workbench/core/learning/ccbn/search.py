@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.kernels import kernel, step
 from workbench.core.learning.ccbn.search_graph import (
     Graph,
@@ -13,7 +14,7 @@ from workbench.core.learning.ccbn.search_graph import (
     refresh,
     toggle,
 )
-from workbench.core.learning.counting import Data, Floats, Ints
+from workbench.core.learning.counting import Data, Ints
 from workbench.core.progress import Progress
 
 _BATCH = 10_000_000  # rough operations between looks at the progress

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.kernels import kernel, step
-from workbench.core.learning.counting import Data, Floats, Ints
-from workbench.core.learning.scores import MAX_CELLS, MAX_PARENTS, Scorer, new_scorer, score_neighbours
+from workbench.core.learning.counting import Data, Ints
+from workbench.core.learning.family_scores import MAX_CELLS, MAX_PARENTS, Scorer, new_scorer, score_neighbours
 
 Flags = NDArray[np.bool_]
 

@@ -12,7 +12,7 @@ from workbench.core.learning.ccbn.search_graph import Flags, Graph, ScoreCache, 
 from workbench.core.learning.coded import Coded
 from workbench.core.learning.constraints import arcs_among, permitted_arcs
 from workbench.core.learning.counting import Ints
-from workbench.core.learning.scores import CRITERIA, MAX_CELLS, MAX_PARENTS
+from workbench.core.learning.family_scores import CRITERIA, MAX_CELLS, MAX_PARENTS
 from workbench.core.learning.settings import AnnealingSettings, CCBNSettings
 from workbench.core.model.network import Network
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.learning.coded import Coded
-from workbench.core.learning.counting import Floats
 from workbench.core.model.network import Table
 
 _STRENGTHS = 2.0 ** np.arange(-1, 10)  # rows that a table's row might borrow

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.learning.coded import Coded
 from workbench.core.learning.constraints import tier_numbers
-from workbench.core.learning.counting import Floats, Ints, Keys, family_counts
+from workbench.core.learning.counting import Ints, Keys, family_counts
 from workbench.core.learning.fbc import trees
 from workbench.core.learning.settings import FBCSettings
 from workbench.core.learning.trace import MultinetTrace, Structure

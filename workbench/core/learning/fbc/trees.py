@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.kernels import as_int, kernel, step
-from workbench.core.learning.counting import LANES, Data, Floats, Ints, Keys, tabulate, weight_of
+from workbench.core.learning.counting import LANES, Data, Ints, Keys, tabulate, weight_of
 from workbench.core.learning.information import mutual_information
 from workbench.core.model.network import LEAF
 

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.kernels import kernel
-from workbench.core.learning.counting import Floats, Ints
+from workbench.core.learning.counting import Ints
 
 Lower = NDArray[np.uint8]
 Shares = NDArray[np.float32]

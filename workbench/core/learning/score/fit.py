@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.core.learning.counting import Floats, Ints
+from workbench.core.arrays import Floats
+from workbench.core.learning.counting import Ints
 from workbench.core.learning.score.design import Design
 from workbench.core.learning.score.posterior import Posterior
 from workbench.core.learning.score.terms import Shape, Term

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.cohort import Cohort
-from workbench.core.learning.counting import Floats
 from workbench.core.learning.score.terms import Term, code
 
 _MANY_GROUPS = 20  # fewer are sites, within which the rows still tell the findings' effects

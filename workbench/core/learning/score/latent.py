@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.core.learning.counting import Floats
+from workbench.core.arrays import Floats
 from workbench.core.learning.score.design import Design
 from workbench.core.learning.score.terms import Term
 from workbench.core.model.pooling import log_softmax

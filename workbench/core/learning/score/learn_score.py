@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.coding import fit_variable
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
 from workbench.core.data.variable import Variable
 from workbench.core.errors import WorkbenchError
-from workbench.core.learning.counting import Floats
 from workbench.core.learning.score.fit import Fit, fit_all
 from workbench.core.learning.score.groups import design_effect
 from workbench.core.learning.score.network import as_network

@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.coding import fit_variable
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.cuts import round_between
 from workbench.core.data.variable import Variable
-from workbench.core.learning.counting import Floats
 from workbench.core.learning.score.fit import own_shape
 from workbench.core.learning.score.latent import Block, LatentClasses
 from workbench.core.learning.score.points import Points

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.linalg import lapack
 
-from workbench.core.learning.counting import Floats, Ints
+from workbench.core.arrays import Floats
+from workbench.core.learning.counting import Ints
 from workbench.core.learning.score.design import Design
 from workbench.core.learning.score.terms import Shape
 from workbench.core.model.pooling import log_softmax

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from scipy.special import chdtrc
 
+from workbench.core.arrays import Floats
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import GAP, Column
-from workbench.core.learning.counting import Floats
 
 MOST_CANDIDATES = 80
 _FALSE_SHARE = 0.5  # of the candidates; with more, what was picked by chance drowns the rest

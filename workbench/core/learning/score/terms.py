@@ -7,12 +7,13 @@ from statistics import NormalDist
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.coding import column_states, fit_variable
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import GAP, Column
 from workbench.core.data.cuts import cut_points
 from workbench.core.data.variable import Variable
-from workbench.core.learning.counting import Floats, Ints
+from workbench.core.learning.counting import Ints
 from workbench.core.learning.score.design import Design
 
 _QUANTILES = np.array([0.005, 0.04, *np.linspace(0.1, 0.9, 8), 0.96, 0.995])

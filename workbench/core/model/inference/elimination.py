@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.kernels import step
-from workbench.core.model.inference.packing import NONE, Cpts, Floats, Records
+from workbench.core.model.inference.packing import NONE, Cpts, Records
 from workbench.core.model.inference.planning import ORDER
 from workbench.core.model.inference.restriction import copy_tree, weigh
 from workbench.core.model.inference.scratch import Cells, Graph

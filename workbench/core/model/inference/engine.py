@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.variable import UNCERTAIN, UNKNOWN, States, Variable
 from workbench.core.model.added_tests import after_tests
 from workbench.core.model.inference import exact, sampling
-from workbench.core.model.inference.packing import Floats, pack
+from workbench.core.model.inference.packing import pack
 from workbench.core.model.inference.scratch import new_cells, new_graph
 from workbench.core.model.inference.shares import Shares
 from workbench.core.model.inference.weights import Cases

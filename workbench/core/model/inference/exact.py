@@ -3,9 +3,10 @@
 import math
 from typing import NamedTuple
 
+from workbench.core.arrays import Floats
 from workbench.core.kernels import kernel, step
 from workbench.core.model.inference.elimination import distribute, eliminate
-from workbench.core.model.inference.packing import NONE, Cpts, Floats, Records
+from workbench.core.model.inference.packing import NONE, Cpts, Records
 from workbench.core.model.inference.planning import plan
 from workbench.core.model.inference.restriction import restrict
 from workbench.core.model.inference.scratch import Cells, Graph

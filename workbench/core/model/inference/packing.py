@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.model.model import Model
 from workbench.core.model.network import Table
 
 NONE = -1
 Records = NDArray[Any]
-Floats = NDArray[np.float64]
 
 
 def record(*fields: str) -> np.dtype:

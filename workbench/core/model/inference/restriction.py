@@ -3,8 +3,9 @@
 import math
 from typing import Any
 
+from workbench.core.arrays import Floats
 from workbench.core.kernels import step
-from workbench.core.model.inference.packing import NONE, Cpts, Floats, Records
+from workbench.core.model.inference.packing import NONE, Cpts, Records
 from workbench.core.model.inference.scratch import EACH_CLASS, FREE, Graph
 from workbench.core.model.network import LEAF
 

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.kernels import kernel, step
-from workbench.core.model.inference.packing import NONE, Cpts, Floats, Packed, Records
+from workbench.core.model.inference.packing import NONE, Cpts, Packed, Records
 from workbench.core.model.inference.restriction import SMALL, descend
 from workbench.core.model.inference.scratch import FREE, Graph
 from workbench.core.model.network import LEAF

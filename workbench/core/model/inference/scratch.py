@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.core.model.inference.packing import Floats, Packed, Records, record
+from workbench.core.arrays import Floats
+from workbench.core.model.inference.packing import Packed, Records, record
 
 # A variable's state where it has none yet.
 FREE = -1  # to be summed out

@@ -7,9 +7,10 @@ independent of everything. With that, every member is a distribution over the sa
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.variable import MEASURED, UNCERTAIN
-from workbench.core.model.inference.packing import NONE, Floats, Packed
+from workbench.core.model.inference.packing import NONE, Packed
 from workbench.core.model.model import Model
 
 CODES = -UNCERTAIN  # evidence codes below the first state

@@ -3,9 +3,10 @@
 import math
 from typing import Any, NamedTuple
 
+from workbench.core.arrays import Floats
 from workbench.core.data.variable import MEASURED, UNCERTAIN, UNKNOWN, States
 from workbench.core.kernels import step
-from workbench.core.model.inference.packing import NONE, Cpts, Floats, Records
+from workbench.core.model.inference.packing import NONE, Cpts, Records
 from workbench.core.model.inference.restriction import weigh
 from workbench.core.model.inference.scratch import EACH_CLASS, FREE, Graph
 

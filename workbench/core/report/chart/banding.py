@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.core.model.pooling import Floats
+from workbench.core.arrays import Floats
 
 _EVEN_SHARE = 0.25  # of the weight is spread over the knots alike, so that rare extremes get bands too
 _ROUNDNESS = 0.1  # what an edge pays for each further digit, as a share of a band's price

@@ -8,6 +8,7 @@ from graphlib import TopologicalSorter
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.variable import UNKNOWN, Variable, interval_labels
 from workbench.core.diagnosis.adjusted import positive_class
@@ -16,7 +17,7 @@ from workbench.core.model.added_tests import result_table
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Model
 from workbench.core.model.network import Table
-from workbench.core.model.pooling import Floats, log_softmax
+from workbench.core.model.pooling import log_softmax
 from workbench.core.report.chart.banding import choose_bands, decimals
 from workbench.core.report.score.points import POINTS_PER_NAT
 

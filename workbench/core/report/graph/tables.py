@@ -6,13 +6,11 @@ from functools import cached_property
 from itertools import product
 
 import numpy as np
-from numpy.typing import NDArray
 
+from workbench.core.arrays import Mask
 from workbench.core.data.variable import MEASURED, UNKNOWN, States, Variable
 from workbench.core.model.model import Member, Model
 from workbench.core.model.network import LEAF, Table, Tree
-
-Mask = NDArray[np.bool_]
 
 
 def member_case(model: Model, member: Member, evidence: States) -> list[int]:

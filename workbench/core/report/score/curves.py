@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.data.cells import cell_text
 from workbench.core.data.variable import Variable
 from workbench.core.diagnosis.adjusted import positive_class
 from workbench.core.diagnosis.points import Band, bands
 from workbench.core.model.model import Model
-from workbench.core.model.pooling import Floats
 from workbench.core.phrases import counted, shortened
 from workbench.core.report.colors import LIGHT, Colors, mix
 from workbench.core.report.document.blocks import Picture

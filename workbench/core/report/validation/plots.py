@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
+from workbench.core.arrays import Floats
 from workbench.core.evaluation.metrics.curves import Curves
 from workbench.core.evaluation.metrics.estimates import Estimates
-from workbench.core.evaluation.metrics.predictions import Floats
 from workbench.core.evaluation.metrics.scoring import METRICS, ratio
 from workbench.core.evaluation.validation.validation import Validation
 from workbench.core.phrases import shortened

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.cells import cell_text
 from workbench.core.data.variable import Variable
 from workbench.core.diagnosis.adjusted import positive_class
@@ -11,7 +12,6 @@ from workbench.core.model.graph import model_graph
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Member, Model
 from workbench.core.model.network import LEAF, Table, Tree
-from workbench.core.model.pooling import Floats
 from workbench.core.model.score import Score
 from workbench.core.phrases import listed
 from workbench.core.report.document.blocks import Block, Heading, Paragraph, TextTable

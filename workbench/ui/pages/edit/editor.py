@@ -6,10 +6,10 @@ from dataclasses import replace
 from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 
+from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.bayesian_network import BayesianNetwork, Place
 from workbench.core.model.editing import empty_network
-from workbench.core.model.pooling import Floats
 from workbench.ui.state.state import State
 
 Change = Callable[[BayesianNetwork], BayesianNetwork]

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.data.cells import parse_number, spelling_key
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.bayesian_network import BayesianNetwork
 from workbench.core.model.editing import find_state
-from workbench.core.model.pooling import Floats
 from workbench.core.phrases import quoted
 
 Cells = Mapping[tuple[int, int], float]  # by row and state

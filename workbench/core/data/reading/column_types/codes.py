@@ -6,11 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from workbench.core.arrays import Mask
 from workbench.core.data.codes import MOST_CODES, differ_as_codes, named_as_codes, twins, why_distinct
 from workbench.core.data.parts import find_choices
 from workbench.core.data.reading.column_types.distinct import SAMPLE_TEXTS, DistinctCells
 from workbench.core.data.reading.column_types.numbers import Numbers
-from workbench.core.data.reading.raw import Mask, mask
+from workbench.core.data.reading.raw import mask
 from workbench.core.phrases import quoted
 
 

@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from workbench.core.arrays import Mask
 from workbench.core.data.cells import GAP_MARKS
 from workbench.core.data.reading.column_types.labels import Codes
-from workbench.core.data.reading.raw import Mask, Texts
+from workbench.core.data.reading.raw import Texts
 
 SAMPLE_TEXTS = 500  # texts enough to show what kind a column holds
 # `predict`, like other programs, puts an apostrophe before text that a spreadsheet would run.

@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Mask
 from workbench.core.data.notice import Remedy
-from workbench.core.data.reading.raw import Mask, Texts, mask
+from workbench.core.data.reading.raw import Texts, mask
 from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import quoted
 

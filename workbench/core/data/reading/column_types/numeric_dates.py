@@ -5,10 +5,10 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.arrays import Floats
 from workbench.core.data.reading.column_types.dates import assemble
 from workbench.core.phrases import name_words
 
-Floats = NDArray[np.float64]
 Dates = NDArray[np.datetime64]
 
 DAY_ZERO = np.datetime64("1899-12-30", "s")

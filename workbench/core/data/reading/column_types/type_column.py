@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from workbench.core.arrays import Mask
 from workbench.core.data.cells import GAP_WORDS
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.reading.column_types.codes import may_be_codes, why_codes
@@ -23,7 +24,7 @@ from workbench.core.data.reading.column_types.labels import (
 from workbench.core.data.reading.column_types.numbers import Numbers, NumberStyle, read_numbers
 from workbench.core.data.reading.column_types.numeric_dates import compact_dates, day_counts
 from workbench.core.data.reading.options import ReadOptions
-from workbench.core.data.reading.raw import Declared, Mask, Texts, mask
+from workbench.core.data.reading.raw import Declared, Texts, mask
 from workbench.core.data.values import BOUND, FEW_DOSES, FEWEST_BESIDE_BOUNDS, words_are_gaps
 from workbench.core.phrases import counted, named, quoted
 

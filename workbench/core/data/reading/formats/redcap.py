@@ -7,11 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from workbench.core.arrays import Mask
 from workbench.core.data.cells import parse_number
 from workbench.core.data.notice import Notice
 from workbench.core.data.reading.formats.redcap_dictionary import Dictionary, apply_dictionary
 from workbench.core.data.reading.formats.redcap_rows import merge_records
-from workbench.core.data.reading.raw import Declared, Mask, RawTable, mask
+from workbench.core.data.reading.raw import Declared, RawTable, mask
 from workbench.core.phrases import counted, named
 
 # Columns are named in one way in an export of raw data, and in another in an export of labels.

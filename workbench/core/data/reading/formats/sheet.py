@@ -12,13 +12,14 @@ import pyarrow.compute as pc
 from msgspec.structs import replace
 from python_calamine import CalamineSheet, CellError
 
+from workbench.core.arrays import Mask
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.reading.column_types.numbers import AMBIGUOUS, ambiguous_number, shown_decimal
 from workbench.core.data.reading.formats.formatting import Formatting, Place
 from workbench.core.data.reading.layout.cell_grid import Grid
 from workbench.core.data.reading.layout.find_table import find_table
 from workbench.core.data.reading.options import ReadOptions
-from workbench.core.data.reading.raw import Mask, Numbering, RawTable, mask
+from workbench.core.data.reading.raw import Numbering, RawTable, mask
 from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import counted, listed
 from workbench.core.progress import Progress

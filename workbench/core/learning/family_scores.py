@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.kernels import as_int, kernel, step
 from workbench.core.learning.counting import (
     LANES,
     Counts,
     Data,
-    Floats,
     Ints,
     Keys,
     configuration_keys,
