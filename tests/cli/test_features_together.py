@@ -91,3 +91,26 @@ def test_a_card_counts_a_recurring_patient_once():
     card = dict(model_card(model.core))
     assert all("300 rows of 30 patients" in card[heading] for heading in ("Trained on", "Validation"))
     assert "learned from 30 patients" in model.diagnose({}).cautions[-1].message
+
+
+def test_another_tables_own_notices_come_under_its_name():
+    patients(2).drop(columns="age").to_csv("other.csv", index=False)
+    study = Study.open("t.csv", target="ill")
+    evaluation = study.evaluate(["naive_bayes"], folds=2, external=["other.csv"])
+    assert any(each.message.startswith("other: ") and "age" in each.message for each in evaluation.notices)
+
+
+def test_one_patients_choice_or_label_reaches_no_study_report_or_card():
+    random, visits = np.random.default_rng(0), patients(3).assign(patient_id=np.arange(300) // 6)
+    signs = [";".join(random.choice(["cough", "rash", "pain"], 1 + row % 3, False)) for row in range(300)]
+    visits["signs"] = [f"{text};MARKED" if row < 6 else text for row, text in enumerate(signs)]
+    visits["job"] = ["MARKED mayor"] * 2 + ["clerk", "nurse"] * 149
+    visits.to_csv("visits.csv", index=False)
+    study = Study.open("visits.csv", target="ill")
+    study.save("s.bnstudy")
+    assert Study.open("s.bnstudy").schema == study.schema
+    assert run(["evaluate", "visits.csv", "--model", "m.bnmodel", "--report", "r.html"]) == 0
+    study.change(where="job != 'marked MAYOR' and job != 'nurse'").learn("naive_bayes").save("w.bnmodel")
+    assert load_model("w.bnmodel").card.where == "job != 'nurse'"
+    for name in ("s.bnstudy", "r.html", "w.bnmodel"):
+        assert "MARKED" not in Path(name).read_text("utf-8")

@@ -7,13 +7,15 @@ import pandas as pd
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from workbench.core.data.column import is_date, read_column
+from workbench.core.data.cells import spelling_key
+from workbench.core.data.column import Column, is_date, read_column
 from workbench.core.data.formulas.derive import reader
 from workbench.core.data.formulas.evaluate import condition
 from workbench.core.data.formulas.names import sources
 from workbench.core.data.formulas.syntax import Node, parse
 from workbench.core.data.identifiers import looks_like_identifier
 from workbench.core.data.schema import Schema
+from workbench.core.data.screening.privacy import fewest_patients, with_private_labels
 from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import named
 
@@ -63,7 +65,7 @@ def filtered(frame: pd.DataFrame, schema: Schema) -> Flow:
             np.broadcast_to(condition(text, part, names, read), len(frame)),
             text[part.start : part.end],
         )
-        if personal := _identifiers(shown, frame, schema, names):
+        if personal := _personal(shown, frame, schema, names):
             return holds, f"a condition on {named(personal)}"
         flow.conditions.append(wording.format(shown))
         return holds, shown
@@ -93,7 +95,14 @@ def _conditions(node: Node) -> Iterator[Node]:
         yield node
 
 
-def _identifiers(text: str, frame: pd.DataFrame, schema: Schema, names: Sequence[str]) -> list[str]:
-    """The identifiers that a condition reads. Its own words would then name a patient."""
+def _personal(text: str, frame: pd.DataFrame, schema: Schema, names: Sequence[str]) -> list[str]:
+    """The identifiers that a condition reads, and the columns whose rare labels it quotes."""
+    said = {spelling_key(str(node.value)) for node in parse(text).walk() if node.op == "text"}
+    fewest = fewest_patients(schema.min_patients, len(frame))
+
+    def names_a_patient(column: Column) -> bool:
+        rare = with_private_labels(column, None, fewest).private
+        return looks_like_identifier(column) or not said.isdisjoint(map(spelling_key, rare))
+
     columns = [name for name in sources(text, names) if not is_date(frame[name])]
-    return [name for name in columns if looks_like_identifier(read_column(frame[name], schema.column(name)))]
+    return [name for name in columns if names_a_patient(read_column(frame[name], schema.column(name)))]

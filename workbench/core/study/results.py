@@ -1,7 +1,9 @@
 """What validating a study and sweeping its settings give."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
+
+from msgspec import structs
 
 from workbench.core.api import DiagnosticModel
 from workbench.core.data.cohort import Cohort
@@ -34,7 +36,7 @@ class Evaluation:
         """The table's notices, then those on the folds and the intervals."""
         own = self.validation.notices
         others = (
-            replace(n, message=f"{each.title}: {n.message}")
+            structs.replace(n, message=f"{each.title}: {n.message}")
             for each in self.external
             for n in each.notices
             if n.message not in {o.message for o in own}

@@ -152,8 +152,13 @@ class Study:
         )
 
     def _storable_schema(self) -> Schema:
-        """The schema without rare labels in an order. Moving one label lists them all."""
-        schema, frame = self.schema, self.source.frame
+        """The schema without the rare labels that an order, or the names of a list's choices, would hold."""
+        frame, declared = self.source.frame, self.source.schema
+        # The reader finds the parts again. Moving one label lists them all.
+        kept = {
+            n: each for n, each in self.schema.columns.items() if not each.part or each != declared.column(n)
+        }
+        schema = structs.replace(self.schema, columns=kept)
         for name in (name for name, each in schema.columns.items() if each.order and name != schema.target):
             fewest = fewest_patients(schema.min_patients, len(frame))
             column = with_private_labels(read_column(frame[name], schema.column(name)), None, fewest)

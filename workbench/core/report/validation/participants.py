@@ -31,6 +31,8 @@ def cohort_blocks(validation: Validation, model: Model | None, progress: Progres
     target = sample.schema.target or outcome.name
     roles = {target, sample.group, *sample.schema.holders, outcome.horizon and outcome.horizon.column}
     roles |= {notice.column for notice in validation.notices if notice.kind == "count"}
+    # A choice's name is a cell's text, and may be one patient's.
+    roles |= {name for name, each in sample.schema.columns.items() if each.part and each.part.choice}
     if unused := [str(name) for name in sample.frame if name not in {*sample.findings, *roles}]:
         flow += f" Not used: {listed(unused, 30)}."
     if formulas := [f"{name} = {text}" for name, text in sample.schema.formulas.items()]:
