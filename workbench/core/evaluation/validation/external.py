@@ -62,6 +62,9 @@ def validate_model(
     if target not in frame and model.outcome.formula:
         cut = evaluate(model.outcome.formula, list(frame.columns), reader(frame, schema))
         frame = frame.assign(**{target: cut.array(len(frame))})
+    if target not in frame and not schema.target:
+        message = f"The table has no column '{target}'. Its columns are {named(list(frame.columns), 12)}."
+        raise WorkbenchError(message, Remedy("Name the outcome's column", ask="target"))
     for name in filter(None, (target, *schema.holders)):
         check_column(list(frame.columns), name)
     flow, codes = filtered(frame, schema), np.full(len(frame), _NO_OUTCOME)
