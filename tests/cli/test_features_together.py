@@ -118,6 +118,6 @@ def test_one_patients_choice_or_label_reaches_no_study_report_or_card():
 
 def test_a_table_whose_outcome_has_another_name_is_told_how_to_give_it(capsys):
     patients(2).rename(columns={"ill": "status"}).to_csv("other.csv", index=False)
-    assert run("evaluate other.csv --model m.bnmodel".split()) == 1
+    assert run(["evaluate", "other.csv", "--model", "m.bnmodel"]) == 1
     assert "--target" in capsys.readouterr().err
-    assert run("evaluate other.csv --model m.bnmodel --target status".split()) == 0
+    assert run(["evaluate", "other.csv", "--model", "m.bnmodel", "--target", "status"]) == 0
