@@ -113,6 +113,12 @@ def test_a_saved_score_keeps_its_intervals_and_a_damaged_one_is_refused(learner,
         load_model(path)
 
 
+def test_age_still_counts_on_the_heart_sample_although_the_tests_repeat_it(samples):
+    model = Study.open(samples / "heart-disease.csv", target="coronary narrowing").learn()
+    young, older = (model.diagnose({"age": age}).probabilities["yes"] for age in (29, 54))
+    assert young < older - 0.1
+
+
 def test_max_findings_keeps_the_strongest_and_kept_ones_stay():
     X, y, _ = patients(1000)
     assert used(RiskScore(max_findings=1).fit(X, y)) == {"pressure"}

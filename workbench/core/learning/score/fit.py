@@ -16,6 +16,7 @@ from workbench.core.progress import Progress
 _MOST_PAIRS = 3
 _PAIR_MARGIN = 3.0  # on the chi-square, so that about one table in twenty gets a pair by chance
 _PAIRS_TESTED = 10
+_MOST_ALONE = 3.0  # on the scale of Wald's chi-square
 _PSEUDO_COUNT = 0.7
 _PAIR_BASIS = np.array([[0.0], [1.0]])
 
@@ -80,13 +81,23 @@ class Fit:
         fit = self
         while len(fit.terms) > size:
             worth = [
-                np.inf if term.name in kept else fit.posterior.wald(fit._parameters(term))
+                np.inf if term.name in kept else fit.posterior.wald(fit._parameters(term)) + self._alone[term]
                 for term in fit.terms
             ]
             # Two findings that repeat each other both look weak, so only a few go at a time.
             weakest = np.argsort(worth, kind="stable")[: min(len(fit.terms) - size, 1 + len(fit.terms) // 20)]
             fit = fit._without({fit.terms[place] for place in weakest}, ())
         return self if fit is self else replace(fit, posterior=fit.posterior.fit(progress, 1))
+
+    @cached_property
+    def _alone(self) -> dict[Term, float]:
+        """A little worth for a finding that tells on its own, as it helps when the rest are unknown."""
+        design, worth = self.posterior.design, {}
+        patients = np.bincount(design.y, design.weights, self.naive_points.shape[1])
+        for term, points in zip(self.terms, self.split(self.naive_points)[1:], strict=False):
+            chi_square = term.shares @ (points - points @ patients[:, None] / patients.sum()) ** 2 @ patients
+            worth[term] = float(np.clip(chi_square / 2 - 2 * (len(patients) - 1), 0, _MOST_ALONE))
+        return worth
 
     def _parameters(self, term: Term) -> Ints:
         owners = [self.terms.index(term)]
