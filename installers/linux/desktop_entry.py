@@ -1,12 +1,12 @@
 """Add the unpacked workbench to the user's applications menu and file types, or remove it."""
 
+import os
 import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import click
-from platformdirs import user_data_path
 
 FILE_TYPES = {"bnmodel": "Diagnostic model", "bnstudy": "Diagnostic study"}
 
@@ -43,7 +43,7 @@ def file_types() -> str:
 @click.option("--remove", is_flag=True, help="Take it out of the menu again.")
 def main(remove: bool) -> None:
     """Add the workbench to your applications menu. Do it again if you move its folder."""
-    data = user_data_path()
+    data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
     contents = {
         data / "applications" / "diagnostic-workbench.desktop": entry(Path(__file__).resolve().parent.parent),
         data / "mime" / "packages" / "diagnostic-workbench.xml": file_types(),

@@ -153,7 +153,7 @@ def test_derived_findings_are_worked_out_as_the_workbench_does(calculator):
     assert float(ask(page, {"weight": 81, "height": 1.8})["findings"]["bmi"]) == 25
     for name, value in ("weight", "81"), ("height", "1.8"):
         page.get_by_role("textbox", name=name, exact=True).fill(value)
-    assert "Worked out as 25." in page.inner_text("#form")
+    assert "Worked out as 25 (from weight 81, height 1.8)." in page.inner_text("#form")
 
 
 def test_a_model_that_needs_sampling_is_refused_and_nothing_is_written(tmp_path):

@@ -47,9 +47,8 @@ def test_dragging_delta_quickly_shows_the_last_setting_and_undoes_as_one(window,
     QTest.mouseRelease(slider, LEFT, PLAIN, QPoint(x, slider.height() // 2))
     settle(window)
     assert len(values) > 15 and page.shown.search.delta == state.study.settings.delta > 0
-    assert (
-        drawn(page) == {arc for arc in expected(state) if arc[0] in page.views.network.view.nodes} != before
-    )
+    nodes = page.views.network.view.nodes.keys()  # those near the outcome, where all would be too small
+    assert drawn(page) == {arc for arc in expected(state) if set(arc) <= nodes} != before
     assert not page.notice.message
     state.study.undo.undo()
     settle(window)
