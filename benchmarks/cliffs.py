@@ -13,11 +13,12 @@ from workbench import read_table
 from workbench.core.data.preparation import prepare
 from workbench.core.data.schema import Schema
 from workbench.core.learning.learn import learn
-from workbench.core.learning.settings import CCBNSettings, CommitteeSettings, FBCSettings
+from workbench.core.learning.settings import CCBNSettings, CommitteeSettings, FBCSettings, ScoreSettings
 from workbench.core.learning.training import Training
 from workbench.core.model.inference import engine
 
 LEARNERS = {
+    "Score": ScoreSettings(),
     "CCBN, sharp": CCBNSettings(calibrate=False),
     "CCBN": CCBNSettings(),
     "FBC": FBCSettings(),

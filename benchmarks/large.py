@@ -10,6 +10,9 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from benchmarks.sampled import DATA, draw, public_network, random_network
 
 WRITE = "from benchmarks.large import write_tables; write_tables({!r})"
@@ -21,6 +24,11 @@ def write_tables(folder):
         frame = frame.rename(columns={frame.columns[-1]: "outcome"})
         for rows in (100_000, 1_000_000):
             frame[:rows].to_csv(Path(folder, f"{name}-{rows}.csv"), index=False)
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(1_000_000, 40)).round(2)).add_prefix("x")
+    odds = frame.iloc[:, :20] @ (1.5 / np.arange(1, 21))
+    frame["outcome"] = np.where(rng.logistic(size=len(frame)) < odds, "yes", "no")
+    frame.to_csv(Path(folder, "40 numbers-1000000.csv"), index=False)
 
 
 def measure(title, *arguments):
