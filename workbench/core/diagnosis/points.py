@@ -16,6 +16,7 @@ from workbench.core.model.model import Z95, Model
 from workbench.core.model.pooling import log_softmax
 from workbench.core.model.score import Curve, Score
 
+TAIL = 0.025  # on each side of a 95% interval
 # The latent classes only approximate how findings go together: an answer that rests wholly on them is in
 # doubt by this much, in nats and as a share of its move, however many patients there were.
 UNKNOWN_DOUBT = 0.4
@@ -98,11 +99,15 @@ def account_for(
         # plain counts of patients. The factor is that of the logistic-normal mean.
         resting = 1 / (1 + np.pi / 8 * _open_variance(tables, amounts, known, contrast))
         counted = (1 + len(known)) * (1 / events[state] + 1 / (np.sum(events) - events[state]))
-        doubt = (UNKNOWN_DOUBT * (1 - resting)) ** 2 * (bool(known) + (contrast @ moved) ** 2)
+        doubt = (UNKNOWN_DOUBT * (1 - resting)) ** 2 * (
+            len(known) / (len(known) + 2) + (contrast @ moved) ** 2
+        )
         reach = Z95 * np.sqrt(resting * variance + (1 - resting) * counted + doubt)
         odds = logs[state] - np.logaddexp.reduce(np.delete(logs, state))
         low, high = np.exp(-np.logaddexp(0, [reach - odds, -reach - odds])).tolist()
-        intervals[model.classes[state]] = low, high
+        # A calibrated answer is the mean true risk, so few are far above it (Markov's inequality).
+        answer = float(np.exp(logs[state]))
+        intervals[model.classes[state]] = max(low, 1 - (1 - answer) / TAIL), min(high, answer / TAIL)
 
     rival = max((state for state in range(len(logs)) if state != outcome), key=logs.__getitem__)
     contrast = np.eye(len(logs))[outcome] - np.eye(len(logs))[rival]

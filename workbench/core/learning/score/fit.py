@@ -15,6 +15,7 @@ from workbench.core.progress import Progress
 
 _MOST_PAIRS = 3
 _PAIR_MARGIN = 3.0  # on the chi-square, so that about one table in twenty gets a pair by chance
+_ENOUGH_ROWS = 50_000  # to test pairs on
 _PAIRS_TESTED = 10
 _MOST_ALONE = 3.0  # on the scale of Wald's chi-square
 _PSEUDO_COUNT = 0.7
@@ -86,7 +87,7 @@ class Fit:
             ]
             # Two findings that repeat each other both look weak, so only a few go at a time.
             weakest = np.argsort(worth, kind="stable")[: min(len(fit.terms) - size, 1 + len(fit.terms) // 20)]
-            fit = fit._without({fit.terms[place] for place in weakest}, ())
+            fit = fit._without({fit.terms[place] for place in weakest})
         return self if fit is self else replace(fit, posterior=fit.posterior.fit(progress, 1))
 
     @cached_property
@@ -104,9 +105,9 @@ class Fit:
         owners += [len(self.terms) + place for place, each in enumerate(self.products) if term in each.terms]
         return np.flatnonzero(np.isin(self.posterior.owners - 1, owners))
 
-    def _without(self, terms: set[Term], products: Sequence[Product]) -> "Fit":
+    def _without(self, terms: set[Term]) -> "Fit":
         left = [each not in terms for each in self.terms]
-        paired = [each not in products and not terms & set(each.terms) for each in self.products]
+        paired = [not terms & set(each.terms) for each in self.products]
         stay = np.array([True, *left, *paired])
         posterior = self.posterior
         return Fit(
@@ -152,12 +153,13 @@ def own_shape(term: Term, points: Floats) -> Floats:
 
 def _with_pairs(fit: Fit, progress: Progress) -> Fit:
     """Test the likeliest pairs, and keep those that pass. A finding is in one pair at most."""
-    products, tried = _likely_pairs(fit)
+    design = fit.posterior.design
+    rows = np.arange(0, len(design.y), 1 + len(design.y) // _ENOUGH_ROWS)
+    sample = replace(fit, posterior=replace(fit.posterior, design=design.take(rows)))
+    products, tried = _likely_pairs(sample)
     if not products:
         return fit
-    wider = replace(fit, products=tuple(products))
-    design = wider.arrange(fit.posterior.design, fit.terms)
-    posterior = fit.posterior.extended(design, [_PAIR_BASIS] * len(products), Shape.PAIR)
+    posterior = _extended(sample, products).posterior
     columns = len(posterior.loadings)
     statistics = posterior.score_statistics()[-len(products) :]
     needed = max(11, 2 * np.log(tried) + _PAIR_MARGIN) + 2 * (columns - 1)
@@ -168,8 +170,15 @@ def _with_pairs(fit: Fit, progress: Progress) -> Fit:
             chosen.append(products[place])
     if not chosen:
         return fit
-    fit = replace(wider, posterior=posterior)._without(set(), [p for p in products if p not in chosen])
+    fit = _extended(fit, chosen)
     return replace(fit, posterior=fit.posterior.woken(Shape.PAIR).fit(progress, 3))
+
+
+def _extended(fit: Fit, products: Sequence[Product]) -> Fit:
+    """The fit with these pairs, which are dormant."""
+    wider = replace(fit, products=tuple(products))
+    design = wider.arrange(fit.posterior.design, fit.terms)
+    return replace(wider, posterior=fit.posterior.extended(design, [_PAIR_BASIS] * len(products), Shape.PAIR))
 
 
 def _likely_pairs(fit: Fit) -> tuple[list[Product], int]:
@@ -187,10 +196,9 @@ def _likely_pairs(fit: Fit) -> tuple[list[Product], int]:
     if len({place for place, _ in shapes}) < 2:
         return [], 0
     places = np.array([place for place, _ in shapes])
-    rows = np.arange(0, len(posterior.design.y), 1 + len(posterior.design.y) // 50_000)
-    design = posterior.design.take(rows)
+    design = posterior.design
     values = design.select(1 + places).lookup(np.concatenate([shape for _, shape in shapes]))
-    chances = np.exp(posterior.log_probabilities[rows])
+    chances = np.exp(posterior.log_probabilities)
     statistics = np.zeros((len(shapes), len(shapes)))
     for label in range(len(posterior.loadings)):
         chance = chances[:, label]

@@ -53,10 +53,10 @@ def learn_score(
             for each in task.shrinking(fit, sizes, progress.mute())
         ]
 
-    *tried, full = parallel_map(
+    *tried, fit = parallel_map(
         run, [*splits, None], progress.part(0, 0.8, "Choosing findings"), spread=len(cohort) > 1000
     )
-    assert isinstance(full, Fit)
+    assert isinstance(fit, Fit)
     y = np.concatenate([split.held.y for split in splits])
     weights = np.concatenate([split.held.effective for split in splits]) / effect
     evidence = [np.concatenate(folds, axis=1) for folds in zip(*tried, strict=True)]
@@ -72,10 +72,12 @@ def learn_score(
     )
 
     progress = progress.part(0.8, 1, "Fitting the score")
-    *_, fit = task.shrinking(full, [size for size in sizes if size >= choice.size], progress)
+    with_all = fit.posterior.scores
+    for size in sizes[: sizes.index(choice.size) + 1]:
+        fit = fit.smaller(size, settings.kept, progress)
     points = _blended(fit, choice.blend, before)
     member, constant = as_network(points, cohort, cohort, task.directions, progress)
-    score = points.as_score(constant, choice.sizes, choice.real**0.5 * _left_out(full, fit))
+    score = points.as_score(constant, choice.sizes, choice.real**0.5 * _left_out(with_all, fit))
     used = {variable.name: variable for variable in member.variables[:-1]}
     findings = [used.pop(each.name) if each.name in used else _unused(each) for each in cohort.findings]
     pooling = Pooling(calibrated=settings.calibrate)
@@ -145,10 +147,10 @@ def _unused(column: Column) -> Variable:
     return fit_variable(replace(column, codes=np.minimum(column.codes, 0), labels=column.labels[:1]))
 
 
-def _left_out(full: Fit, fit: Fit) -> float:
+def _left_out(with_all: Floats, fit: Fit) -> float:
     """The typical change in a patient's log odds, had the score kept every finding."""
-    change = full.posterior.scores - fit.posterior.scores
-    weights = full.posterior.design.weights
+    change = with_all - fit.posterior.scores
+    weights = fit.posterior.design.weights
     change = change - change.mean(axis=1, keepdims=True)
     change -= weights @ change / weights.sum()
     return float(np.sqrt(2 * weights @ (change**2).sum(axis=1) / weights.sum() / (change.shape[1] - 1)))

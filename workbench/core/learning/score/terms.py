@@ -21,7 +21,8 @@ _MOST_STEPS = 5
 _BEND_LENGTH = 1.6  # in standard deviations of the finding
 _RISE_WIDTH, _WIDE_GAP = 0.5, 0.35  # likewise
 _BENDS = 5
-_TAIL = 2.0  # past this normal score a line stops following ranks, which are steep at a hard limit
+_TAIL = 2.0  # the normal score past which a line stops following the ranks
+_STEEPEST = 3.5  # normal scores over one interquartile range, where a normal's own is 1.35
 
 
 class Shape(IntEnum):
@@ -87,7 +88,7 @@ def make_term(column: Column, cohort: Cohort) -> Term | None:
     at_knots += np.bincount(lower + 1, held * share, len(knots) + 1)
     shares = _shares(np.append(at_knots[:-1], counts[0]))
     normal, values = _scores(knots, levels, held, shares[:-1])
-    ranks = _standard(normal.clip(-_TAIL, _TAIL), shares[:-1])
+    ranks = _standard(_gentle(normal, knots), shares[:-1])
     line, places = (_standard(each + values, shares[:-1]) for each in (ranks, _standard(normal, shares[:-1])))
     steps = np.searchsorted(knots, sides[:, 0])
     # Beside a value that many share, such as a limit of detection, a rise is over by the next knot.
@@ -221,6 +222,14 @@ def _scores(knots: Floats, levels: Floats, counts: Floats, shares: Floats) -> tu
     low, high = np.interp(_QUANTILES[[0, -1]], below, levels / 2)
     values = np.clip(knots / 2, low, high) / max(abs(low), abs(high), 1e-300)
     return ranks, _standard(values, shares)
+
+
+def _gentle(normal: Floats, knots: Floats) -> Floats:
+    """Normal scores without the steep stretch that a hard limit gives them, such as the youngest age."""
+    rises, spread = np.diff(normal.clip(-_TAIL, _TAIL)), np.ptp(np.interp([-0.67, 0.67], normal, knots / 2))
+    with np.errstate(all="ignore"):
+        limits = np.diff(knots / 2) / spread * _STEEPEST
+    return np.cumsum([0, *np.fmin(rises, limits)])
 
 
 def _bends(line: Floats) -> Floats:

@@ -110,9 +110,11 @@ function accountFor(known, joints, answer, prevalence, outcome) {
     const ofPoints = variance + SCORE.leftOut ** 2;
     const resting = 1 / (1 + (Math.PI / 8) * openVariance(contrast));
     const counted = (1 + termsKnown) * (1 / events[c] + 1 / (sum(events) - events[c]));
-    const doubt = (rules.unknownDoubt * (1 - resting)) ** 2 * (Math.min(termsKnown, 1) + dot(contrast, moved) ** 2);
+    const doubt = (rules.unknownDoubt * (1 - resting)) ** 2 * (termsKnown / (termsKnown + 2) + dot(contrast, moved) ** 2);
     const reach = rules.z95 * Math.sqrt(resting * ofPoints + (1 - resting) * counted + doubt);
-    return [-reach, reach].map((move) => 1 / (1 + Math.exp(-logOdds(logs, c) - move)));
+    const [low, high] = [-reach, reach].map((move) => 1 / (1 + Math.exp(-logOdds(logs, c) - move)));
+    const chance = Math.exp(logs[c]);
+    return [Math.max(low, 1 - (1 - chance) / rules.tail), Math.min(high, chance / rules.tail)];
   });
 
   const rival = likeliest(logs.map((log, c) => (c === outcome ? -Infinity : log)));

@@ -42,6 +42,7 @@ def rules() -> dict[str, Any]:
         "slight": sentences.SLIGHT,
         "pointsPerNat": POINTS_PER_NAT,
         "z95": points.Z95,
+        "tail": points.TAIL,
         "unknownDoubt": points.UNKNOWN_DOUBT,
         "rarer": conflict.RARER,
         "fewAlike": support.FEW_ALIKE,
