@@ -83,8 +83,9 @@ main.main()
 """
 
 
-@pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+@pytest.mark.parametrize("sent", ["SIGTERM", "SIGHUP", "SIGKILL"])
 def test_a_killed_save_is_cleared_away_at_once_or_by_the_next(tmp_path, sent):
+    sent = signal.Signals[sent]
     command = [sys.executable, "-c", _HALF_SAVED, tmp_path / "scores.csv"]
     heed = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, preexec_fn=heed) as saving:

@@ -2,7 +2,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtTest import QTest
 
@@ -166,13 +166,14 @@ def test_a_pasted_table_is_saved_beside_its_study(window, state, clinic, answers
     assert state.study.source.path.name == "pasted.tsv" and model_identity(state.fit.model) == identity
 
 
+@pytest.mark.filterwarnings("ignore:Function. 'QDragEnterEvent")  # PySide6 6.8 has only the older form
 def test_a_dropped_network_asks_for_its_outcome_and_exports(window, state, answers, tmp_path, qapp):
     (path := tmp_path / "flu.bif").write_text(BIF)
     files = QMimeData()
     files.setUrls([QUrl.fromLocalFile(str(path))])
     for kind in (QDragEnterEvent, QDropEvent):
         keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-        qapp.sendEvent(window, kind(QPointF(300, 300), Qt.DropAction.CopyAction, files, *keys))
+        qapp.sendEvent(window, kind(QPoint(300, 300), Qt.DropAction.CopyAction, files, *keys))
     settle(window)
     QTest.keyClicks(window.page.search, "flu")
     QTest.keyClick(window.page.search, Qt.Key.Key_Return)
