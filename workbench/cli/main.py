@@ -120,8 +120,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
         if memory.ran_out(error):
             return _fail(f"Error: {memory.OUT_OF_MEMORY}")
         if isinstance(error, OSError):
-            if _discard_output() and error.errno == errno.EINVAL:  # how Windows reports a closed pipe
-                return PIPE_CLOSED
+            _discard_output()
+            if os.name == "nt" and error.errno == errno.EINVAL and not error.filename:
+                return PIPE_CLOSED  # as Windows reports it
             where = f": {error.filename}" if error.filename else ""
             return _fail(f"Error: {error.strerror or error}{where}.")
         if os.environ.get("WORKBENCH_DEBUG"):
@@ -150,14 +151,12 @@ def _fail(message: str, status: int = FAILED) -> int:
     return status
 
 
-def _discard_output() -> bool:
-    """Drop what standard output cannot take, or Python would fail again at exit. True if there was any."""
+def _discard_output() -> None:
+    """Drop what standard output cannot take, or Python would fail again when it flushes at exit."""
     try:
         sys.stdout.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return True
-    return False
 
 
 def _spell_out(error: UnicodeError) -> tuple[str, int]:

@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,6 +13,7 @@ from workbench.core.errors import WorkbenchError
 PathLike = str | os.PathLike[str]
 
 _PATIENCE = 10  # seconds
+_RETRIES = 50 if os.name == "nt" else 0
 _SHARED = 0o666  # a lock is empty, and colleagues under other accounts must be able to take it
 
 
@@ -41,7 +43,17 @@ def replacing(path: PathLike) -> Iterator[Path]:
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
-        draft.replace(target)
+        _rename(draft, target)
+
+
+def _rename(draft: Path, target: Path) -> None:
+    """Windows refuses while any program has the target open, as a virus scanner does for a moment."""
+    for _ in range(_RETRIES):
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(0.02)
+    draft.replace(target)
 
 
 @contextmanager
