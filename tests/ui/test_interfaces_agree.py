@@ -33,4 +33,5 @@ def test_one_table_gives_the_same_notices_and_model(window, data_page, clinic, t
     identity = model_identity(model.core)
     assert model_identity(window.state.fit.model) == identity
     assert model_identity(load_model(tmp_path / "m.bnmodel").core) == identity
-    assert (fitted.predict_proba(frame) == model.predict_proba(frame)).all()
+    with pytest.warns(WorkbenchWarning, match="This model uses 'verdict'"):
+        assert (fitted.predict_proba(frame) == model.predict_proba(frame)).all()
