@@ -79,7 +79,8 @@ def round_values(variable: Variable, most: int) -> Floats:
     least = (high - low) / (most - 1)
     power = 10.0 ** math.floor(math.log10(least))
     step = max(next(power * each for each in (1, 2, 5, 10) if power * each >= least * 0.999), variable.whole)
-    return np.round(np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1) * step, 12)
+    multiples = np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1, dtype=np.float64)
+    return (multiples * step).round(12)
 
 
 def _drawn(diagnosis: Diagnosis, variable: Variable) -> Floats:

@@ -22,7 +22,7 @@ def learn_naive_bayes(coded: Coded, _settings: Settings, progress: Progress) -> 
 
 def learn_tan(coded: Coded, _settings: Settings, progress: Progress) -> Structure:
     by_outcome = coded.information(progress.part(0, 0.8, "Weighing pairs"), by_outcome=True)
-    information = np.tensordot(coded.variables[-1].counts, by_outcome, 1)[:-1, :-1]
+    information = np.tensordot(coded.variables[-1].counts, by_outcome, 1)[:-1, :-1].astype(float)
     return Structure((_member(coded, spanning_tree(information), progress.part(0.8, 1)),))
 
 

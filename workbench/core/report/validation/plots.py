@@ -60,7 +60,9 @@ class Shown:
     def highest(self) -> float:
         """Where an axis of probability ends: at 1, or for a rare outcome past nearly every prediction."""
         bins = self.curves.calibration
-        return _round_up(max(np.quantile(self.curves.everyone, 0.995), *bins.observed, *bins.predicted))
+        return _round_up(
+            max(float(np.quantile(self.curves.everyone, 0.995)), *bins.observed, *bins.predicted)
+        )
 
 
 def draw_curve(axes: Axes, kind: str, shown: Shown, colors: Colors, *, key: bool = True) -> None:
@@ -199,7 +201,8 @@ def draw_intervals(
     for axes, name in zip(panels, names, strict=True):
         values = [found.value for _, estimates in rows if (found := estimates[name])]
         # One far worse loss, as nearest neighbour's is, would squeeze the rest into a line.
-        far = 2 * max(np.median(values), values[0]) if values and METRICS[name].scale == "loss" else np.inf
+        is_loss = METRICS[name].scale == "loss"
+        far = 2 * max(float(np.median(values)), values[0]) if values and is_loss else np.inf
         for place, (label, estimates) in enumerate(rows):
             if (found := estimates[name]) is None:
                 continue
