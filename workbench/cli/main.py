@@ -163,7 +163,7 @@ def _spell_out(error: UnicodeError) -> tuple[str, int]:
     """Stand-ins for what a console's encoding lacks: δ becomes "delta", and the rest escapes."""
     assert isinstance(error, UnicodeEncodeError)
     character = error.object[error.start]
-    signs = {"→": "->", "←": "<-", "≥": ">=", "≤": "<=", "−": "-", "×": "x", "≈": "~", "…": "..."}
+    signs = {"→": "->", "←": "<-", "↓": "v", "≥": ">=", "≤": "<=", "−": "-", "×": "x", "≈": "~", "…": "..."}
     name = unicodedata.name(character, "")
     if name.startswith("GREEK SMALL LETTER "):
         return name.split()[3].lower(), error.start + 1

@@ -160,7 +160,9 @@ def test_networks_are_validated_without_scikit_learn(samples):
         "assert not {'sklearn', 'scipy.stats', 'matplotlib', 'distributed'} & set(sys.modules)"
     )
     subprocess.run(
-        [sys.executable, "-c", script, samples / "heart-disease.csv"], check=True, capture_output=True
+        [sys.executable, "-Xutf8", "-c", script, samples / "heart-disease.csv"],
+        check=True,
+        capture_output=True,
     )
 
 
