@@ -215,8 +215,9 @@ class Posterior:
         if len(self.loadings) == 1 and self.design.is_small:
             return direction
         first = size = (left * direction).sum()
-        for _ in range(10):
-            if size <= 1e-3 * first:
+        # Of many rows each pass is dear, and the next Newton step mends what a rough one leaves.
+        for _ in range(10 if self.design.is_small else 3):
+            if size <= (1e-3 if self.design.is_small else 0.03) * first:
                 break
             moves = chances * (self.design.times(self.basis @ direction) @ self.loadings)
             moves -= chances * moves.sum(axis=1, keepdims=True)
