@@ -68,11 +68,11 @@ class Column:
         """Patients for each value, and last the gaps."""
         if self.weights is None:
             return tally(self.codes, self.distinct + 1)
-        return self._sums(self.weights.counts).astype(np.int64)
+        return self.sums(self.weights.counts).astype(np.int64)
 
     def mass(self) -> NDArray[Any]:
         """`counts` under the sampling weights, if there are any."""
-        return self.counts() if self.weights is None else self._sums(self.weights.mass)
+        return self.counts() if self.weights is None else self.sums(self.weights.mass)
 
     def take(self, rows: NDArray[np.intp]) -> "Column":
         return replace(self, codes=self.codes[rows], weights=self.weights and self.weights.take(rows))
@@ -84,7 +84,8 @@ class Column:
         codes = _renumber(self.codes, np.where(kept, np.cumsum(kept) - 1, GAP), int(kept.sum()))
         return replace(self, codes=codes, levels=self.levels[kept])
 
-    def _sums(self, values: NDArray[Any]) -> NDArray[Any]:
+    def sums(self, values: NDArray[Any]) -> NDArray[Any]:
+        """The sum of the rows' `values` for each of the column's own, and last for the gaps."""
         return np.roll(np.bincount(self.codes.astype(np.intp) - GAP, values, self.distinct + 1), -1)
 
 

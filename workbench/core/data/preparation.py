@@ -34,13 +34,6 @@ from workbench.core.progress import SILENT, Progress
 _MOST_EXCLUDED = 50  # that are read in search of the patient
 
 
-def different_patients(patient_numbers: NDArray[np.integer] | None, rows: int) -> int:
-    """How many patients so many rows belong to, or 0 if none is known to recur."""
-    if patient_numbers is None or len(patient_numbers) != rows:  # counted rows are not one patient's
-        return 0
-    return count if (count := len(np.unique(patient_numbers))) < rows else 0
-
-
 def prepare(frame: pd.DataFrame, schema: Schema, table_hash: str = "", progress: Progress = SILENT) -> Cohort:
     """Filter the rows, clean the columns, and take the safe readings. The frame has its derived columns."""
     series = {str(name): column for name, column in frame.items()}

@@ -85,12 +85,16 @@ class LeaveOneOut:
         return cls(evidence, without, measured, alone)
 
 
+def log_odds_of(logs: Floats, outcome: int) -> Floats:
+    """One outcome's log odds against the rest, from log probabilities whose last axis is the classes."""
+    return logs[..., outcome] - np.logaddexp.reduce(np.delete(logs, outcome, axis=-1), axis=-1)
+
+
 def weights_of_evidence(
     entries: Mapping[int, Entry], variants: LeaveOneOut, logs: Floats, outcome: int
 ) -> list[Influence]:
     """Each finding's influence, strongest first, from each variant's log probabilities."""
-    rest = np.logaddexp.reduce(np.delete(logs, outcome, axis=1), axis=1)
-    log_odds, probability = (logs[:, outcome] - rest).tolist(), np.exp(logs[:, outcome]).tolist()
+    log_odds, probability = log_odds_of(logs, outcome).tolist(), np.exp(logs[:, outcome]).tolist()
 
     def change(before: int, after: int) -> float:
         if log_odds[after] == log_odds[before] or abs(log_odds[after] - log_odds[before]) < _ROUNDING:

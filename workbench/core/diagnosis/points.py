@@ -10,6 +10,7 @@ from workbench.core.arrays import Floats
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.variable import UNCERTAIN, UNKNOWN
 from workbench.core.diagnosis.adjusted import AdjustedModel
+from workbench.core.diagnosis.influences import log_odds_of
 from workbench.core.diagnosis.preposterior import Preposterior
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Z95, Model
@@ -103,7 +104,7 @@ def account_for(
             len(known) / (len(known) + 2) + (contrast @ moved) ** 2
         )
         reach = Z95 * np.sqrt(resting * variance + (1 - resting) * counted + doubt)
-        odds = logs[state] - np.logaddexp.reduce(np.delete(logs, state))
+        odds = log_odds_of(logs, state)
         low, high = np.exp(-np.logaddexp(0, [reach - odds, -reach - odds])).tolist()
         # A calibrated answer is the mean true risk, so few are far above it (Markov's inequality).
         answer = float(np.exp(logs[state]))

@@ -129,9 +129,11 @@ class BayesianNetwork:
         variable = self.variables[chosen]
         states = _class_order(variable)
         labels = tuple(variable.states[state] for state in states)
-        outcome = Variable(variable.name, labels, title=variable.title, aliases=variable.aliases)
-        outcome = replace(
-            outcome,
+        outcome = Variable(
+            variable.name,
+            labels,
+            title=variable.title,
+            aliases=variable.aliases,
             unit=variable.unit,
             gap_codes=variable.gap_codes,
             faults=variable.faults,

@@ -237,9 +237,14 @@ def cross_validate(
     asked, plan, cohort = plan, plan.fitted(cohort), split_counts(cohort)
     predictions = run_folds(cohort, candidates, plan, progress.part(0, 0.95, "Validating"), cluster=cluster)
     names = tuple(column.name for column in cohort.findings)
-    sample = Sample(frame, schema, cohort.table_hash, cohort.rows, cohort.outcome, names, cohort.group_name)
-    sample = replace(
-        sample,
+    sample = Sample(
+        frame,
+        schema,
+        cohort.table_hash,
+        cohort.rows,
+        cohort.outcome,
+        names,
+        cohort.group_name,
         flow=cohort.flow,
         weights=cohort.weights,
         positive_known=cohort.positive_known,

@@ -1,6 +1,6 @@
 """Learn a risk score: fit it in each inner fold to choose its size, and then on every row."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -48,10 +48,11 @@ def learn_score(
             return task.fit(terms, cohort, effect, progress.mute())
         own = task.terms(split.training.cohort)
         held, fit = code(own, split.held), task.fit(own, split.training.cohort, effect, progress.mute())
-        return [
-            held_out_evidence(each, each.arrange(held, own), before)
-            for each in task.shrinking(fit, sizes, progress.mute())
-        ]
+        by_size = []
+        for size in sizes:
+            fit = fit.smaller(size, settings.kept, progress.mute())
+            by_size.append(held_out_evidence(fit, fit.arrange(held, own), before))
+        return by_size
 
     *tried, fit = parallel_map(
         run, [*splits, None], progress.part(0, 0.8, "Choosing findings"), spread=len(cohort) > 1000
@@ -132,12 +133,6 @@ class _Task:
         return fit_all(
             terms, design, outcome.size, outcome.labels.index(self.cohort.positive), self.directions, progress
         )
-
-    def shrinking(self, fit: Fit, sizes: Sequence[int], progress: Progress) -> Iterator[Fit]:
-        """The score at each of these sizes, which descend."""
-        for size in sizes:
-            fit = fit.smaller(size, self.settings.kept, progress)
-            yield fit
 
 
 def _unused(column: Column) -> Variable:

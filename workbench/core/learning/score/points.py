@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.core.learning.counting import Floats, Ints
+from workbench.core.arrays import Floats
+from workbench.core.learning.counting import Ints
 from workbench.core.learning.score.design import Design
 from workbench.core.learning.score.fit import Fit, Product
 from workbench.core.learning.score.terms import Shape, Term, with_states

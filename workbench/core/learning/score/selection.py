@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.core.learning.counting import Floats
+from workbench.core.arrays import Floats
 from workbench.core.learning.score.design import Design
 from workbench.core.learning.score.fit import Fit
 from workbench.core.model.pooling import log_softmax
@@ -98,8 +98,9 @@ def choose(
 
     # Held-out loss is noisy, but how far two scores are apart is not. The smaller loses half that variance
     # if what it dropped was real, and gains as much if it was noise; the held-out rows say which is likelier.
-    regrets = variances(largest) / 2 * np.tanh((patients * (means - means[largest]) + _HEAD_START) / 2)
-    noise = np.sqrt(variances(largest) / patients)
+    apart = variances(largest)
+    regrets = apart / 2 * np.tanh((patients * (means - means[largest]) + _HEAD_START) / 2)
+    noise = np.sqrt(apart / patients)
     regrets = np.maximum(regrets, means - means[largest] - 2 * noise)  # unless they are far apart
     allowed = regrets <= regrets[largest:].min() + _TOLERANCE * scale
     # With many rows, the held-out loss itself can show that a smaller score is as good.

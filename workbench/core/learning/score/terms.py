@@ -10,7 +10,7 @@ import numpy as np
 from workbench.core.arrays import Floats
 from workbench.core.data.coding import column_states, fit_variable
 from workbench.core.data.cohort import Cohort
-from workbench.core.data.column import GAP, Column
+from workbench.core.data.column import Column
 from workbench.core.data.cuts import cut_points
 from workbench.core.data.variable import Variable
 from workbench.core.learning.counting import Ints
@@ -75,18 +75,16 @@ def make_term(column: Column, cohort: Cohort) -> Term | None:
         # Centred, the two columns of a yes-or-no finding are one.
         own = np.array([[0.0], [2.0]]) if size == 2 else np.sqrt(2) * np.eye(size)
         return _term(variable, None, shares, line, {Shape.LINE: own}, np.empty(0, np.int64), np.arange(size))
-    counts = np.bincount(column.codes.astype(np.intp) - GAP, cohort.effective, column.distinct + 1)
-    levels, held = column.levels[counts[1:] > 0], counts[1:][counts[1:] > 0].astype(float)
+    counts = column.sums(cohort.effective)
+    seen = np.flatnonzero(counts[:-1])
+    levels, held = column.levels[seen], counts[seen]
     if len(levels) < 2:
         return None
     plain = _plain_knots(levels, held)
     sides = _step_sides(column, cohort, levels, held)
     knots = np.union1d(plain, sides)
     knots = knots[~((knots[:, None] > sides[:, 0]) & (knots[:, None] < sides[:, 1])).any(axis=1)]
-    lower, share = between(knots, levels)
-    at_knots = np.bincount(lower, held * (1 - share), len(knots) + 1)
-    at_knots += np.bincount(lower + 1, held * share, len(knots) + 1)
-    shares = _shares(np.append(at_knots[:-1], counts[0]))
+    shares = _shares(np.append(_at_knots(knots, levels, held), counts[-1]))
     normal, values = _scores(knots, levels, held, shares[:-1])
     ranks = _standard(_gentle(normal, knots), shares[:-1])
     line, places = (_standard(each + values, shares[:-1]) for each in (ranks, _standard(normal, shares[:-1])))
@@ -137,11 +135,16 @@ def with_states(term: Term, kept: Ints) -> Term:
     if term.knots is None:
         return term
     knots = term.knots[kept[:-1]]
-    lower, share = between(knots, term.knots)
-    shares = np.bincount(lower, term.shares[:-1] * (1 - share), len(kept)).astype(float)
-    shares += np.bincount(lower + 1, term.shares[:-1] * share, len(kept))
-    shares[-1] = term.shares[-1]
+    shares = np.append(_at_knots(knots, term.knots, term.shares[:-1]), term.shares[-1])
     return replace(term, knots=knots, shares=shares, line=term.line[kept], basis=term.basis[kept])
+
+
+def _at_knots(knots: Floats, numbers: Floats, amounts: Floats) -> Floats:
+    """Each knot's total, once every number's amount is shared between the knots on either side."""
+    lower, share = between(knots, numbers)
+    totals = np.bincount(lower, amounts * (1 - share), len(knots) + 1).astype(float)
+    totals += np.bincount(lower + 1, amounts * share, len(knots) + 1)
+    return totals[:-1]
 
 
 def _term(
