@@ -13,13 +13,12 @@ from workbench.core.evaluation.stability import (
     bootstrap_arcs,
     check_strength,
 )
+from workbench.core.learning.folds import FEW_GROUPS
 from workbench.core.progress import SILENT, Progress
 from workbench.core.report.stability import stability_data
 
 if TYPE_CHECKING:
     from workbench.core.study.study import Study
-
-_FEW_GROUPS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +66,7 @@ def stability(
     restarts = options.get("restarts") or 1
     found = bootstrap_arcs(training, study.settings, resamples, progress, restarts=restarts, cluster=cluster)
     notices, groups = list(study.review(progress.mute())), training.cohort.groups
-    if groups is not None and (count := len(set(groups.tolist()))) < _FEW_GROUPS:
+    if groups is not None and (count := len(set(groups.tolist()))) < FEW_GROUPS:
         message = f"Strengths are rough, as '{found.group}' has only {count} groups to resample."
         notices.append(Notice("few_groups", message, found.group))
     return StabilityResult(found, threshold, notices)

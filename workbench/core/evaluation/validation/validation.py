@@ -24,13 +24,13 @@ from workbench.core.evaluation.metrics.estimates import Performance, measure
 from workbench.core.evaluation.metrics.predictions import Integers, Predictions
 from workbench.core.evaluation.metrics.scoring import FOLD_METRICS, fold_scores, fold_sizes, folds_hold_pairs
 from workbench.core.evaluation.metrics.significance import Difference, corrected_t_test, resampled_test
+from workbench.core.learning.folds import FEW_GROUPS
 from workbench.core.learning.learn import learn
 from workbench.core.learning.training import Training
 from workbench.core.model.model import Model, ValidationSummary
 from workbench.core.phrases import named
 from workbench.core.progress import SILENT, Progress
 
-FEW_GROUPS = 20
 FEW_CASES = 10
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.data.cohort import Cohort
+from workbench.core.learning.folds import FEW_GROUPS
 from workbench.core.learning.score.terms import Term, code
 
-_MANY_GROUPS = 20  # fewer are sites, within which the rows still tell the findings' effects
 _ENOUGH_TERMS = 10
 
 
@@ -22,7 +22,7 @@ def design_effect(terms: Sequence[Term], cohort: Cohort) -> float:
     groups, weights = np.unique(cohort.groups, return_inverse=True)[1], cohort.effective
     sizes = np.bincount(groups, weights)
     pairs = (sizes**2).sum() - (weights**2).sum()
-    if len(sizes) < _MANY_GROUPS or pairs < 1:
+    if len(sizes) < FEW_GROUPS or pairs < 1:  # within a few sites, the rows still tell the findings' effects
         return 1.0
 
     def likeness(values: Floats) -> float:
