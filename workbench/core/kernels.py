@@ -32,6 +32,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def is_compiled(kernel: Any) -> bool:
+    """Whether a kernel has been compiled, in this process or in one that left it in the cache."""
+    return bool(kernel.overloads) or (isinstance(kernel._cache, _Cache) and kernel._cache.has_code)
+
+
 class _Cache(FunctionCache):
     """A full disk costs the cache, and not the work that was waiting for the kernel."""
 
@@ -39,6 +44,10 @@ class _Cache(FunctionCache):
         super().__init__(function)
         stamp = self._impl.locator.get_source_stamp()
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
+
+    @property
+    def has_code(self) -> bool:
+        return bool(self._cache_file._load_index())
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):

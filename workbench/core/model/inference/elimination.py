@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from workbench.core.arrays import Floats
-from workbench.core.kernels import step
+from workbench.core.kernels import as_int, step
 from workbench.core.model.inference.packing import NONE, Cpts, Records
 from workbench.core.model.inference.planning import ORDER
 from workbench.core.model.inference.restriction import copy_tree, weigh
@@ -33,7 +33,7 @@ def eliminate(
 ) -> int:
     """Multiply the group's probability into `cells.mass`. Returns where the used part of `values` ends."""
     variables, factors, axes, values = graph.variables, graph.factors, graph.axes, cells.values
-    count, top = len(nodes), 0
+    count, top = len(nodes), as_int(0)
     for place in range(size):
         variable = variables[graph.orders[ORDER, place]]
         variable.rank, variable.bucket = place, NONE
@@ -86,7 +86,18 @@ def distribute(
     for place in range(size - 1, -1, -1):
         v = graph.orders[ORDER, place]
         message, span = factors[count + v], variables[v].span
-        _multiply(variables, factors, axes, graph.weights, cpts.probabilities, cells, v, message, width, NONE)
+        _multiply(
+            variables,
+            factors,
+            axes,
+            graph.weights,
+            cpts.probabilities,
+            cells,
+            v,
+            message,
+            width,
+            as_int(NONE),
+        )
         length = message.cells * width
         # The product gives v given the message's axes, whose posterior has come from a later bucket.
         scale = cells.logs[:length]
@@ -118,7 +129,7 @@ def distribute(
                     for c in range(width):
                         into[c] += block[c]
             elif len(counts):
-                for row in range(_line_up(variables, axes, received, 1, v, message, places)):
+                for row in range(_line_up(variables, axes, received, as_int(1), v, message, places)):
                     counts[received.start + places[row]] += weight * product[row]
             f = received.next_in_bucket
 
@@ -189,7 +200,10 @@ def _multiply(
     while f != NONE:
         factor = factors[f]
         source = cells.values[factor.start :] if factor.is_copy else probabilities[factor.start :]
-        rows, class_stride = _line_up(variables, axes, factor, 1, v, message, places), factor.class_stride
+        rows, class_stride = (
+            _line_up(variables, axes, factor, as_int(1), v, message, places),
+            factor.class_stride,
+        )
         if width == 1:
             for row in range(rows):
                 product[row] *= source[places[row]]

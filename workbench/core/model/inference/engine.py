@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from workbench.core.arrays import Floats
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.variable import UNCERTAIN, UNKNOWN, States, Variable
+from workbench.core.interpreting import Interpreter
 from workbench.core.model.added_tests import after_tests
 from workbench.core.model.inference import exact, sampling
 from workbench.core.model.inference.packing import pack
@@ -38,6 +39,11 @@ FIRST_ROOM = 4096  # cells; nearly every case fits, and larger arrays are slow t
 CHUNK = 500_000  # cases times nodes in one piece of a batch
 WORTH_THREADS = 50_000  # cases times nodes
 COUNTED_TOGETHER = 1000  # cases; fixed, so that a sum does not depend on the number of threads
+PAUSE = 2e6  # cells worked between looks for a cancellation
+# The exact kernel takes seconds to compile, and one patient's first diagnosis need not wait for that.
+MOST_INTERPRETED, INTERPRETED_ROOM, INTERPRETED_PAUSE = 5000, 2**16, 2e4  # cases times nodes; cells; cells
+
+_interpreter = Interpreter(exact.solve, patience=2.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -212,6 +218,7 @@ def warm_up() -> None:
     finding, outcome = Variable("finding", ("no", "yes")), Variable("outcome", ("no", "yes"))
     network = Network((Table((), np.full((1, 2), 0.5)), Table((0,), np.full((2, 2), 0.5))))
     model = Model((finding,), outcome, (Member((finding, outcome), (network,)),), Card(learner="imported"))
+    _interpreter.patience = 0
     log_joint(model, np.full((1, 1), UNKNOWN, np.int16), effort=Effort(cells=1, draws=1))
 
 
@@ -279,8 +286,16 @@ class _Engine:
         job, tally = 0, tally or exact.Tally(np.empty(0), np.empty(0))
         while job < len(packed.networks) * cases:
             progress()
-            reason, job = exact.solve(
-                packed.networks, packed.nodes, packed.cpts, entered, bool(whole), float(limit),
+            is_small = (
+                cases * len(packed.nodes) <= MOST_INTERPRETED and len(cells.product) <= INTERPRETED_ROOM
+            )
+            solve, pause = (
+                (_interpreter, INTERPRETED_PAUSE)
+                if is_small and _interpreter.is_quicker
+                else (exact.solve, PAUSE)
+            )
+            reason, job = solve(
+                packed.networks, packed.nodes, packed.cpts, entered, bool(whole), float(limit), pause,
                 graph, cells, job, values, marginals, tally,
             )  # fmt: skip
             if reason == exact.NEEDS_ROOM:

@@ -17,8 +17,6 @@ PAUSED = 0  # it has finished, or worked for long enough to look for a cancellat
 NEEDS_ROOM = 1  # the job must be run again with larger `Cells`
 NEEDS_SAMPLING = 2  # the job is done but for the families marked `sampled`
 
-WORK_BETWEEN_PAUSES = 2e6  # cells
-
 
 class Tally(NamedTuple):
     """Where to add up expected counts, for a network of tables and one class. Empty if not wanted."""
@@ -35,6 +33,7 @@ def solve(
     evidence: Cases,
     whole: bool,
     limit: float,
+    pause: float,
     graph: Graph,
     cells: Cells,
     job: int,
@@ -44,10 +43,11 @@ def solve(
 ) -> tuple[int, int]:
     """Run from `job` on; job `n * cases + i` is case `i` in network `n`. Returns why it stopped, and where.
 
-    Fills `log_joint` (members, cases, classes), and `marginals` (slots, classes) unless it is empty.
+    Fills `log_joint` (members, cases, classes), and `marginals` (slots, classes) unless it is empty. A group
+    may cost `limit` cells, and the kernel comes back after about `pause`.
     """
     return _solve(
-        networks, nodes, cpts, evidence, whole, limit, graph, cells, job, log_joint, marginals, tally
+        networks, nodes, cpts, evidence, whole, limit, pause, graph, cells, job, log_joint, marginals, tally
     )
 
 
@@ -59,6 +59,7 @@ def _solve(
     evidence: Cases,
     whole: bool,
     limit: float,
+    pause: float,
     graph: Graph,
     cells: Cells,
     job: int,
@@ -69,7 +70,7 @@ def _solve(
     factors, mass, cases = graph.factors, cells.mass, len(evidence.states)
     wants_marginals, has_weights = len(all_marginals) > 0, len(cpts.soft) + len(evidence.likelihoods) > 0
     work = 0.0
-    while job < len(networks) * cases and work < WORK_BETWEEN_PAUSES:
+    while job < len(networks) * cases and work < pause:
         network, case = networks[job // cases], job % cases
         nodes = all_nodes[network.start : network.start + network.count]
         is_part = network.outcome != NONE

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from workbench.core.arrays import Floats
-from workbench.core.kernels import step
+from workbench.core.kernels import as_int, step
 from workbench.core.model.inference.packing import NONE, Cpts, Records
 from workbench.core.model.inference.scratch import EACH_CLASS, FREE, Graph
 from workbench.core.model.network import LEAF
@@ -63,7 +63,7 @@ def restrict(
                     top += 1
                 stride *= nodes[parent].states
         else:
-            position = descend(node, cpts, variables, 0)
+            position = descend(node, cpts, variables, as_int(0))
             start += position * node.states
             if cpts.split[node.tree + position] != LEAF:
                 is_copy = True
@@ -80,7 +80,7 @@ def restrict(
         factor.start, factor.class_stride, factor.is_copy = start, class_stride, is_copy
         factor.axes, factor.axes_end = first_axis, top
         if top == first_axis:
-            copy_tree(nodes, v, cpts, classes, variables, factor, axes, values, 0)
+            copy_tree(nodes, v, cpts, classes, variables, factor, axes, values, as_int(0))
             for c in range(classes):
                 weigh(mass, c, values[c])
             continue
@@ -169,7 +169,7 @@ def copy_tree(
         for _ in range(cells // run):
             leaf = (
                 node.start
-                + descend(node, cpts, variables, 0) * node.states
+                + descend(node, cpts, variables, as_int(0)) * node.states
                 + max(own_state, variables[v].first)
             )
             for state in range(run):

@@ -82,7 +82,8 @@ def _weigh_number(
             low, high = ramps[2 * state], ramps[2 * state + 1]
             above = 1.0 if number >= high else (number - low) / (high - low) if number > low else 0.0
             if node.curved:
-                above = above**3 / (above**3 + (1 - above) ** 3)
+                over, under = above * above * above, (1 - above) * (1 - above) * (1 - above)
+                above = over / (over + under)
         if above == 1:
             variable.first = state + 1
             continue
