@@ -7,7 +7,7 @@ import click
 from click.core import ParameterSource
 
 from workbench.cli.evaluation_output import check_outputs, print_evaluation, save_outputs
-from workbench.cli.flags import FILE, Command, add_options
+from workbench.cli.flags import FILE, Command, add_options, cluster_option
 from workbench.cli.learner_flags import setting_options, take_settings
 from workbench.cli.output import json_option, print_notices, progress_bar
 from workbench.cli.reading import open_study, table_options
@@ -22,12 +22,11 @@ _FOR_FOLDS = ("learners", "folds", "repeats", "cluster", "split_groups", "tuned"
 
 def plan_options(command: Command) -> Command:
     """Add --folds, --repeats and --cluster."""
-    about_cluster = "Run the folds on this Dask scheduler. The table is sent to its workers."
     return add_options(
         command,
         click.option("--folds", default=10, show_default=True, metavar="N", help="Folds in each split."),
         click.option("--repeats", default=1, show_default=True, metavar="N", help="Times to split afresh."),
-        click.option("--cluster", metavar="ADDRESS", help=about_cluster),
+        cluster_option,
     )
 
 
@@ -90,7 +89,7 @@ def command(table: Path, model: Path | None, risk_factors: bool, as_json: bool, 
         else:
             evaluation = study.evaluate(progress=progress, **plan, **shown, **given)
     print_evaluation(evaluation, as_json)
-    save_outputs(evaluation, risk_factors=risk_factors, **outputs)
+    save_outputs(evaluation, risk_factors=risk_factors, cluster=plan["cluster"], **outputs)
 
 
 def _was_given(name: str) -> bool:

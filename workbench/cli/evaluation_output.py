@@ -74,6 +74,7 @@ def save_outputs(
     output: Path | None,
     predictions: Path | None = None,
     risk_factors: bool = True,
+    cluster: str | None = None,
 ) -> None:
     model = None
     with progress_bar("Saving") as progress:
@@ -83,5 +84,5 @@ def save_outputs(
             model = evaluation.model(progress.part(0, 0.1, "Learning from all rows")).core
             save_model(model, output)
         if report:
-            evaluation.save_report(report, progress, risk_factors=risk_factors, model=model)
+            evaluation.save_report(report, progress, risk_factors=risk_factors, model=model, cluster=cluster)
     print_notices(f"Saved {path}." for path in (predictions, output, report) if path)

@@ -10,6 +10,11 @@ import click
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 FILE = click.Path(path_type=Path)
+cluster_option = click.option(
+    "--cluster",
+    metavar="ADDRESS",
+    help="Run the folds and resamples on this Dask scheduler. The table is sent to its workers.",
+)
 
 _FLAGS = {"columns": "--map", "units": "--unit"}
 # The options whose "off" has a flag of another name than --no-….

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from workbench.cli.flags import cluster_option
 from workbench.cli.learner_flags import setting_options, take_settings
 from workbench.cli.output import json_option, print_json, print_line, print_notices, print_table, progress_bar
 from workbench.cli.reading import open_study, table_options
@@ -23,11 +24,7 @@ from workbench.core.report.stability import HEADER, MEANINGS, stability_rows, st
     metavar="SHARE",
     help="The least strength of an arc in the averaged network.",
 )
-@click.option(
-    "--cluster",
-    metavar="ADDRESS",
-    help="Run the resamples on this Dask scheduler. The table is sent to its workers.",
-)
+@cluster_option
 @json_option
 @table_options
 @setting_options()

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.core.data.cohort import Cohort
 from workbench.core.errors import WorkbenchError
-from workbench.core.evaluation.fitting.cluster import cluster_map
+from workbench.core.evaluation.fitting.cluster import refit_each
 from workbench.core.learning.constraints import arcs_among, permitted_arcs
 from workbench.core.learning.learn import learn_structure
 from workbench.core.learning.settings import CCBNSettings, Settings
@@ -17,7 +17,6 @@ from workbench.core.learning.training import Training
 from workbench.core.model.equivalence import reversible_arcs
 from workbench.core.model.graph import Graph, Link, model_graph, without_cycles
 from workbench.core.model.model import Member, Model
-from workbench.core.parallel import parallel_map
 from workbench.core.progress import SILENT, Progress
 
 Pair = tuple[str, str]
@@ -95,15 +94,8 @@ def bootstrap_arcs(
         settings = settings.change(
             delta=whole.trace.delta, restarts=restarts
         )  # an automatic δ is chosen once
-    progress, votes = progress.part(0.02, 1, "Resampling"), []
-    if cluster is None:
-        work = partial(_resample_votes, settings, cohort, progress=progress.mute())
-        votes = parallel_map(work, range(resamples), progress)
-    else:
-        tasks = [(number,) for number in range(resamples)]
-        for each in cluster_map(cluster, partial(_resample_votes, settings), cohort, tasks, progress):
-            votes.append(each)
-            progress(len(votes) / resamples)
+    progress = progress.part(0.02, 1, "Resampling")
+    votes = refit_each(partial(_resample_votes, settings), cohort, resamples, progress, cluster)
     return Stability(_strengths(votes, whole.model), resamples, whole.model, cohort.group_name)
 
 

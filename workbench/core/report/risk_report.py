@@ -143,9 +143,11 @@ def draw_forest(figure: Figure, risks: RiskFactors, colors: Colors) -> None:
     axes.grid(axis="x", linewidth=0.6)
 
 
-def blocks(cohort: Cohort, settings: Settings, progress: Progress = SILENT) -> list[Block]:
+def blocks(
+    cohort: Cohort, settings: Settings, progress: Progress = SILENT, cluster: str | None = None
+) -> list[Block]:
     """The report's section."""
-    risks = risk_factors(cohort, settings, progress)
+    risks = risk_factors(cohort, settings, progress, cluster=cluster)
     found: list[Block] = [Heading("Risk factors"), Paragraph(summary(risks))]
     if risks.factors:
         size = (7.0, 0.9 + 0.25 * min(len(risks.factors), MOST_DRAWN))

@@ -79,7 +79,7 @@ def evaluate(
         optimistic=tuned or study.tuned,
         cluster=cluster,
     )
-    validation = with_scores(validation, progress.mute())
+    validation = with_scores(validation, progress.mute(), cluster)
     model = validation.model(progress.part(0.85, 0.95, "Learning from all rows")) if others else None
     tested = [
         replace(_test(other, model, threshold, progress.mute()), name=name)
@@ -167,12 +167,14 @@ def update(
     *,
     folds: int = 10,
     threshold: float | None = None,
+    cluster: str | None = None,
     progress: Progress = SILENT,
     **options: Any,
 ) -> Evaluation:
     """Recalibrate a finished model on this table, or on its held-out rows. `.model()` is the new model."""
     before = _test(study.change(**options), model.core, threshold, progress.part(0, 0.4), scores=False)
-    return Evaluation(with_scores(recalibrate(before, Plan(folds), progress.part(0.4, 1)), progress.mute()))
+    after = recalibrate(before, Plan(folds), progress.part(0.4, 1), cluster)
+    return Evaluation(with_scores(after, progress.mute(), cluster))
 
 
 def sweep(

@@ -65,6 +65,8 @@ class Jobs(QObject):
         self._wanted: dict[Hashable, Job] = {}
         self._threads: dict[Hashable, tuple[Job, threading.Thread]] = {}
         self._closed = False
+        # The Dask scheduler for folds and resamples. Never saved, so no table is sent unasked.
+        self.cluster: str | None = None
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._collector = Collector(self, lambda: self.idle)

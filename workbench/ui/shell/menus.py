@@ -92,6 +92,8 @@ class Menus(QObject):
         self._add(menu, "learn", "&Learn", self._state.fit.learn, "F5")
         self._add(menu, "choose_outcome", "Choose another &outcome", self._opener.ask_outcome)
         self._add(menu, "edit_model", "Close the table and &edit the model", self._opener.edit_model)
+        self.actions["cluster"] = menu.addAction("&Use a Dask cluster")
+        self.actions["cluster"].setCheckable(True)
         self._add(menu, "cancel", "&Cancel the work in progress", self._state.jobs.cancel_shown, "Esc")
 
     def _view_menu(self, menu: QMenu) -> None:

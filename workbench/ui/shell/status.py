@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from workbench.ui.runtime import compiler
 from workbench.ui.state.state import State
+from workbench.ui.widgets.field import Field
 from workbench.ui.widgets.layout import panel, row
-from workbench.ui.widgets.text import ElidedLabel, Label, button, counted
+from workbench.ui.widgets.text import ElidedLabel, Label, button, counted, tooltip
 
 STEPS = 1000
 
@@ -35,6 +36,14 @@ class StatusBar(QStatusBar):
         self.warnings.hide()
         self.addPermanentWidget(self._work)
         self.addPermanentWidget(self.warnings)
+        self.cluster = Field("Dask scheduler", "tcp://scheduler:8786")
+        self.cluster.setToolTip(tooltip("Folds and resamples run there. Dask does not encrypt the table."))
+        self.cluster.setFixedSize(190, self._work.sizeHint().height() + 2)
+        self.cluster.setStyleSheet("padding: 0 4px; min-height: 0")
+        self.cluster.committed.connect(lambda text: setattr(state.jobs, "cluster", text.strip() or None))
+        self._cluster = panel(row(Label("Send the table to", "muted"), self.cluster))
+        self._cluster.hide()
+        self.addPermanentWidget(self._cluster)
         self.setFixedHeight(self._work.sizeHint().height() + 6)
         self._work.hide()
         # Work that ends within one tick never flashes a bar.
@@ -49,6 +58,14 @@ class StatusBar(QStatusBar):
         self.news.setText(f"✓  {text}")
         self.news.setVisible(bool(text))
         self.summary.setVisible(not text)
+
+    def use_cluster(self, wanted: bool) -> None:
+        """Ask for a cluster's address, which stays in sight for as long as it is used."""
+        self.cluster.clear()
+        self._state.jobs.cluster = None
+        self._cluster.setVisible(wanted)
+        if wanted:
+            self.cluster.setFocus()
 
     def show_warnings(self, count: int) -> None:
         """Show the number of serious notices on every page, since a leak makes a model look better."""

@@ -69,6 +69,7 @@ class MainWindow(QMainWindow):
 
         self.rail.chosen.connect(self.go_to)
         self.menus.actions["find"].triggered.connect(lambda: self.page.find_text())
+        self.menus.actions["cluster"].toggled.connect(self.status.use_cluster)
         self.saver.changed.connect(self._show_title)
         self.opener.network_read.connect(self._ask_outcome)
         self.opener.cases_chosen.connect(lambda path: self.show_page("diagnose").open_cases(path))

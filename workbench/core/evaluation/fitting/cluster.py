@@ -5,15 +5,40 @@ import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from workbench.core.errors import Cancelled, WorkbenchError
+from workbench.core.parallel import parallel_map
 from workbench.core.progress import SILENT, Progress
 
 Result = TypeVar("Result")
 
 DISTRIBUTION = "diagnostic-workbench"
 PATIENCE = 10  # seconds to wait for the scheduler, and then for a worker
+
+
+def refit_each(
+    work: Callable[[Any, int, Progress], Result],
+    shared: object,
+    count: int,
+    progress: Progress,
+    cluster: str | None,
+) -> list[Result]:
+    """`work(shared, number, progress)` for each fold or resample, in order: on threads, or on the cluster."""
+    if cluster is None:
+        return parallel_map(lambda number: work(shared, number, progress.mute()), range(count), progress)
+    results, tasks = {}, [(number,) for number in range(count)]
+    for number, result in cluster_map(cluster, partial(_numbered, work), shared, tasks, progress):
+        results[number] = result
+        progress(len(results) / count)
+    return [results[number] for number in range(count)]
+
+
+def _numbered(
+    work: Callable[[Any, int, Progress], Result], shared: object, number: int
+) -> tuple[int, Result]:
+    return number, work(shared, number, SILENT)
 
 
 def cluster_map(

@@ -1,10 +1,12 @@
 """Turn fixed evidence into probabilities for these patients: an intercept for each outcome, and one slope."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from workbench.core.arrays import Floats
+from workbench.core.evaluation.fitting.cluster import refit_each
 from workbench.core.evaluation.metrics.predictions import Integers, Predictions
 from workbench.core.model.pooling import log_softmax
 from workbench.core.progress import Progress
@@ -50,12 +52,21 @@ class Prior:
         found = minimize(loss, centre, jac=True, bounds=bounds, options={"ftol": 1e-13}).x.round(6)
         return Recalibration(found[:-1], float(found[-1]))
 
-    def cross_fit(self, evidence: Floats, like: Predictions, folds: Integers, progress: Progress) -> Floats:
+    def cross_fit(
+        self, evidence: Floats, like: Predictions, folds: Integers, progress: Progress, cluster: str | None
+    ) -> Floats:
         """Probabilities (repeats, rows, classes), each by a fit to the other folds of `like`'s patients."""
-        probabilities, mass = np.empty((*folds.shape, evidence.shape[1])), like.mass
-        for repeat, assigned in enumerate(folds):
-            for held in (assigned == fold for fold in np.unique(assigned)):
-                progress()
-                fitted = self.fit(evidence[~held], like.y[~held], mass[~held])
-                probabilities[repeat, held] = fitted.probabilities(evidence[held])
+        places = [(repeat, fold) for repeat, assigned in enumerate(folds) for fold in np.unique(assigned)]
+        shared = evidence, like.y, like.mass, folds, places
+        fits = refit_each(self._fit_without, shared, len(places), progress, cluster)
+        probabilities = np.empty((*folds.shape, evidence.shape[1]))
+        for (repeat, fold), fitted in zip(places, fits, strict=True):
+            held = folds[repeat] == fold
+            probabilities[repeat, held] = fitted.probabilities(evidence[held])
         return probabilities
+
+    def _fit_without(self, shared: tuple[Any, ...], number: int, _: Progress) -> Recalibration:
+        evidence, y, mass, folds, places = shared
+        repeat, fold = places[number]
+        rest = folds[repeat] != fold
+        return self.fit(evidence[rest], y[rest], mass[rest])

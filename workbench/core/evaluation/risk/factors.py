@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -15,6 +16,7 @@ from workbench.core.data.cuts import quantile_cuts
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.variable import UNKNOWN, Variable
 from workbench.core.diagnosis.adjusted import member_shares
+from workbench.core.evaluation.fitting.cluster import refit_each
 from workbench.core.evaluation.metrics.predictions import Integers
 from workbench.core.evaluation.metrics.significance import LEVEL
 from workbench.core.evaluation.risk.dropped import MOST_BANDS, Dropped, explain_dropped, row_states
@@ -103,6 +105,7 @@ def risk_factors(
     outcome: str | None = None,
     resamples: int | None = None,
     on_draft: Callable[[RiskFactors], object] | None = None,
+    cluster: str | None = None,
 ) -> RiskFactors:
     """The findings that the model keeps, measured in the table. `on_draft` gets them before resampling."""
     outcome = cohort.positive if outcome is None else outcome
@@ -132,7 +135,9 @@ def risk_factors(
     draft = RiskFactors(settings.title, outcome, tuple(factors), dropped)
     if on_draft:
         on_draft(draft)
-    return _resampled(draft, cohort, settings, patients, resamples, progress.part(0.15, 1, "Resampling"))
+    return _resampled(
+        draft, cohort, settings, patients, resamples, progress.part(0.15, 1, "Resampling"), cluster
+    )
 
 
 def kept_findings(model: Model) -> list[str]:
@@ -275,6 +280,7 @@ def _resampled(
     patients: Cohort,
     resamples: int,
     progress: Progress,
+    cluster: str | None,
 ) -> RiskFactors:
     """The draft with how often random halves of the patients keep each finding, and agree on its sign.
 
@@ -282,21 +288,8 @@ def _resampled(
     """
     target = cohort.outcome.labels.index(draft.outcome)
     everyone = cohort.take_patients(patient_numbers(cohort)) if cohort.weights else cohort
-    groups = everyone.groups if everyone.groups is not None and np.ptp(everyone.groups) > 0 else None
-
-    def refit(number: int) -> tuple[list[str], list[float]]:
-        quiet = progress.mute()
-        half = everyone.take(
-            make_folds(everyone.y, 2, settings.random_state + number // 2, groups) == number % 2
-        )
-        model = learn_structure(Training(half), settings, quiet).model
-        kept, evidence = kept_findings(model), patients.evidence(model.findings)
-        return kept, [
-            _effect(model, evidence, factor, target, quiet) if factor.finding.name in kept else np.nan
-            for factor in draft.factors
-        ]
-
-    fits = parallel_map(refit, range(resamples), progress)
+    refit = partial(_refit_half, settings, target)
+    fits = refit_each(refit, (everyone, patients, draft.factors), resamples, progress, cluster)
     if not fits:
         return draft
     kept_share = dict.fromkeys((column.name for column in cohort.findings), 0.0)
@@ -309,6 +302,25 @@ def _resampled(
         same = float((found * np.sign(factor.effect) > 0).mean()) if len(found) else None
         factors.append(replace(factor, same_direction=same))
     return replace(draft, factors=tuple(factors), resamples=resamples, kept_share=kept_share)
+
+
+def _refit_half(
+    settings: Settings,
+    target: int,
+    shared: tuple[Cohort, Cohort, Sequence[Factor]],
+    number: int,
+    progress: Progress,
+) -> tuple[list[str], list[float]]:
+    """The findings that one half's model keeps, and each factor's effect in it."""
+    everyone, patients, factors = shared
+    groups = everyone.groups if everyone.groups is not None and np.ptp(everyone.groups) > 0 else None
+    half = everyone.take(make_folds(everyone.y, 2, settings.random_state + number // 2, groups) == number % 2)
+    model = learn_structure(Training(half), settings, progress).model
+    kept, evidence = kept_findings(model), patients.evidence(model.findings)
+    return kept, [
+        _effect(model, evidence, factor, target, progress) if factor.finding.name in kept else np.nan
+        for factor in factors
+    ]
 
 
 def _effect(model: Model, evidence: Evidence, factor: Factor, target: int, progress: Progress) -> float:

@@ -21,7 +21,9 @@ LEAST_PATIENTS = 20
 _NEAREST = 0.001  # to 0 or 1 that a score's own probability is taken
 
 
-def with_scores(validation: Validation, progress: Progress = SILENT) -> Validation:
+def with_scores(
+    validation: Validation, progress: Progress = SILENT, cluster: str | None = None
+) -> Validation:
     """The validation, with the schema's compared columns as further rivals.
 
     A score's points become probabilities by logistic regression on the other folds. Where a score has gaps,
@@ -43,7 +45,7 @@ def with_scores(validation: Validation, progress: Progress = SILENT) -> Validati
     for name, score in zip(names, values[:, rows], strict=True):
         key = f"{name} (column)" if name in predictions else name
         candidates.append(Candidate(key, sample.schema.column(name).title or name, None, name))
-        predictions[key] = _predictions(score, like, folds, progress.mute())
+        predictions[key] = _predictions(score, like, folds, progress.mute(), cluster)
     shared = replace(shared, candidates=tuple(candidates), predictions=predictions)
     shared = shared.measured(validation.threshold, progress)
     if complete:
@@ -72,12 +74,14 @@ def _values(validation: Validation, name: str, like: Predictions) -> Floats:
     return np.where(column.gaps, np.nan, np.log((cases + 0.5) / (others + 0.5))[column.codes])
 
 
-def _predictions(score: Floats, like: Predictions, folds: np.ndarray, progress: Progress) -> Predictions:
+def _predictions(
+    score: Floats, like: Predictions, folds: np.ndarray, progress: Progress, cluster: str | None
+) -> Predictions:
     standard = (score - score.mean()) / (score.std() or 1)
     evidence, prior = np.column_stack([np.zeros(len(score)), standard]), Prior(np.zeros(2), 0.0, 10.0)
     direction = -1 if prior.fit(evidence, like.y, like.mass).slope < 0 else 1
     none = np.full(len(like.arcs), np.nan)
-    probabilities = prior.cross_fit(evidence, like, folds, progress)
+    probabilities = prior.cross_fit(evidence, like, folds, progress, cluster)
     return replace(
         like, probabilities=probabilities, score=direction * score, arcs=none, deltas=none, probe=None
     )

@@ -21,7 +21,9 @@ _SLOPE_SPREAD = 0.5
 _LEAST_SLOPE = 0.01  # an update never turns the findings' meaning round
 
 
-def recalibrate(before: Validation, plan: Plan, progress: Progress = SILENT) -> Validation:
+def recalibrate(
+    before: Validation, plan: Plan, progress: Progress = SILENT, cluster: str | None = None
+) -> Validation:
     """The model of an external validation, recalibrated on those patients, and compared with itself before.
 
     The result's `frozen` is the new model. Its figures come from recalibrations fitted to the other folds.
@@ -35,7 +37,7 @@ def recalibrate(before: Validation, plan: Plan, progress: Progress = SILENT) -> 
     evidence = np.log(np.maximum(old.probabilities[0], FLOOR)) - start
     prior = Prior(start, 1.0, _SLOPE_SPREAD, _LEAST_SLOPE)
     folds = plan.within_sites(old.y, old.groups)
-    probabilities = prior.cross_fit(evidence, old, folds, progress.part(0, 0.7, "Recalibrating"))
+    probabilities = prior.cross_fit(evidence, old, folds, progress.part(0, 0.7, "Recalibrating"), cluster)
     # With two outcomes the order of the patients does not change, and so neither does the AUC.
     score = old.probabilities[0, :, 1] if old.n_classes == 2 else None
     new = replace(old, probabilities=probabilities, folds=np.zeros_like(folds), score=score)

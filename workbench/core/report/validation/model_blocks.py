@@ -33,13 +33,13 @@ def model_blocks(model: Model) -> list[Block]:
     return [*blocks, curves_picture(model, width)] if model.score.curves else blocks
 
 
-def arc_strength_blocks(validation: Validation, progress: Progress) -> list[Block]:
+def arc_strength_blocks(validation: Validation, progress: Progress, cluster: str | None) -> list[Block]:
     settings, cohort = validation.subject.settings, validation.cohort
     if cohort is None or settings is None or settings.learner not in STABILITY_LEARNERS:
         return []
     if cohort.groups is not None and cohort.groups.min() == cohort.groups.max():
         return []
-    found = bootstrap_arcs(Training(merge_counts(cohort)), settings, progress=progress)
+    found = bootstrap_arcs(Training(merge_counts(cohort)), settings, progress=progress, cluster=cluster)
     rows = stability.stability_rows(found, THRESHOLD)
     rest = f" The other {len(rows) - MOST_ARCS:,} are not listed." * (len(rows) > MOST_ARCS)
     title = "The averaged network's arcs, then the model's weaker ones"

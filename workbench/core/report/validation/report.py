@@ -60,11 +60,12 @@ def save_report(
     breakdowns: Sequence[Breakdown] = (),
     external: Sequence[Validation] = (),
     risk_factors: bool = True,
+    cluster: str | None = None,
 ) -> None:
     """As HTML, PDF or Word, by the extension. Pass the validation's `model` if it has been learned already.
 
     `external` are tests of that model on other patients. Without `risk_factors`, nothing is refitted for
-    them or for arc strength.
+    them or for arc strength. Those refits run on the `cluster`, if one is named.
     """
     check_document_name(path)
     model = model or validation.model(progress.part(0, 0.1, "Learning from all rows"))
@@ -75,8 +76,8 @@ def save_report(
         *result_blocks(validation, breakdowns),
         *_external(validation, external, progress.mute()),
         *(model_blocks(model) if model else ()),
-        *(arc_strength_blocks(validation, progress.part(0.1, 0.3)) if risk_factors else ()),
-        *(_risk_factors(validation, progress.part(0.3, 0.7, "Finding risk factors")) if risk_factors else ()),
+        *(arc_strength_blocks(validation, progress.part(0.1, 0.3), cluster) if risk_factors else ()),
+        *(_risk_factors(validation, progress.part(0.3, 0.7), cluster) if risk_factors else ()),
         *_closing(validation),
     ]
     blocks += [*reference_blocks(blocks), *(whole_model_blocks(model) if model else ())]
@@ -132,11 +133,13 @@ def _external(validation: Validation, external: Sequence[Validation], progress: 
     return blocks
 
 
-def _risk_factors(validation: Validation, progress: Progress) -> list[Block]:
+def _risk_factors(validation: Validation, progress: Progress, cluster: str | None) -> list[Block]:
     if validation.cohort is None or validation.subject.settings is None:
         return []
     cohort = replace(validation.cohort, positive=validation.positive_label)
-    return risk_report.blocks(cohort, validation.subject.settings, progress)
+    return risk_report.blocks(
+        cohort, validation.subject.settings, progress.part(0, 1, "Finding risk factors"), cluster
+    )
 
 
 def _closing(validation: Validation) -> list[Block]:

@@ -83,14 +83,14 @@ class StabilityView(QStackedWidget):
         self.pane.mark(subject)
 
     def run(self) -> None:
-        study, resamples = self._study, self.resamples.value()
+        study, resamples, cluster = self._study, self.resamples.value(), self._jobs.cluster
         if study is not None:
             self.empty.say("Resampling…", f"The network is being learned {resamples:,} times.")
             self.setCurrentIndex(0)
             self._jobs.start(
                 self,
                 "Resampling",
-                lambda progress: study.stability(resamples=resamples, progress=progress),
+                lambda progress: study.stability(resamples=resamples, cluster=cluster, progress=progress),
                 self._show,
                 failed=self._offer,
                 cancelled=self._offer,

@@ -78,6 +78,7 @@ class SweepView(QWidget):
             return
         options: dict[str, Any] = {"folds": folds, "repeats": repeats, "grid": self.kind == "search"}
         options["calibrate"] = study.settings.calibrate and not self._quick()
+        options["cluster"] = self.state.jobs.cluster
 
         def work(progress: Progress, post: Callable[[Sweep], None]) -> Sweep:
             due = 0.0

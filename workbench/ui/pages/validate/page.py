@@ -118,6 +118,7 @@ class ValidatePage(Page):
             split_groups=not setup.grouped.isChecked(),
             threshold=card.threshold if card else None,
             positive=card.positive if card and card.positive != known else None,
+            cluster=self.state.jobs.cluster,
         )
         self._start(lambda progress: first_results(evaluate(progress=progress), study.source, study))
 
@@ -151,7 +152,8 @@ class ValidatePage(Page):
     def update_model(self) -> None:
         if self.state.fit.model is not None and (study := self._local_study()) is not None:
             self.problem.dismiss()
-            self._test(study, partial(study.update, DiagnosticModel(self.state.fit.model)), "Updated")
+            model = DiagnosticModel(self.state.fit.model)
+            self._test(study, partial(study.update, model, cluster=self.state.jobs.cluster), "Updated")
 
     def _test(self, study: Study, test: Callable[..., Evaluation], name: str) -> None:
         self._start(lambda progress: first_results(test(progress=progress), study.source, name=name))
@@ -245,7 +247,8 @@ class ValidatePage(Page):
                 validated_model(self.state, result),
                 list(self.tabs.views["subgroups"].examined),
             )
-            self._save(path, partial(write_report, self._together(result), result, model, subgroups, path))
+            write = partial(write_report, self._together(result), result, model, subgroups, path)
+            self._save(path, partial(write, cluster=self.state.jobs.cluster))
 
     def save_updated(self) -> None:
         result = self.result

@@ -72,9 +72,10 @@ class RiskFactorsView(Page):
         cohort, settings, outcome = self.state.fit.cohort, self.state.study.settings, self.outcome.value
         if cohort is None:
             return
+        cluster = self.state.jobs.cluster
 
         def work(progress: Progress, post: Callable[[RiskFactors], None]) -> RiskFactors:
-            return risk_factors(cohort, settings, progress, outcome=outcome, on_draft=post)
+            return risk_factors(cohort, settings, progress, outcome=outcome, on_draft=post, cluster=cluster)
 
         self._asked = self.state.study.current, outcome
         self._show(None)

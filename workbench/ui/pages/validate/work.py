@@ -63,10 +63,12 @@ def write_report(
     subgroups: Sequence[str],
     path: Path,
     progress: Progress,
+    cluster: str | None = None,
 ) -> None:
     """Write the report of one model's results. `model` is that model, if the window still holds it."""
     first, *others = in_step(results, shown, progress.mute())
     breakdowns = [
         break_down(first, name, progress=progress.mute()) for name in subgroups if name in first.sample.frame
     ]
-    Evaluation(first, tuple(breakdowns), tuple(others)).save_report(path, progress, model=model)
+    evaluation = Evaluation(first, tuple(breakdowns), tuple(others))
+    evaluation.save_report(path, progress, model=model, cluster=cluster)
