@@ -1,19 +1,16 @@
 """The window's jobs on a Dask cluster, which the test starts on loopback."""
 
-import json
-
 import numpy as np
 
 from tests.core.evaluation.patients import patients
 from tests.core.evaluation.test_cluster import local_cluster
-from tests.ui.driver import click, settle, type_into
+from tests.ui.driver import settle, type_into
 from workbench import Study
-from workbench.cli.main import run
 from workbench.core.evaluation.risk import factors
 from workbench.core.study.results import Evaluation
 
 
-def test_every_job_refits_on_the_cluster_with_the_same_results(window, tmp_path, monkeypatch, capsys):
+def test_every_job_refits_on_the_cluster_with_the_same_results(window, tmp_path, monkeypatch):
     monkeypatch.setattr(factors, "RESAMPLES", 4)
     frame, rng = patients(200), np.random.default_rng(0)
     frame.assign(old=frame["fever"].fillna(37).round(), site=rng.choice(["A", "B"], 200)).to_csv(
@@ -21,7 +18,6 @@ def test_every_job_refits_on_the_cluster_with_the_same_results(window, tmp_path,
     )
     options = {"target": "ill", "compare": "old", "hold_out": "site == 'B'", "exclude": "site"}
     study = Study.open(tmp_path / "t.csv", learner="ccbn", calibrate=False, **options)
-    study.save(tmp_path / "t.bnstudy")
     window.state.study.open(study)
     settle(window)
     validate, tune = window.show_page("validate"), window.show_page("tune")
@@ -48,7 +44,6 @@ def test_every_job_refits_on_the_cluster_with_the_same_results(window, tmp_path,
         return result()
 
     local = [done(start, result) for start, result, _ in jobs]
-    window.state.study.undo.clear()
     with local_cluster(1) as running:
         window.menus.actions["cluster"].trigger()
         type_into(window.status.cluster, running.scheduler_address)
@@ -56,6 +51,6 @@ def test_every_job_refits_on_the_cluster_with_the_same_results(window, tmp_path,
             before = running.scheduler.n_tasks
             found = done(start, result)
             assert running.scheduler.n_tasks >= before + tasks
-            assert found == expected or found["metrics"] == expected["metrics"]
+            assert found == expected
         window.menus.actions["cluster"].trigger()
         assert window.state.jobs.cluster is None

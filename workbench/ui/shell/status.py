@@ -42,6 +42,7 @@ class StatusBar(QStatusBar):
         self.cluster.setStyleSheet("padding: 0 4px; min-height: 0")
         self.cluster.committed.connect(lambda text: setattr(state.jobs, "cluster", text.strip() or None))
         self._cluster = panel(row(Label("Send the table to", "muted"), self.cluster))
+        self._cluster.setContentsMargins(0, 0, 8, 0)
         self._cluster.hide()
         self.addPermanentWidget(self._cluster)
         self.setFixedHeight(self._work.sizeHint().height() + 6)
