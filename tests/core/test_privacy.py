@@ -1,5 +1,6 @@
 """Marked values are planted in a table, and every output is searched for them."""
 
+import json
 import re
 import zipfile
 
@@ -77,14 +78,18 @@ def test_exports_reports_and_studies_hold_none_either(table, tmp_path, capsys):
     labels = study.cohort.by_name["cough"].labels
     edited = study.schema.edit("cough", order=labels[::-1])  # as moving one label in the window does
     Study(study.source, edited, settings=study.settings).save(tmp_path / "s.bnstudy")
-    for suffix in EXPORT_FORMATS:
-        study.learn().export(tmp_path / f"export{suffix}")
+    model = study.learn()
+    for suffix in (*EXPORT_FORMATS, ".html", ".pdf"):
+        model.export(tmp_path / f"export{suffix}")
     report, model = tmp_path / "report.html", tmp_path / "m.bnmodel"
     flags = ["--folds", "2", "--subgroup", "cough", "--json", "--report"]
     assert not run(map(str, ["evaluate", tmp_path / "s.bnstudy", *flags, report, "-o", model]))
     (tmp_path / "figures.json").write_text(capsys.readouterr().out)
-    external = Study.open(table, target="ill").evaluate_model(study.learn())
-    external.save_report(tmp_path / "external.html")
+    other = pd.read_csv(table)
+    other.loc[9, "ill"] = "ask O'Brien, Zqwife"
+    external = Study.open(other, target="ill").evaluate_model(study.learn())
+    external.save_report(tmp_path / "external.docx")
+    (tmp_path / "external.json").write_text(json.dumps(external.to_dict()))
     assert not found_in(tmp_path)
 
 
@@ -107,6 +112,49 @@ def test_a_many_valued_column_that_tells_keeps_its_common_labels():
     (finding,) = Study.open(frame, target="ill").learn("naive_bayes").core.findings
     counts = frame["code"].value_counts()
     assert {*finding.labels[:-1], *finding.aliases} == set(counts.index[counts >= 5])
+
+
+def named_patients(header, listed=False):
+    """Each of 16 names is common, and goes with the outcome."""
+    rng = np.random.default_rng(0)
+    first, second = rng.integers(16, size=(2, 480))
+    names = np.array([f"Zq{letter * 3}" for letter in "abcdefghijklmnop"], object)
+    cells = np.where(listed & (second > first), names[first] + "; " + names[second], names[first])
+    ill = rng.random(480) < 0.15 + 0.7 * (first % 2)
+    return pd.DataFrame({header: cells, "pulse": rng.normal(80 + 9 * ill, 9).round(), "ill": ill})
+
+
+@pytest.mark.parametrize("listed", [False, True])
+@pytest.mark.parametrize("header", ["v1", "ชื่อ", "diagnosed by"])
+def test_names_that_predict_are_stored_only_on_request(header, listed, tmp_path):
+    study = Study.open(named_patients(header, listed), target="ill", learner="naive_bayes")
+    study.learn().save(tmp_path / "m.bnmodel")
+    assert not found_in(tmp_path)
+    (notice,) = (each for each in study.notices if each.kind == "many_labels")
+    assert notice.serious and not MARKED.search(notice.message)
+    for vouched in (study.apply(notice.remedy), study.change(**notice.remedy.keywords())):
+        vouched.learn().save(tmp_path / "m.bnmodel")
+        assert found_in(tmp_path)
+
+
+@pytest.mark.parametrize("header", ["admission_diagnosis", "Medikament", "诊断"])
+def test_many_terms_that_predict_are_kept(header):
+    assert header in Study.open(named_patients(header), target="ill").table
+
+
+def test_an_expression_does_not_carry_a_private_value_into_a_model(table, tmp_path):
+    derive = {
+        "odd": "cough == 'Zqrare' or weight > 90",
+        "twice_odd": "odd == 'yes' and weight > 60",
+        "case": "ill == 'yes' or b == 7340014",
+        "heavy": "weight / 2",
+    }
+    study = Study.open(table, target="case", derive=derive, learner="naive_bayes")
+    assert {"odd", "twice_odd"}.isdisjoint(study.table)
+    assert "heavy" in study.table
+    study.learn().save(tmp_path / "m.bnmodel")
+    study.evaluate(folds=2).save_report(tmp_path / "report.html", risk_factors=False)
+    assert not found_in(tmp_path)
 
 
 def test_a_range_is_not_one_patients_record():

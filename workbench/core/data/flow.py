@@ -1,6 +1,7 @@
 """The flow of patients: which rows a filter keeps, and how many each exclusion leaves out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -15,9 +16,12 @@ from workbench.core.data.formulas.names import sources
 from workbench.core.data.formulas.syntax import Node, parse
 from workbench.core.data.identifiers import looks_like_identifier
 from workbench.core.data.schema import Schema
-from workbench.core.data.screening.privacy import fewest_patients, with_private_labels
+from workbench.core.data.screening.privacy import could_be_names, fewest_patients, with_private_labels
 from workbench.core.errors import WorkbenchError
 from workbench.core.phrases import named
+
+if TYPE_CHECKING:
+    from workbench.core.data.cohort import Cohort
 
 
 class Exclusion(Struct, frozen=True):
@@ -65,7 +69,7 @@ def filtered(frame: pd.DataFrame, schema: Schema) -> Flow:
             np.broadcast_to(condition(text, part, names, read), len(frame)),
             text[part.start : part.end],
         )
-        if personal := _personal(shown, frame, schema, names):
+        if personal := personal_sources(shown, frame, schema):
             return holds, f"a condition on {named(personal)}"
         flow.conditions.append(wording.format(shown))
         return holds, shown
@@ -95,14 +99,27 @@ def _conditions(node: Node) -> Iterator[Node]:
         yield node
 
 
-def _personal(text: str, frame: pd.DataFrame, schema: Schema, names: Sequence[str]) -> list[str]:
-    """The identifiers that a condition reads, and the columns whose rare labels it quotes."""
-    said = {spelling_key(str(node.value)) for node in parse(text).walk() if node.op == "text"}
+def personal_sources(
+    text: str, frame: pd.DataFrame, schema: Schema, cohort: "Cohort | None" = None
+) -> list[str]:
+    """The columns of which an expression quotes a private value: an identifier, a name or a rare label."""
+    nodes = list(parse(text).walk())
+    said = {spelling_key(str(node.value)) for node in nodes if node.op == "text"}
+    numbers = [node.value for node in nodes if node.op == "number"]
     fewest = fewest_patients(schema.min_patients, len(frame))
 
     def names_a_patient(column: Column) -> bool:
-        rare = with_private_labels(column, None, fewest).private
-        return looks_like_identifier(column) or not said.isdisjoint(map(spelling_key, rare))
+        private, is_vouched = (
+            with_private_labels(column, None, fewest).private,
+            column.settings.role == "finding",
+        )
+        if not is_vouched and could_be_names(column.name, column.labels):
+            private = frozenset(column.labels)
+        if cohort and column.name in cohort.by_name:  # which counts patients, and not rows
+            private |= cohort.by_name[column.name].private
+        if looks_like_identifier(column):
+            return bool(said or (numbers if column.levels is None else np.isin(numbers, column.levels).any()))
+        return not said.isdisjoint(map(spelling_key, private))
 
-    columns = [name for name in sources(text, names) if not is_date(frame[name])]
+    columns = [name for name in sources(text, list(map(str, frame.columns))) if not is_date(frame[name])]
     return [name for name in columns if names_a_patient(read_column(frame[name], schema.column(name)))]

@@ -34,6 +34,16 @@ _NAMES_A_SITE = re.compile(
     r"((study|trial) )?(cent(re|er|ro)|hospital|clinic|practice|zentrum|klinik|hopital)( (id|no|code|name))?"
     r"|(study )?site( id)?"
 )
+# Word stems. Many labels under such a header are terms of medicine; under any other they could be names.
+_NAMES_A_VOCABULARY = re.compile(
+    r"\b(dx|icd|atc|drg|ward|unit|dept|site|type|class|group|code|rx)s?\b|diagnos[iet]|diagnoz|disease|disorder"
+    r"|condition|comorbid|complaint|complicat|s[yi][mn]p?tom|indica[tc]i|\bcause|reason|history|a?etiolog"
+    r"|drug|medi[ck]a(t|[mc])|therap(y|ie)|treatment|regimen|antibio|allerg|procedur|operat(ion|ie)|surgery"
+    r"|organ(ism|\b)|pathogen|species|erreger|histolog|tumou?r|cancer|mutation|variant|\bgene\b|type\b|categor"
+    r"|special(i?ty|ite)|department|service|occupation|country|region|krankheit|maladie|enfermedad|farmac"
+    r"|диагноз|препарат|симптом|诊断|診断|診斷|疾病|病名|药|症状|科室|진단|증상"
+)
+_NAMES_SOMEONE = re.compile(r"\b(by|who|staff|doctor|physician|nurse|surgeon|head|chief|lead|contact)\b")
 _NAMES_A_NUMBER = re.compile(r"(.* )?(id|nbr|nr|key|patient|subject)|row|row number|index|unnamed.*")
 _MAY_NAME_A_NUMBER = re.compile(r"(.* )?no")  # or nitric oxide, as in FeNO
 _LONG = 20_000
@@ -61,6 +71,12 @@ def names_part_of_a_person(name: str) -> bool:
 
 def names_a_site(name: str) -> bool:
     return bool(_NAMES_A_SITE.fullmatch(plain_words(name)))
+
+
+def names_a_vocabulary(name: str) -> bool:
+    """Whether a header says that its labels are terms, such as diagnoses, drugs or hospitals."""
+    words = plain_words(name)
+    return bool(_NAMES_A_VOCABULARY.search(words) or names_a_site(name)) and not _NAMES_SOMEONE.search(words)
 
 
 def looks_like_identifier(column: Column) -> bool:

@@ -8,6 +8,7 @@ import pandas as pd
 from workbench.core.data.coding import fit_variable
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import is_date
+from workbench.core.data.flow import personal_sources
 from workbench.core.data.formulas.names import ancestors
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.schema import Schema
@@ -29,10 +30,18 @@ def without_outcome_sources(cohort: Cohort, schema: Schema, names: Collection[st
 
 
 def with_inputs(cohort: Cohort, schema: Schema, frame: pd.DataFrame) -> Cohort:
-    """The cohort without what is made from later records, and with the inputs of its derived findings."""
+    """The cohort without what is made from later or private records, and with the other findings' inputs."""
     made_of = ancestors(schema.formulas, [str(name) for name in frame.columns])
     later = [name for name, kind in cohort.set_aside.items() if kind in SET_ASIDE]
     cohort = _setting_aside(cohort, _inherited("after_outcome", made_of, later, "is known only afterwards"))
+    personal = [
+        name for name, text in schema.formulas.items() if personal_sources(text, frame, schema, cohort)
+    ]
+    why = "has an expression that could name a patient"
+    notices = [_notice("personal_formula", name, f"'{name}' {why}") for name in personal]
+    cohort = _setting_aside(cohort, notices + _inherited("personal_formula", made_of, personal, why))
+    if cohort.outcome.name in personal:  # a model needs it only to find the outcome in another table
+        cohort = replace(cohort, outcome=replace(cohort.outcome, formula=""))
     needed = dict.fromkeys(each for name in made_of if name in cohort.by_name for each in made_of[name])
     if cohort.outcome.name in needed:
         made = [name for name in made_of if name in cohort.by_name and cohort.outcome.name in made_of[name]]

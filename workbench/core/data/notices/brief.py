@@ -26,7 +26,7 @@ _IN_COMMON = {
     "identifier": "look like identifiers and are set aside",
     "integer_codes": "hold whole numbers that may be codes for labels",
     "leak": "each all but give the outcome away, so exclude those that are not known beforehand",
-    "many_labels": "have many labels that show no link to the outcome, and are set aside",
+    "many_labels": "have many labels, which could name people, and are set aside",
     "mixed": "mix numbers and words, and were read as labels",
     "mostly_empty": "are more than half empty",
     "no_cut": "show no clear link to the outcome by themselves, so the network leaves them out",

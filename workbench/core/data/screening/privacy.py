@@ -1,6 +1,7 @@
-"""Decide which labels may leave the table. It goes by how many patients share one, not by any header."""
+"""Decide which labels may leave the table, whatever their column is called."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from workbench.core.data.cells import GAP_WORDS, parse_number
 from workbench.core.data.column import GAP, Column, read_column
+from workbench.core.data.identifiers import names_a_vocabulary
 from workbench.core.data.positive import NO, YES
 from workbench.core.data.schema import ColumnSettings
 from workbench.core.data.variable import POOLED
@@ -22,6 +24,7 @@ _BEYOND_CHANCE = 3.1  # standard deviations: one column of noise in a thousand p
 # Answers that any form offers say nothing of who gave them.
 _STOCK_WORDS = YES | NO | {"male", "female", "m", "other", "unknown", "normal", "abnormal"}
 _STOCK_WORDS |= {"low", "medium", "high", "mild", "moderate", "severe", "i", "ii", "iii", "iv"}
+_WORD = re.compile(r"[^\W\d_]{3}|[^\W\d_a-zA-Z]")  # as in a name, and not in a code such as I21.4
 _GRADE_OR_BAND = re.compile(
     r"-?\d\+?|10|[+-]{1,4}|[<>≤≥]=? ?\d\d?|\d\d?\+|[\[(]?\d\d? ?(-|–|to) ?\d{1,3}[\])]?"
 )
@@ -85,6 +88,16 @@ def is_many_valued(column: Column) -> bool:
     if column.is_number or column.distinct <= MANY_LABELS:
         return False
     return sum(not is_stock(column.labels[at]) for at in np.flatnonzero(column.counts()[:-1])) > MANY_LABELS
+
+
+def could_be_names(header: str, labels: Iterable[str]) -> bool:
+    """Whether a column holds many words, under a header that does not say that they are terms.
+
+    A link to the outcome is no sign to the contrary: a first name tells of sex and age, and a doctor's of
+    the ward.
+    """
+    words = sum(bool(_WORD.search(label)) and not is_stock(label) for label in labels)
+    return words > MANY_LABELS and not names_a_vocabulary(header)
 
 
 def earns_its_place(column: Column, y: NDArray[np.uint8], patients: Patients | None) -> bool:

@@ -1,6 +1,6 @@
 """Take every safe reading of a cohort: its patients, its slips, and the findings to set aside."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +17,7 @@ from workbench.core.parallel import parallel_map
 from workbench.core.progress import Progress
 
 SAMPLE = 50_000  # rows enough to show a leak
+_NO_NAMES = "If it names no one, use it"
 
 
 def screen(cohort: Cohort, identifiers: Sequence[Column], schema: Schema, progress: Progress) -> Cohort:
@@ -71,31 +72,51 @@ def _with_patients(cohort: Cohort, identifiers: Sequence[Column], schema: Schema
 
 
 def _with_privacy(cohort: Cohort, schema: Schema) -> Cohort:
-    """The cohort with its rare labels marked, and without the many-valued columns that tell nothing."""
+    """The cohort with its rare labels marked, and without the columns whose labels may not leave."""
     patients = cohort.patient_numbers
     total = cohort.patients if patients is None else len(np.unique(patients))
     fewest = privacy.fewest_patients(schema.min_patients, total)
     findings = tuple(privacy.with_private_labels(column, patients, fewest) for column in cohort.findings)
-    notices = [
-        Notice(
-            "many_labels",
-            f"'{column.name}' has many different labels, which could name people and show no link to "
-            f"'{cohort.outcome.name}'. It is set aside.",
-            column.name,
-            Remedy("Use it anyway", {column.name: {"role": "finding"}}),
-        )
-        for column in findings
-        if column.settings.role == "auto"
-        and privacy.is_many_valued(column)
-        and not privacy.earns_its_place(column, cohort.y, patients)
-    ]
+    unasked = [column for column in findings if column.settings.role == "auto"]
+    notices = [*_many_labels(unasked, cohort), *_many_choices(unasked)]
+    aside = {name for notice in notices for name in notice.columns}
     # A choice is stored as a finding's name, which pooling would not hide.
     notices += [
         Notice("rare_choice", f"Few patients have '{column.name}', so it is set aside.", column.name)
         for column in findings
-        if column.settings.part and "yes" in column.labels and _having(column, "yes", patients) < fewest
+        if column.settings.part and column.name not in aside
+        if "yes" in column.labels and _having(column, "yes", patients) < fewest
     ]
     return replace(cohort, findings=findings).setting_aside(notices)
+
+
+def _many_labels(columns: Sequence[Column], cohort: Cohort) -> Iterator[Notice]:
+    """A notice for each many-valued column that tells nothing, or that tells but could hold names."""
+    for column in filter(privacy.is_many_valued, columns):
+        name, target = column.name, cohort.outcome.name
+        use = {name: {"role": "finding"}}
+        start = f"'{name}' has many different labels, which could name people"
+        if not privacy.earns_its_place(column, cohort.y, cohort.patient_numbers):
+            message = f"{start} and show no link to '{target}'. It is set aside."
+            yield Notice("many_labels", message, name, Remedy("Use it anyway", use))
+        elif privacy.could_be_names(name, column.labels):
+            message = f"{start}. They go with '{target}', but a model would store them, so it is set aside."
+            yield Notice("many_labels", message, name, Remedy(_NO_NAMES, use), serious=True)
+
+
+def _many_choices(columns: Sequence[Column]) -> Iterator[Notice]:
+    """The same for lists, whose choices a model would store as the names of findings."""
+    lists: dict[str, dict[str, str]] = {}
+    for column in columns:
+        if (part := column.settings.part) and part.choice:
+            lists.setdefault(part.whole, {})[column.name] = part.choice
+    for whole, choices in lists.items():
+        if privacy.could_be_names(whole, choices.values()):
+            message = f"'{whole}' lists many different choices, which could name people. It is set aside."
+            use = Remedy(
+                _NO_NAMES, {name: {"role": "finding"} for name in choices}, {"include": [f"{whole}: *"]}
+            )
+            yield Notice("many_labels", message, whole, use, serious=True)
 
 
 def _having(column: Column, label: str, patients: np.ndarray | None) -> int:

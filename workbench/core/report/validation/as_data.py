@@ -1,5 +1,6 @@
 """A validation as data: the figures for JSON, and the out-of-fold predictions for a spreadsheet."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,7 +8,10 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
+from workbench.core.data.cells import GAP_WORDS
 from workbench.core.data.notice import Notice
+from workbench.core.data.screening.privacy import is_stock
+from workbench.core.data.variable import POOLED
 from workbench.core.diagnosis.decision import choose_classes
 from workbench.core.evaluation.fitting.candidates import Candidate
 from workbench.core.evaluation.metrics.estimates import Estimates
@@ -15,7 +19,7 @@ from workbench.core.evaluation.validation.subgroups import Breakdown
 from workbench.core.evaluation.validation.validation import Validation
 from workbench.core.files import PathLike
 from workbench.core.formats.spreadsheet import write_spreadsheet
-from workbench.core.phrases import named
+from workbench.core.phrases import named, shortened
 from workbench.core.progress import SILENT, Progress
 from workbench.core.report.validation.tables import verdict
 
@@ -23,6 +27,7 @@ _QUOTE_CELLS = {
     **dict.fromkeys(("slip", "stray_text", "stray_dates"), "count as not recorded"),
     **dict.fromkeys(("codes", "spelling", "undeclared"), "were read as labels"),
 }
+_QUOTED = re.compile(r"(?<!\w)'(.+?)'(?=$|[,.:;)?]? |[.?]$)", re.S)
 _UNDEFINED = {"value": None, "low": None, "high": None}
 
 
@@ -58,17 +63,31 @@ def figures(validation: Validation, breakdowns: Sequence[Breakdown] = ()) -> dic
             for breakdown in breakdowns
         },
         "notices": [
-            {"kind": notice.kind, "message": _shareable(notice), "serious": notice.serious}
+            {"kind": notice.kind, "message": shareable(notice, validation), "serious": notice.serious}
             for notice in validation.notices
         ],
     }
 
 
-def _shareable(notice: Notice) -> str:
-    """The message, unless it quotes one patient's cell: these figures are saved and passed on."""
-    if notice.kind not in _QUOTE_CELLS:
-        return notice.message
-    return f"Some cells of {named(notice.columns, 10)} {_QUOTE_CELLS[notice.kind]}."
+def shareable(notice: Notice, validation: Validation) -> str:
+    """The notice's message for a file. It quotes columns and the model's labels, but no other cell."""
+    if notice.kind in _QUOTE_CELLS:
+        return f"Some cells of {named(notice.columns, 10)} {_QUOTE_CELLS[notice.kind]}."
+    sample, model = validation.sample, validation.frozen
+    choices = {name for name, each in sample.schema.columns.items() if each.part and each.part.choice}
+    public = {*map(str, sample.frame.columns)} - choices | {*sample.findings, *sample.outcome.labels, POOLED}
+    for each in (*model.findings, model.outcome) if model else ():
+        public.update((each.name, *each.labels))
+    for column in validation.cohort.findings if validation.cohort else ():
+        public.update({*column.labels} - column.private)
+    public |= {shortened(text, 40) for text in public if len(text) > 40}
+    return _QUOTED.sub(
+        lambda found: found[0] if found[1] in public or _is_plain(found[1]) else "'…'", notice.message
+    )
+
+
+def _is_plain(text: str) -> bool:
+    return is_stock(text) or text.lower() in GAP_WORDS
 
 
 def _estimates(estimates: Estimates) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from workbench.core.data.coding import encode
 from workbench.core.data.column import Column, is_date
+from workbench.core.data.flow import personal_sources
 from workbench.core.evaluation.validation.subgroups import LEAST_ROWS, sample_column
 from workbench.core.evaluation.validation.validation import Validation
 from workbench.core.model.model import Model
@@ -35,7 +36,13 @@ def cohort_blocks(validation: Validation, model: Model | None, progress: Progres
     roles |= {name for name, each in sample.schema.columns.items() if each.part and each.part.choice}
     if unused := [str(name) for name in sample.frame if name not in {*sample.findings, *roles}]:
         flow += f" Not used: {listed(unused, 30)}."
-    if formulas := [f"{name} = {text}" for name, text in sample.schema.formulas.items()]:
+    formulas = [
+        f"{name} = {text}"
+        for name, text in sample.schema.formulas.items()
+        if name in sample.findings
+        or not personal_sources(text, sample.frame, sample.schema, validation.cohort)
+    ]
+    if formulas:
         flow += f" Derived: {'; '.join(formulas)}."
     blocks: list[Block] = [
         Heading("Cohort", "9a, 20a–c, 21"),

@@ -15,6 +15,7 @@ from workbench.core.progress import SILENT, Progress
 from workbench.core.report import risk_report
 from workbench.core.report.document.blocks import Block, Document, Heading, Paragraph, TextTable
 from workbench.core.report.document.saving import check_document_name, save_document
+from workbench.core.report.validation.as_data import shareable
 from workbench.core.report.validation.methods import method_blocks
 from workbench.core.report.validation.model_blocks import arc_strength_blocks, model_blocks
 from workbench.core.report.validation.participants import against_training, cohort_blocks
@@ -96,7 +97,10 @@ def _kind(validation: Validation, external: Sequence[Validation]) -> str:
 def _summary(validation: Validation, external: Sequence[Validation]) -> list[Block]:
     warnings = [OPTIMISTIC] if validation.optimistic and not validation.is_apparent else []
     warnings += [
-        notice.message for each in (validation, *external) for notice in each.notices if notice.serious
+        shareable(notice, each)
+        for each in (validation, *external)
+        for notice in each.notices
+        if notice.serious
     ]
     return [
         Heading("Summary", "1, 2"),
