@@ -54,6 +54,22 @@ def test_an_update_is_the_logistic_recalibration_of_the_old_answers(local, learn
         Study.open(local).update(new)
 
 
+@pytest.mark.parametrize("learner", ["score", "ccbn", "fbc"])
+def test_an_updated_model_expects_the_local_patients(learner):
+    """Pulses are faster here and mean less, so an average training patient would be at a far lower risk."""
+    local = hospital(3000, 1)
+    local["pulse"] += 15
+    model = study_of(hospital(1500)).learn(learner)
+    new, ill = Study.open(local).update(model).model(), local["ill"] == "yes"
+    assert new.diagnose({}).probabilities["yes"] == pytest.approx(ill.mean(), abs=0.005)
+    for cough, share in ill.groupby(local["cough"]).mean().items():
+        assert new.diagnose({"cough": cough}).probabilities["yes"] == pytest.approx(share, abs=0.05)
+    assert new.predict_proba(local)[:, 1].mean() == pytest.approx(ill.mean(), abs=0.005)
+    if learner == "score":  # its points still add up to its answer
+        full = new.diagnose({"pulse": 97, "cough": "wet"}, outcome="yes")
+        assert full.tally.total == pytest.approx(logit(full.probabilities["yes"]), abs=1e-3)
+
+
 def test_an_update_needs_cases_and_the_right_units(local):
     model = study_of(hospital()).learn()
     with pytest.raises(WorkbenchError, match="at least 10"):

@@ -82,7 +82,8 @@ def _frozen_steps(validation: Validation) -> list[str]:
         return [
             f"The model was recalibrated on these patients{cite('update')}: an intercept for each outcome "
             "and one slope on its log odds, shrunk towards no change. Its findings and their relative "
-            f"weights stayed as they were. The figures after the update are by {validation.method}."
+            "weights were not refitted. A learned model was also moved to the local case mix, which decides "
+            f"what an unknown finding counts for. The figures after the update are by {validation.method}."
         ]
     return [
         "The model was frozen: its intervals, structure, probabilities and calibration were neither "
