@@ -88,6 +88,7 @@ def test_an_unbelievable_number_gets_no_answer(model, age):
 
 def test_intervals_of_whole_numbers_name_only_what_they_hold(model):
     assert interval_labels((1, 2, 4.5), whole=True) == ("under 1", "1", "2 to 4", "5 and over")
+    assert interval_labels((1, 2), whole=True, span=(0, 3)) == ("0", "1", "2 and over")
     age = model.core.findings[model.core.index["Alter"]]
     for state, label in enumerate(age.labels[1:-1], 1):
         assert (age.intervals(np.array(label.split(" to "), float)) == state).all()

@@ -95,6 +95,15 @@ class Variable:
         return self.title or self.name
 
     @property
+    def name_and_unit(self) -> str:
+        return f"{self.display_name} ({self.unit})" if self.unit and self.is_number else self.display_name
+
+    @property
+    def training_range(self) -> str:
+        """Such as "29 to 77 years", or "" where there is none."""
+        return f"{' to '.join(map(cell_text, self.span))} {self.unit}".strip() if self.span else ""
+
+    @property
     def measure(self) -> Measure:
         return Measure(self.name, self.title, self.unit)
 
@@ -159,15 +168,19 @@ def _loose_key(label: str) -> str | float:
     return spelling_key(label) if number is None else number
 
 
-def interval_labels(cuts: tuple[float, ...], whole: bool = False) -> tuple[str, ...]:
+def interval_labels(
+    cuts: tuple[float, ...], whole: bool = False, span: tuple[float, float] | None = None
+) -> tuple[str, ...]:
     """Intervals as people write them: "under 45", "45 to 60", "60 and over".
 
-    Those of `whole` numbers name only what they hold: "45 to 59", or just "2".
+    Those of `whole` numbers name only what they hold: "45 to 59", or just "2". So does the first, if
+    their `span` leaves it one number.
     """
     if not cuts:
         return ("any value",)
     if whole and len(firsts := sorted({math.ceil(cut) for cut in cuts})) == len(cuts):
         inner = (str(a) if b == a + 1 else f"{a} to {b - 1}" for a, b in pairwise(firsts))
-        return (f"under {firsts[0]}", *inner, f"{firsts[-1]} and over")
+        first = str(firsts[0] - 1) if span and span[0] == firsts[0] - 1 else f"under {firsts[0]}"
+        return (first, *inner, f"{firsts[-1]} and over")
     texts = [cell_text(cut) for cut in cuts]
     return (f"under {texts[0]}", *(f"{a} to {b}" for a, b in pairwise(texts)), f"{texts[-1]} and over")

@@ -75,6 +75,11 @@ def positive_class(model: Model) -> int | None:
     return None if model.card.positive is None else class_of(model, model.card.positive)
 
 
+def scored_class(model: Model) -> int:
+    """Of two outcomes, the one that a score's points are shown for."""
+    return 1 if (positive := positive_class(model)) is None else positive
+
+
 def _local_shares(model: Model, trained: Floats, prevalence: Prevalence) -> Floats:
     if not hasattr(prevalence, "items"):
         if model.card.positive is None:

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from workbench.core.arrays import Floats
+from workbench.core.data.formulas.names import ancestors
 from workbench.core.data.variable import UNKNOWN, Variable, interval_labels
 from workbench.core.diagnosis.adjusted import AdjustedModel, member_shares
 from workbench.core.diagnosis.preposterior import Preposterior, preposterior_analysis
@@ -31,6 +32,14 @@ class Baseline:
     used: tuple[int, ...]  # columns that can move the answer, most useful first
     unused: tuple[int, ...]
     _bands: dict[int, Bands] = field(default_factory=dict)
+
+    @property
+    def asked(self) -> list[str]:
+        """A form's findings: the most useful first, and each after those that it is worked out from."""
+        formulas = {each.name: each.formula for each in self.findings if each.formula}
+        made_from = ancestors(formulas, {each.name: None for each in self.findings})
+        used = (self.findings[column].name for column in self.used)
+        return list(dict.fromkeys(each for name in used for each in (*made_from.get(name, ()), name)))
 
     def bands(self, column: int) -> Bands:
         """A finding's bands. They are the same for every patient, so rows and bars keep their meaning."""
@@ -90,4 +99,4 @@ def _choose_bands(finding: Variable, joint: Floats) -> Bands:
         low, high = np.array(edges)[place - 1], np.array(edges)[place]
         edges = sorted([*edges, int(cuts[np.argmax(cost[low, high] - cost[low, cuts] - cost[cuts, high])])])
     chosen = tuple(finding.cuts[edge - 1] for edge in edges[1:-1])
-    return Bands(interval_labels(chosen, finding.whole), tuple(edges[:-1]))
+    return Bands(interval_labels(chosen, finding.whole, finding.span), tuple(edges[:-1]))

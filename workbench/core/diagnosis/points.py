@@ -45,6 +45,7 @@ class Band:
     points: Floats
     low: Floats
     high: Floats
+    unrecorded: float  # the points of the training patients who had no value
 
 
 def bands(model: Model, outcome: int) -> list[Band]:
@@ -53,9 +54,11 @@ def bands(model: Model, outcome: int) -> list[Band]:
     variances = tables.spread(contrast) @ ((tables.factors**2).sum(axis=2) + tables.own**2)
     found = []
     for curve, start in zip(tables.score.curves, tables.starts, strict=False):
-        real = slice(start, start + len(model.findings[model.index[curve.finding]].labels))
+        finding = model.findings[model.index[curve.finding]]
+        real = slice(start, start + len(finding.labels))
         points, reach = tables.points[real] @ contrast, Z95 * np.sqrt(variances[real])
-        found.append(Band(curve, points, points - reach, points + reach))
+        unrecorded = float(tables.points[real.stop] @ contrast) if finding.has_gaps else 0.0
+        found.append(Band(curve, points, points - reach, points + reach, unrecorded))
     return found
 
 

@@ -1,6 +1,5 @@
 """The model card: who the model was trained on, and how it validated."""
 
-from workbench.core.data.cells import cell_text
 from workbench.core.data.variable import Variable
 from workbench.core.formats.model_file import model_identity
 from workbench.core.learning.settings import LEARNERS
@@ -145,7 +144,7 @@ def population(variable: Variable, most: int = 6) -> str:
         return ""
     gaps = f"not recorded in {percent(variable.counts[-1] / rows)}" if variable.has_gaps else ""
     if variable.span is not None:
-        values = f"{cell_text(variable.span[0])} to {cell_text(variable.span[1])} {variable.unit}".strip()
+        values = variable.training_range
     elif variable.usable and not variable.is_number:
         shares = sorted(zip(variable.counts, variable.labels, strict=False), key=lambda pair: -pair[0])
         values = listed([f"{label} ({percent(count / rows)})" for count, label in shares], most)

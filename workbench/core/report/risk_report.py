@@ -80,8 +80,9 @@ def kept_table(risks: RiskFactors, most: int | None = None) -> TextTable:
         )
     note = (
         f"Risks and odds ratios are for '{risks.outcome}' in this table, standardised by logistic regression "
-        "over the strongest other kept findings. The 95% intervals are widened for picking the findings, "
-        f"cuts and levels on the same rows{cite('selected')}."
+        "over the strongest other kept findings, so they tend to lie nearer 1 than that regression's own. "
+        "The 95% intervals are widened for picking the findings, cuts and levels on the same rows"
+        f"{cite('selected')}."
     )
     if any(factor.alone for factor in risks.factors[:most]):
         note += " “Alone” is not adjusted, for a finding that the others leave nothing to add."
@@ -138,7 +139,7 @@ def draw_forest(figure: Figure, risks: RiskFactors, colors: Colors) -> None:
     axes.xaxis.set_major_formatter(
         FuncFormatter(lambda x, _: f"{float(f'{math.exp(x):.3g}' if x > 0 else f'{math.exp(x):.2g}'):g}")
     )
-    axes.set_xlabel(f"Odds ratio for '{shortened(risks.outcome, 30)}'")
+    axes.set_xlabel(f"Standardised odds ratio for '{shortened(risks.outcome, 30)}'")
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x", linewidth=0.6)
 
@@ -151,7 +152,7 @@ def blocks(
     found: list[Block] = [Heading("Risk factors"), Paragraph(summary(risks))]
     if risks.factors:
         size = (7.0, 0.9 + 0.25 * min(len(risks.factors), MOST_DRAWN))
-        caption = "Adjusted odds ratios of the strongest kept findings, with 95% intervals."
+        caption = "Standardised odds ratios of the strongest kept findings, with 95% intervals."
         found += [Picture(caption, partial(draw_forest, risks=risks, colors=LIGHT), size)]
         found += [kept_table(risks, MOST_REPORTED)]
     return [*found, dropped_table(risks, MOST_REPORTED)] if risks.dropped else found

@@ -13,15 +13,13 @@ from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
 from workbench.core.data.notice import Notice
 from workbench.core.data.schema import Schema
 from workbench.core.data.variable import Variable
-from workbench.core.formats.document import STUDY
 from workbench.core.model.model import Model
 from workbench.core.phrases import shortened
 from workbench.ui.runtime.jobs import Jobs
-from workbench.ui.style.theme import icon
 from workbench.ui.widgets import dialogs
 from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.field import Field
-from workbench.ui.widgets.layout import STRETCH, column, panel, row, rule, scrolled
+from workbench.ui.widgets.layout import STRETCH, column, fold_link, panel, row, rule, scrolled
 from workbench.ui.widgets.notices import NoticeBar
 from workbench.ui.widgets.text import ElidedLabel, Label, button
 
@@ -30,7 +28,6 @@ if TYPE_CHECKING:
     from workbench.core.data.suggestions import Pairing
     from workbench.core.study.study import Study
 
-MAPPINGS: dialogs.Kinds = {"Studies": (STUDY.suffix,)}
 _MOST_ROWS, _MOST_LABELS = 60, 8
 
 
@@ -57,12 +54,9 @@ class ColumnMap(QWidget):
         self.save_button = button("Save this mapping…", self._save, "link")
         links = row(self._hint, STRETCH, self.load_button, self.save_button, gap=14)
         self.setLayout(column(self.bar, self._area, links, rule(), gap=4))
-        self.toggle = button(
-            "Match columns", role="link", tip="Which column holds each of the model's findings"
-        )
-        self.toggle.setCheckable(True)
-        self.toggle.toggled.connect(self._unfold)
-        self._unfold(False)
+        self.toggle = fold_link("Match columns", "Which column holds each of the model's findings")
+        self.toggle.toggled.connect(self.setVisible)
+        self.hide()
 
     def forget(self) -> None:
         self._jobs.cancel(self)
@@ -82,10 +76,6 @@ class ColumnMap(QWidget):
 
         self._study = study
         self._jobs.start(self, "", work, lambda found: self._show(study, *found), failed=self._fail)
-
-    def _unfold(self, shown: bool) -> None:
-        self.setVisible(shown)
-        self.toggle.setIcon(icon("down" if shown else "right"))
 
     def _fail(self, problem: str) -> None:
         self.bar.say(problem, "error")
@@ -193,7 +183,7 @@ class ColumnMap(QWidget):
         from workbench.core.formats.column_map import with_mapping
 
         study = self._study
-        if study and (path := dialogs.open_path(self, "Use a saved mapping", MAPPINGS)):
+        if study and (path := dialogs.open_path(self, "Use a saved mapping", dialogs.STUDIES)):
             names, given = study.source.frame.columns.tolist(), {"columns": path}
             self._jobs.start(
                 self, "", lambda _: with_mapping(study.schema, names, given), self._set, failed=self._fail
@@ -202,7 +192,7 @@ class ColumnMap(QWidget):
     def _save(self) -> None:
         study = self._study
         name = study and f"{Path(study.source.name).stem} mapping"
-        if study and (path := dialogs.save_path(self, "Save this mapping", str(name), MAPPINGS)):
+        if study and (path := dialogs.save_path(self, "Save this mapping", str(name), dialogs.STUDIES)):
             saved = f"Saved the mapping in {path.name}."
             self._jobs.start(
                 (self, path),

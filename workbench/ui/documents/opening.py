@@ -22,7 +22,7 @@ from workbench.core.progress import Progress
 from workbench.ui.documents import loading
 from workbench.ui.documents.loading import Origin, origin_of
 from workbench.ui.documents.recent import Recent
-from workbench.ui.documents.saving import MODELS, STUDIES, Saver
+from workbench.ui.documents.saving import Saver
 from workbench.ui.state.state import State
 from workbench.ui.widgets import dialogs
 from workbench.ui.widgets.notices import Action, NoticeBar
@@ -65,11 +65,11 @@ class Opener(QObject):
 
     def ask_table(self) -> None:
         both = {"Tables and studies": (*dialogs.TABLES["Tables"], STUDY.suffix)}
-        self._ask("Open a table or a study", both | STUDIES)
+        self._ask("Open a table or a study", both | dialogs.STUDIES)
 
     def ask_model(self) -> None:
         both = {"Models and networks": (MODEL.suffix, *IMPORT_FORMATS)}
-        self._ask("Open a model or a network", both | MODELS | NETWORKS)
+        self._ask("Open a model or a network", both | dialogs.MODELS | NETWORKS)
 
     def _ask(self, title: str, kinds: dialogs.Kinds) -> None:
         if path := dialogs.open_path(self._window, title, kinds):

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import write_bytes
-from workbench.core.formats.document import MODEL, STUDY
 from workbench.core.formats.suffixes import CALCULATOR_SUFFIXES, CHART_SUFFIX, EXPORT_FORMATS
 from workbench.core.progress import SILENT, Progress
 from workbench.ui.documents.loading import origin_of
@@ -27,9 +26,6 @@ if TYPE_CHECKING:
     from workbench.core.data.notice import Notice
     from workbench.core.model.model import Card, Model
     from workbench.core.study.study import Study
-
-MODELS: dialogs.Kinds = {"Models": (MODEL.suffix,)}
-STUDIES: dialogs.Kinds = {"Studies": (STUDY.suffix,)}
 
 
 class Saver(QObject):
@@ -113,7 +109,7 @@ class Saver(QObject):
         if current and current.pasted and not self._pasted_to and not self._save_pasted(current.pasted):
             return False
         study, path = self.study(), None if ask else self._study_path
-        if study is None or not (path := path or self._ask("Save the study", STUDIES)):
+        if study is None or not (path := path or self._ask("Save the study", dialogs.STUDIES)):
             return False
 
         def saved(_: object) -> None:
@@ -151,7 +147,7 @@ class Saver(QObject):
         if self._state.editing.active and self._state.fit.model is None:
             self._state.tell("Make at least one node a target, and then save the network.", "error")
             return False
-        if (chosen := self._ask("Save the model", MODELS)) is None:
+        if (chosen := self._ask("Save the model", dialogs.MODELS)) is None:
             return False
         path = chosen
         if wait:

@@ -202,10 +202,9 @@ class NetworkPane(GraphPane):
             style = f"color:{theme.colors.accent};text-decoration:none"
             return f'<a href="{target}" style="{style}">{html.escape(text)}</a>'
 
-        if (shown := len(set(names).intersection(graph.linked))) < len(graph.linked):
-            lines.append(
-                f"Showing {shown - 1:,} of the {len(graph.linked) - 1:,} linked findings. Click a + for more."
-            )
+        linked = {name for name in graph.linked if not graph.variables[name].auxiliary} - {graph.outcome}
+        if (shown := len(linked.intersection(names))) < len(linked):
+            lines.append(f"Showing {shown:,} of the {len(linked):,} linked findings. Click a + for more.")
         if (count := len(graph.among(names))) > MOST_ARCS:
             lines.append(f"Only the strongest of these {count:,} arcs are drawn.")
         if self.lists_unlinked and (unlinked := graph.unlinked):

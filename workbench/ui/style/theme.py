@@ -80,13 +80,22 @@ def _palette(colors: Colors) -> QPalette:
 def icon(name: str, color: str | None = None) -> QIcon:
     """One of the shipped icons: in a grey that suits both themes, or in the colour given."""
     drawn = QIcon(str(resource("icons", f"{name}.svg")))
-    if color is None:
-        return drawn
+    return drawn if color is None else QIcon(_tinted(drawn, color))
+
+
+def fading_icon(name: str, color: str) -> QIcon:
+    """An icon that fades when disabled. On a dark surface, Qt would make it brighter."""
+    made = icon(name, color)
+    made.addPixmap(_tinted(made, theme.colors.outline), QIcon.Mode.Disabled)
+    return made
+
+
+def _tinted(drawn: QIcon, color: str) -> QPixmap:
     pixmap = QPixmap(drawn.pixmap(66))
     with QPainter(pixmap) as painter:
         painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
         painter.fillRect(pixmap.rect(), QColor(color))
-    return QIcon(pixmap)
+    return pixmap
 
 
 theme = Theme()

@@ -6,11 +6,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from workbench.core.data.reading.options import SUFFIXES
+from workbench.core.formats.document import MODEL, STUDY
 from workbench.ui.style.theme import theme
 
 Kinds = dict[str, tuple[str, ...]]  # "PDF document": (".pdf",)
 
 TABLES: Kinds = {"Tables": (*SUFFIXES, ".gz")}
+STUDIES: Kinds = {"Studies": (STUDY.suffix,)}
+MODELS: Kinds = {"Models": (MODEL.suffix,)}
+SPREADSHEETS: Kinds = {"CSV file": (".csv",), "Excel workbook": (".xlsx",)}
 PICTURES: Kinds = {"SVG drawing": (".svg",), "PDF document": (".pdf",), "PNG image": (".png",)}
 
 

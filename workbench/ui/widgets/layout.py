@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QLayout,
+    QPushButton,
     QScrollArea,
     QSplitter,
     QVBoxLayout,
@@ -107,15 +108,23 @@ def splitter(
 
 
 class Card(QFrame):
-    """A surface with an optional title. `header` takes controls beside the title, and `body` the rest."""
+    """A surface with an optional title. `body` takes more."""
 
     def __init__(self, title: str = "", *items: Item, margin: int = MARGIN) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self.title = Label(title, "heading")
-        self.header = row(self.title, STRETCH)
-        self.body = column(*([self.header] if title else []), *items, margin=margin)
+        self.body = column(*([self.title] if title else []), *items, margin=margin)
         self.setLayout(self.body)
+
+
+def fold_link(text: str, tip: str) -> QPushButton:
+    """A link that stays down, with an arrow that shows whether its drawer is open."""
+    link = button(text, role="link", tip=tip)
+    link.setCheckable(True)
+    link.setIcon(icon("right"))
+    link.toggled.connect(lambda is_open: link.setIcon(icon("down" if is_open else "right")))
+    return link
 
 
 class Collapsible(QWidget):
@@ -129,9 +138,6 @@ class Collapsible(QWidget):
         self.toggle.toggled.connect(self.set_expanded)
         self.setLayout(column(self.toggle, self.content, gap=4))
         self.set_expanded(expanded)
-
-    def set_title(self, title: str) -> None:
-        self.toggle.setText(literal(title))
 
     def set_expanded(self, expanded: bool) -> None:
         self.toggle.setChecked(expanded)

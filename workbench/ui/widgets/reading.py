@@ -13,10 +13,9 @@ from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
 from workbench.core.data.notice import Remedy
 from workbench.core.data.reading.options import SEPARATORS, ReadOptions
-from workbench.ui.style.theme import icon
 from workbench.ui.widgets import dialogs
 from workbench.ui.widgets.choices import Picker
-from workbench.ui.widgets.layout import STRETCH, column, panel, row, rule
+from workbench.ui.widgets.layout import STRETCH, column, fold_link, panel, row, rule
 from workbench.ui.widgets.notices import Action
 from workbench.ui.widgets.text import Label, button, literal
 
@@ -131,14 +130,13 @@ class ReadingOptions(QWidget):
         switches = (self.controls[name] for name in SWITCHES)
         links = row(*switches, STRETCH, self.dictionary, self.guess, gap=14)
         self.setLayout(column(rule(), grid, links, gap=6))
-        self.toggle = button("Reading options", role="link", tip="How the file was understood")
-        self.toggle.setCheckable(True)
-        self.toggle.toggled.connect(self._unfold)
+        self.toggle = fold_link("Reading options", "How the file was understood")
+        self.toggle.toggled.connect(self.setVisible)
         self.sheet = Picker("Sheet", letters=9)
         self.sheet.chosen.connect(self._choose_sheet)
         self._sheets = panel(row(Label("Sheet", "muted"), self.sheet, gap=6))
         self.tools = panel(row(self.toggle, self._sheets))
-        self._unfold(False)
+        self.hide()
 
     def show_source(self, asked: ReadOptions, source: Source) -> None:
         self.sheet.set_choices((sheet, sheet) for sheet in source.sheets)
@@ -159,10 +157,6 @@ class ReadingOptions(QWidget):
         else:
             self.toggle.setChecked(True)
             self.controls.get(option, self.toggle).setFocus()
-
-    def _unfold(self, shown: bool) -> None:
-        self.setVisible(shown)
-        self.toggle.setIcon(icon("down" if shown else "right"))
 
     def _choose_sheet(self, sheet: str) -> None:
         """Ask for another sheet, and drop what was said about the last one's rows."""

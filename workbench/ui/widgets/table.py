@@ -9,7 +9,6 @@ from PySide6.QtCore import (
     QModelIndex,
     QPersistentModelIndex,
     Qt,
-    Signal,
 )
 from PySide6.QtGui import QContextMenuEvent, QFont, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QMenu, QTableView
@@ -19,6 +18,7 @@ from workbench.ui.widgets.text import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 NARROWEST_WORDS = 150
+MOST_WRAPPED = 100  # rows; each must be measured
 ROOT = QModelIndex()
 Role = Qt.ItemDataRole
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -113,20 +113,19 @@ class _Rows(QAbstractTableModel):
 
 
 class ResultsTable(TableView):
-    """Rows of text. With `fit`, it is as tall as its rows, for a page that scrolls as a whole."""
+    """Rows of text. With `fit`, it is as tall as its rows, for a page that scrolls as a whole.
 
-    row_chosen = Signal(int)
+    With `wrap`, words that do not fit their column take more lines, unless the table is very long.
+    """
 
-    def __init__(self, name: str, *, fit: bool = False, most_rows: int = 1000) -> None:
+    def __init__(self, name: str, *, fit: bool = False, wrap: bool = False, most_rows: int = 1000) -> None:
         super().__init__(name)
         self._rows = _Rows(self)
         self._fit, self._most_rows = fit, most_rows
         self._widths: list[int] = []
         self.setModel(self._rows)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        self.selectionModel().currentRowChanged.connect(
-            lambda index: self.row_chosen.emit(index.row()) if index.isValid() else None
-        )
+        self.setWordWrap(wrap)
 
     @property
     def rows(self) -> Sequence[Sequence[str]]:
@@ -175,10 +174,18 @@ class ResultsTable(TableView):
             spare += given
         for index, width in enumerate(widths):
             self.setColumnWidth(index, width + max(spare, 0) // len(self._widths))
+        if self.wordWrap() and len(self.rows) <= MOST_WRAPPED:
+            self._wrap(words)
         if self._fit:
             bar = self.horizontalScrollBar().sizeHint().height() if spare < 0 else 0
             self.setFixedHeight(
                 self.horizontalHeader().sizeHint().height()
-                + self.verticalHeader().defaultSectionSize() * min(len(self.rows), self._most_rows)
+                + sum(map(self.rowHeight, range(min(len(self.rows), self._most_rows))))
                 + bar
             )
+
+    def _wrap(self, words: Sequence[int]) -> None:
+        measure, wrap = self.fontMetrics().boundingRect, Qt.TextFlag.TextWordWrap
+        for at, cells in enumerate(self.rows):
+            boxes = (measure(0, 0, self.columnWidth(each) - 12, 0, wrap, cells[each]) for each in words)
+            self.setRowHeight(at, max((box.height() for box in boxes), default=0) + 8)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from workbench.core.data.cells import parse_number, spelling_key
-from workbench.core.data.formulas.names import ancestors
 from workbench.core.data.parts import wholes_of
 from workbench.core.data.plausible import limits
 from workbench.core.data.variable import Variable
@@ -47,7 +46,7 @@ def model_data(model: Model, progress: Progress) -> Data:
     for number, member in enumerate(model.members):
         progress(0.3 + 0.7 * number / len(model.members))
         members.append(_member(model, member))
-    pooling, asked = model.pooling, _asked(model, baseline)
+    pooling, asked = model.pooling, [model.index[name] for name in baseline.asked]
     return {
         "outcome": {
             "name": model.outcome.name,
@@ -82,13 +81,6 @@ def model_data(model: Model, progress: Progress) -> Data:
             name: getattr(pooling, name) for name in ("rule", "weights", "calibrated", "slope", "knee")
         },
     }
-
-
-def _asked(model: Model, baseline: Baseline) -> list[int]:
-    """The columns of the form: the most useful first, and each after those that it is worked out from."""
-    made_from = ancestors({each.name: each.formula for each in model.findings if each.formula}, model.index)
-    names = (model.findings[column].name for column in baseline.used)
-    return list({model.index[each]: None for name in names for each in (*made_from.get(name, ()), name)})
 
 
 def _finding(model: Model, column: int, baseline: Baseline) -> Data:

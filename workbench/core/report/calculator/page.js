@@ -82,7 +82,8 @@ function showPoints(diagnosis) {
   });
   rows.push(Object.assign(rowOfCells("Total", "", total, "", ""), { className: "total" }));
   byId("weight").textContent = "Points";
-  byId("key").textContent = addingUp(diagnosis, total);
+  const aboutBase = lines.at(-1).unknown && diagnosis.influences.length ? ` ${wording.BASE}` : "";
+  byId("key").textContent = addingUp(diagnosis, total) + aboutBase;
   showTable("reasons", diagnosis.influences.length ? rows : []);
 }
 

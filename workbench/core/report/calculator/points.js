@@ -151,7 +151,7 @@ function pointLines(diagnosis) {
   }));
   const unknown = SCORE.curves.filter(({ column }) => !single(model.findings[column].name)).length;
   const title = unknown ? `Base, with ${counted(unknown, "finding")} unknown` : "Base";
-  lines.push({ title, nats: tally.start + tally.unknown - oddsBefore(diagnosis) });
+  lines.push({ title, unknown, nats: tally.start + tally.unknown - oddsBefore(diagnosis) });
   const exact = lines.map((line) => line.nats * rules.pointsPerNat);
   const floors = exact.map(Math.floor);
   const byRemainder = descending(range(lines.length), (place) => exact[place] - floors[place]);

@@ -12,7 +12,6 @@ from reportlab.lib.enums import TA_RIGHT
 from reportlab.lib.pagesizes import A4
 from reportlab.pdfgen.canvas import Canvas
 
-from workbench.core.data.cells import cell_text
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.model import Model
 from workbench.core.phrases import counted, listed
@@ -83,9 +82,7 @@ def _rounding(chart: PointsChart) -> str:
 
 def _heading(bands: Bands) -> str:
     """A finding's name, with a number's unit and its range in training."""
-    finding = bands.finding
-    span = " to ".join(map(cell_text, finding.span or ()))
-    about = f"{span} {finding.unit}".strip() if finding.is_number else ""
+    finding, about = bands.finding, bands.finding.training_range
     return (
         f"<font name='{BOLD}'>{markup(finding.display_name)}</font>"
         + f" ({markup(about).replace(' to ', '&nbsp;to&nbsp;')})" * bool(about)
@@ -193,9 +190,8 @@ class _Sheet:
 
     def _items(self) -> Any:
         """The findings in columns of even height, the strongest first."""
-        blocks = [
-            self._block(f"<font name='{BOLD}'>Base</font>", [("every patient", self.chart.base.tolist())])
-        ]
+        base = self._block(f"<font name='{BOLD}'>Base</font>", [("every patient", self.chart.base.tolist())])
+        blocks = [base] if self.chart.base.any() or not self.chart.items else []
         blocks += [
             self._block(_heading(item.sides[0]), _rows(item))
             for item in self.chart.items

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from workbench.core.arrays import Floats
 from workbench.core.data.evidence import Evidence
 from workbench.core.data.variable import UNKNOWN, Variable, interval_labels
-from workbench.core.diagnosis.adjusted import positive_class
+from workbench.core.diagnosis.adjusted import scored_class
 from workbench.core.diagnosis.points import tables_of
 from workbench.core.model.added_tests import result_table
 from workbench.core.model.inference import engine
@@ -82,8 +82,8 @@ class PointsChart:
 
 def points_chart(model: Model) -> PointsChart:
     """The chart of a risk score, on the scale of the window's points."""
-    tables, classes, positive = tables_of(model), len(model.classes), positive_class(model)
-    outcomes = tuple(range(classes)) if classes > 2 else (1 if positive is None else positive,)
+    tables, classes = tables_of(model), len(model.classes)
+    outcomes = tuple(range(classes)) if classes > 2 else (scored_class(model),)
     scale = POINTS_PER_NAT * (np.eye(classes)[:, outcomes] - 1 / classes) * (2 if classes == 2 else 1)
     points, knots = tables.points @ scale, {curve.finding: curve.knots for curve in tables.score.curves}
 
@@ -95,7 +95,8 @@ def points_chart(model: Model) -> PointsChart:
             return Bands(column, finding, finding.labels, None), values
         counts = np.array(finding.counts[: len(values)], float)
         edges, means = choose_bands(np.array(knots[name]), values, counts, price, most)
-        return Bands(column, finding, interval_labels(tuple(edges.tolist()), finding.whole), edges), means
+        labels = interval_labels(tuple(edges.tolist()), finding.whole, finding.span)
+        return Bands(column, finding, labels, edges), means
 
     found: list[tuple[tuple[Bands, ...], Floats]] = []
     for curve, first in zip(tables.score.curves, tables.starts, strict=False):

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from workbench.core.data.cells import cell_text
 from workbench.core.data.notice import Notice
 from workbench.core.diagnosis.caveats import Caveat
 from workbench.core.diagnosis.findings import Entry
@@ -72,20 +71,16 @@ def cautions(diagnosis: Diagnosis, most: int, but: str | None = None) -> list[st
 
 
 def range_warning(entry: Entry) -> str:
-    return f"outside the training range, {_training_range(entry)}"
-
-
-def _training_range(entry: Entry) -> str:
-    assert entry.variable.span is not None
-    low, high = map(cell_text, entry.variable.span)
-    return f"{low} to {high} {entry.variable.unit}".strip()
+    return f"outside the training range, {entry.variable.training_range}"
 
 
 def _message(diagnosis: Diagnosis, caveat: Caveat) -> str:
     values = [entry.phrase for entry in caveat.entries]
     match caveat.kind:
         case "out_of_range":
-            return templates.OUT_OF_RANGE.format(finding=values[0], range=_training_range(caveat.entries[0]))
+            return templates.OUT_OF_RANGE.format(
+                finding=values[0], range=caveat.entries[0].variable.training_range
+            )
         case "gap_code":
             return templates.GAP_CODE.format(finding=values[0])
         case "approximate" if diagnosis.approximate:

@@ -12,6 +12,10 @@ NOT_USED = "not used"
 ADDING_UP = "Start from the prevalence, {start}. Every 10 points double the odds, so {total} gives {now}."
 ADDING_UP_ODDS = "The odds start at {start}. Every 10 points double them, so {total} gives {now}."
 
+BASE = (
+    "The base includes what the entered findings suggest of the unknown ones, so a finding can move the "
+    "answer by more than its own points."
+)
 ALL_ENTERED = "Every finding that the model can use is entered."
 NO_USEFUL_TEST = "No single further finding would change the answer."
 TEST_LEAVES = "{test} would tell most{priced}. It would leave {outcome} at {low}."

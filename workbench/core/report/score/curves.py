@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from workbench.core.arrays import Floats
 from workbench.core.data.cells import cell_text
-from workbench.core.data.variable import Variable
-from workbench.core.diagnosis.adjusted import positive_class
+from workbench.core.data.variable import NOT_RECORDED, Variable
+from workbench.core.diagnosis.adjusted import scored_class
 from workbench.core.diagnosis.points import Band, bands
 from workbench.core.model.model import Model
 from workbench.core.phrases import counted, shortened
@@ -71,8 +71,15 @@ class Panel:
 
     @cached_property
     def title(self) -> str:
-        unit = self.variable.unit if self.variable.is_number else ""
-        return " ".join(self.variable.display_name.split()) + f" ({unit})" * bool(unit)
+        return " ".join(self.variable.name_and_unit.split())
+
+    @property
+    def gaps(self) -> str:
+        """The points for having no value, where they move the whole curve off 0."""
+        counts, points = self.variable.counts, POINTS_PER_NAT * self.bands[0].unrecorded
+        share = counts[-1] / sum(counts)
+        shifts = len(self.bands) == 1 and abs(points) * share >= 1 - share
+        return f"{NOT_RECORDED} ({share:.0%}): {signed(points)}" if shifts else ""
 
     @cached_property
     def width(self) -> float:
@@ -107,10 +114,8 @@ class Curves:
     def __init__(self, model: Model, outcomes: Sequence[int] = (), most: int | None = MOST_CURVES) -> None:
         """By default the outcomes are the positive one of two, or the commonest few of more."""
         self.model = model
-        positive, commonest = positive_class(model), np.argsort(model.outcome.counts)[-MOST_OUTCOMES:]
-        usual = (
-            [1 if positive is None else positive] if len(model.classes) == 2 else sorted(commonest.tolist())
-        )
+        commonest = np.argsort(model.outcome.counts)[-MOST_OUTCOMES:]
+        usual = [scored_class(model)] if len(model.classes) == 2 else sorted(commonest.tolist())
         self.outcomes = list(outcomes) or usual
         by_finding = zip(*(bands(model, outcome)[:most] for outcome in self.outcomes), strict=True)
         self.panels = [
@@ -187,6 +192,7 @@ class Curves:
                     pad=4,
                 )
                 (_draw_number if panel.variable.is_number else _draw_labels)(axes, panel, inks, colors)
+                axes.text(0, 0.97, panel.gaps, transform=axes.transAxes, va="top", size=7.8, c=colors.muted)
                 left += panel.width * stretch + _GAP
             top -= _row_height(row)
         if many:

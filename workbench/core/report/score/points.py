@@ -46,8 +46,8 @@ def signed(points: float) -> str:
 
 def point_lines(diagnosis: Diagnosis) -> list[Line]:
     """The entered findings' points, largest first, then the base. They add up to the total."""
-    tally, model = diagnosis.tally, diagnosis.model
-    assert tally is not None and model.score is not None
+    tally = diagnosis.tally
+    assert tally is not None
     entered = {influence.finding: influence for influence in diagnosis.influences}
     earned = {(name,): 0.0 for name in entered} | tally.points
     lines = [
@@ -59,7 +59,7 @@ def point_lines(diagnosis: Diagnosis) -> list[Line]:
         for names, nats in sorted(earned.items(), key=lambda item: -abs(item[1]))
     ]
     # The total counts from the prevalence, so one line holds the score's constant and what is unknown.
-    unknown = sum((curve.finding,) not in tally.points for curve in model.score.curves)
+    unknown = _unknown(diagnosis)
     base = f"Base, with {counted(unknown, 'finding')} unknown" if unknown else "Base"
     lines.append((base, tally.start + tally.unknown - _before(diagnosis), None))
     whole = _whole([nats for _, nats, _ in lines])
@@ -67,6 +67,17 @@ def point_lines(diagnosis: Diagnosis) -> list[Line]:
         Line(title, points, influence, not influence or diagnosis.uses(influence.finding))
         for (title, _, influence), points in zip(lines, whole, strict=True)
     ]
+
+
+def _unknown(diagnosis: Diagnosis) -> int:
+    """How many of a score's findings are not known."""
+    tally, score = diagnosis.tally, diagnosis.model.score
+    return sum((curve.finding,) not in tally.points for curve in score.curves) if tally and score else 0
+
+
+def about_base(diagnosis: Diagnosis) -> str:
+    """What the base holds, while some of a score's findings are entered and others are not."""
+    return templates.BASE if diagnosis.influences and _unknown(diagnosis) else ""
 
 
 def _before(diagnosis: Diagnosis) -> float:

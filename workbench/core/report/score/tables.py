@@ -4,13 +4,14 @@ import numpy as np
 
 from workbench.core.data.cells import cell_text
 from workbench.core.diagnosis.result import Diagnosis
-from workbench.core.diagnosis.risk_curve import RiskCurve, has_range, risk_curve, round_values
+from workbench.core.diagnosis.risk_curve import has_range, risk_curve, round_values
 from workbench.core.model.model import Model
 from workbench.core.report.document.blocks import TextTable
 from workbench.core.report.score.curves import Curves, Panel
 from workbench.core.report.score.points import (
     POINTS_PER_NAT,
     SCALE,
+    about_base,
     adding_up,
     point_lines,
     points_title,
@@ -27,7 +28,7 @@ def points_table(diagnosis: Diagnosis) -> TextTable:
         points_title(diagnosis),
         ("Finding", "Points", "Without it", "Alone"),
         [*(line.cells for line in lines), ("Total", signed(total_points(diagnosis)), "", "")],
-        note=adding_up(diagnosis),
+        note=f"{adding_up(diagnosis)} {about_base(diagnosis)}".strip(),
         line="{0}: {1}",
         bars=[*(line.points / scale for line in lines), 0],
     )
@@ -44,7 +45,7 @@ def ranges_table(diagnosis: Diagnosis, most: int) -> TextTable:
             ("[{}: {}]" if value == curve.patient else "{}: {}").format(_short(value), percent(risk))
             for value, risk in zip(curve.values.tolist(), curve.probabilities.tolist(), strict=True)
         )
-        rows.append((_titled(curve), ",  ".join(steps)))
+        rows.append((variable.name_and_unit, ",  ".join(steps)))
     note = "The other findings stay as entered. The patient's own value is in brackets."
     return TextTable(
         "Risk across a number's range", ("Finding", "Value: probability"), rows, note, 2, "{0}: {1}"
@@ -64,7 +65,7 @@ def range_table(diagnosis: Diagnosis, finding: str) -> TextTable:
         )
         for place, value in enumerate(curve.values.tolist())
     ]
-    header = (_titled(curve), "Probability", *["95% interval"] * (curve.intervals is not None), "")
+    header = (variable.name_and_unit, "Probability", *["95% interval"] * (curve.intervals is not None), "")
     return TextTable(
         f"Risk of {diagnosis.model.outcome.display_name} = {curve.outcome} by {variable.display_name}",
         header,
@@ -76,10 +77,6 @@ def range_table(diagnosis: Diagnosis, finding: str) -> TextTable:
 def _short(value: float) -> str:
     """A value without the long tail that a change of unit leaves."""
     return cell_text(float(f"{value:.{max(4, len(str(int(value))))}g}"))
-
-
-def _titled(curve: RiskCurve) -> str:
-    return curve.variable.display_name + f" ({curve.variable.unit})" * bool(curve.variable.unit)
 
 
 def score_table(model: Model) -> TextTable:

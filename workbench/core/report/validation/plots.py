@@ -206,7 +206,7 @@ def draw_intervals(
         for place, (label, estimates) in enumerate(rows):
             if (found := estimates[name]) is None:
                 continue
-            color = colors.series[1 if place == 0 else 0]
+            color = colors.series[0 if place == 0 else 1]  # as on the curves
             if found.value > far:
                 text, at = f"{found.value:.2f} →", axes.get_yaxis_transform()
                 axes.text(1, place, text, transform=at, ha="right", va="center", color=color, fontsize=8.5)

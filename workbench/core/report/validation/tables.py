@@ -21,6 +21,7 @@ METRIC_SETS = {
     "Calibration": ("calibration_slope", "calibration_intercept"),
 }
 _WEIGHTED = "Sensitivity to AUC, and the slope, take each outcome against the rest, weighted by its rows."
+_VERDICTS = {"win": "better", "draw": "no clear difference", "loss": "worse"}
 OPTIMISTIC = "Optimistic: these settings were picked while looking at results on the same rows."
 
 
@@ -157,13 +158,19 @@ def tests_table(validation: Validation) -> TextTable:
     for entry in validation.candidates[1:]:
         differences = validation.differences(entry.key)
         rows += [
-            (entry.title, METRICS[name].title, verdict(name, found), figure(found), p_value(found.p))
+            (
+                entry.title,
+                METRICS[name].title,
+                _VERDICTS[verdict(name, found)],
+                figure(found),
+                p_value(found.p),
+            )
             for name in COMPARED
             if (found := differences[name])
         ]
     test = "test over the folds and the patients" if validation.plan else "test on resampled patients"
     note = (
-        f"{subject} minus the other. A win or a loss has p under 0.05 in a two-tailed {test}, with no "
+        f"{subject} minus the other. Better or worse means p under 0.05 in a two-tailed {test}, with no "
         "allowance for the number of tests."
     )
     if validation.threshold is not None:

@@ -6,8 +6,7 @@ import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.data.cells import cell_text
-from workbench.core.data.variable import Variable
-from workbench.core.diagnosis.adjusted import positive_class
+from workbench.core.diagnosis.adjusted import scored_class
 from workbench.core.model.graph import model_graph
 from workbench.core.model.inference import engine
 from workbench.core.model.model import Member, Model
@@ -29,10 +28,6 @@ def whole_model_blocks(model: Model) -> list[Block]:
     return [Heading("Appendix: the whole model", "22"), *blocks]
 
 
-def _name(variable: Variable) -> str:
-    return variable.display_name + (f" ({variable.unit})" if variable.unit else "")
-
-
 # A risk score
 
 
@@ -42,7 +37,7 @@ def _score_blocks(model: Model, score: Score) -> list[Block]:
     start += POINTS_PER_NAT * np.log(engine.prevalence(model))
     contrasts = dict(zip(model.classes, np.eye(len(model.classes)), strict=True))
     if len(model.classes) == 2:
-        positive = 1 if (chosen := positive_class(model)) is None else chosen
+        positive = scored_class(model)
         contrasts = {model.classes[positive]: np.where(np.arange(2) == positive, 1, -1)}
         rule = f"For a total T, the probability of '{model.classes[positive]}' is 1 / (1 + 2^(−T/10))."
     else:
@@ -65,7 +60,7 @@ def _score_blocks(model: Model, score: Score) -> list[Block]:
         ]
         for first in range(0, len(cells), ACROSS):
             line = [cell for pair in cells[first : first + ACROSS] for cell in pair]
-            title = "" if first else _name(model.findings[model.index[name]])
+            title = "" if first else model.findings[model.index[name]].name_and_unit
             yield [title, *line, *[""] * (2 * ACROSS - len(line))]
 
     blocks: list[Block] = [Paragraph(text)]
@@ -159,7 +154,7 @@ def _soft_cuts(member: Member, linked: set[str]) -> list[Block]:
             ramps = [("", ""), *((f"{start:.6g}", f"{end:.6g}") for start, end in soft.ramps.tolist())]
             sizes = np.ones(len(ramps)) if soft.points is None else np.exp(soft.points[:, 0])
             intervals = zip(variable.labels, ramps, sizes, strict=True)
-            rows += [(_name(variable), label, *ramp, f"{size:.4g}") for label, ramp, size in intervals]
+            rows += [(variable.name_and_unit, label, *ramp, f"{size:.4g}") for label, ramp, size in intervals]
             curved |= soft.curved
     note = (
         "A number counts in more than one interval near a cut. Where it lies a share t along an interval's "
@@ -173,7 +168,7 @@ def _soft_cuts(member: Member, linked: set[str]) -> list[Block]:
 
 def _tables(member: Member, part: int, node: int) -> Iterator[TextTable]:
     variable, cpt = member.variables[node], member.parts[part].cpts[node]
-    title, outcome = f"P({_name(variable)})", member.variables[-1]
+    title, outcome = f"P({variable.name_and_unit})", member.variables[-1]
     if isinstance(cpt, Tree):
         tree = TreeRows(member.variables, cpt)
         heading, given = "Given", ["; ".join(tree.path(row)) for row in _rows_of(cpt)]

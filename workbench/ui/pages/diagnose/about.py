@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFormLayout, QHeaderView, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from workbench.core.report.model_card import model_card, population
 from workbench.ui.pages.diagnose.session import Session
@@ -16,11 +16,11 @@ class ModelCard(QWidget):
         super().__init__()
         self.session = session
         self.facts: dict[str, str] = {}
-        self._form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
-        self.patients = ResultsTable("The training patients")
+        self._form = QFormLayout(horizontalSpacing=14, verticalSpacing=6)
+        self.patients = ResultsTable("The training patients", wrap=True)
         about = column(Label("About this model", "heading"), (scrolled(column(self._form, STRETCH)), 1))
         patients = column(Label("The training patients", "heading"), (self.patients, 1))
-        self.setLayout(row((about, 4), (patients, 5), gap=24, margin=MARGIN))
+        self.setLayout(row((about, 8), (patients, 7), gap=16, margin=MARGIN))
         session.model_changed.connect(self._show)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -40,4 +40,3 @@ class ModelCard(QWidget):
         findings = [about.findings[column] for column in (*about.used, *about.unused)] if about else []
         rows = [(finding.display_name, text) for finding in findings if (text := population(finding))]
         self.patients.set_rows(("Finding", "Values"), rows, left=(0, 1))
-        self.patients.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)

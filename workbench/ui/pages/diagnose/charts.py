@@ -1,8 +1,8 @@
 """From a diagnosis to the rows of its charts."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterable, Sequence
 
-from workbench.core.diagnosis.next_tests import Result
+from workbench.core.diagnosis.next_tests import NextTest, Result
 from workbench.core.diagnosis.result import Diagnosis
 from workbench.core.phrases import counted
 from workbench.core.report.diagnosis import sentences, templates
@@ -10,6 +10,9 @@ from workbench.core.report.diagnosis.account import alone, weight_scale
 from workbench.core.report.score.points import point_lines, signed, total_points
 from workbench.core.report.wording import odds_factor, percent
 from workbench.ui.pages.diagnose.rows import OutcomeRow, ReasonRow, ResultRow, Row, TestRow
+
+MOST_TESTS = 25
+TestWords = tuple[str, str, str, Iterable[ResultRow]]  # a test's label, tip, reach and results
 
 
 def outcome_rows(diagnosis: Diagnosis, pinned: Diagnosis | None = None) -> list[Row]:
@@ -97,28 +100,40 @@ def point_rows(diagnosis: Diagnosis) -> list[Row]:
     ]
 
 
-def next_rows(diagnosis: Diagnosis, most: int, opened: Container[str]) -> list[Row]:
-    """The best tests. Those in `opened` list their results."""
-    useful, outcome = diagnosis.useful_tests, sentences.outcome_phrase(diagnosis)
-    best = max((test.value for test in useful if test.cost), default=1.0)
-    rows: list[Row] = []
-    for test in useful[:most]:
+def next_rows(diagnosis: Diagnosis, opened: Container[str]) -> list[Row]:
+    outcome = sentences.outcome_phrase(diagnosis)
+
+    def words(test: NextTest) -> TestWords:
         results = [_result_row(diagnosis, test.finding, result) for result in test.results]
         lines = [f"{row.label} ({percent(row.chance)} likely): {percent(row.after)}" for row in results[:20]]
+        tip = "\n".join([f"The probability of {outcome} after each result of {test.title}:", *lines])
+        return sentences.test_title(diagnosis, test), tip, sentences.reach(diagnosis, test), results
+
+    return best_tests(diagnosis.useful_tests, words, opened)
+
+
+def best_tests(
+    useful: Sequence[NextTest], words: Callable[[NextTest], TestWords], opened: Container[str]
+) -> list[Row]:
+    """A row for each of the best tests. Those in `opened` list their results."""
+    best = max((test.value for test in useful if test.cost), default=1.0)
+    rows: list[Row] = []
+    for test in useful[:MOST_TESTS]:
+        label, tip, reach, results = words(test)
         rows.append(
             TestRow(
                 key=test.finding,
-                label=sentences.test_title(diagnosis, test),
-                tip="\n".join([f"The probability of {outcome} after each result of {test.title}:", *lines]),
+                label=label,
+                tip=tip,
                 information=test.information,
                 share=min(1.0, test.value / best),
-                reach=sentences.reach(diagnosis, test),
+                reach=reach,
                 is_open=test.finding in opened,
             )
         )
         rows += results if test.finding in opened else []
-    if len(useful) > most:
-        rows.append(Row(label=f"{counted(len(useful) - most, 'other finding')} would tell less."))
+    if len(useful) > MOST_TESTS:
+        rows.append(Row(label=f"{counted(len(useful) - MOST_TESTS, 'other finding')} would tell less."))
     return rows
 
 

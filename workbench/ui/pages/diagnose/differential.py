@@ -4,13 +4,14 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
 from workbench.core.diagnosis.differential import Differential, Disease, differential
+from workbench.core.diagnosis.next_tests import NextTest, Result
 from workbench.core.errors import WorkbenchError
 from workbench.core.model.bayesian_network import BayesianNetwork
-from workbench.core.phrases import counted
 from workbench.core.progress import Progress
 from workbench.core.report.diagnosis import expert
 from workbench.core.report.wording import percent, percent_range
-from workbench.ui.pages.diagnose.rows import OutcomeRow, ResultRow, Row, TestRow
+from workbench.ui.pages.diagnose.charts import TestWords, best_tests
+from workbench.ui.pages.diagnose.rows import OutcomeRow, ResultRow, Row
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,33 +67,19 @@ def disease_rows(ranking: Ranking) -> list[Row]:
     ]
 
 
-def test_rows(ranking: Ranking, most: int, opened: Container[str]) -> list[Row]:
+def test_rows(ranking: Ranking, opened: Container[str]) -> list[Row]:
     """The best tests. Their figures are for the diagnosis that is being explained."""
-    useful, disease = ranking.now.useful_tests, ranking.explained
-    best = max((test.value for test in useful if test.cost), default=1.0)
-    rows: list[Row] = []
-    for test in useful[:most]:
-        moved = expert.most_moved(ranking.now, test)
+    now, disease = ranking.now, ranking.explained
+
+    def result_row(finding: str, result: Result) -> ResultRow:
+        label, after = expert.result_title(now, result, disease), result.probabilities[disease.name]
+        return ResultRow(key=finding, label=label, tip=label, chance=result.chance, after=after)
+
+    def words(test: NextTest) -> TestWords:
+        moved = expert.most_moved(now, test)
         reach = percent_range(*test.reach(moved.name))
-        rows.append(
-            TestRow(
-                key=test.finding,
-                label=test.title,
-                tip=f"{test.title} bears most on {moved.title}, which it could put at {reach}.",
-                information=test.information,
-                share=min(1.0, test.value / best),
-                reach=percent_range(*test.reach(disease.name)),
-                is_open=test.finding in opened,
-            )
-        )
-        for result in test.results if test.finding in opened else ():
-            label, after = (
-                expert.result_title(ranking.now, result, disease),
-                result.probabilities[disease.name],
-            )
-            rows.append(
-                ResultRow(key=test.finding, label=label, tip=label, chance=result.chance, after=after)
-            )
-    if len(useful) > most:
-        rows.append(Row(label=f"{counted(len(useful) - most, 'other finding')} would tell less."))
-    return rows
+        tip = f"{test.title} bears most on {moved.title}, which it could put at {reach}."
+        results = (result_row(test.finding, result) for result in test.results)
+        return test.title, tip, percent_range(*test.reach(disease.name)), results
+
+    return best_tests(now.useful_tests, words, opened)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from workbench.core.report.diagnosis import expert, sentences
-from workbench.core.report.score.points import adding_up, points_title
+from workbench.core.report.score.points import about_base, adding_up, points_title
 from workbench.ui.pages.diagnose.chart import INSET, Chart
 from workbench.ui.pages.diagnose.charts import next_rows, point_rows, reason_rows
 from workbench.ui.pages.diagnose.curve import AcrossRange
@@ -17,7 +17,6 @@ from workbench.ui.widgets.choices import Picker
 from workbench.ui.widgets.layout import column, panel, row
 from workbench.ui.widgets.text import ElidedLabel, Label, tooltip
 
-MOST_TESTS = 25
 CURVE_HEIGHT = 176
 OPEN_RESULTS = 7  # the best tests list their results unasked, up to about so many lines
 
@@ -52,6 +51,9 @@ class Reasons(QWidget):
             top.setContentsMargins(INSET, 0, INSET, 0)
             sides.append(column(top, (chart, 1), gap=4))
             chart.chosen.connect(self.finding_wanted)
+        self.base = Label(role="hint", wrap=True)
+        self.base.setContentsMargins(INSET, 0, INSET, 0)
+        sides[0].addWidget(self.base)
         sides[1].addWidget(self.across)
         sides[1].insertWidget(1, self.aim)
         self.why.chosen.connect(self.across.choose)
@@ -75,9 +77,9 @@ class Reasons(QWidget):
         else:
             self.why_title.setText("Why")
             self.why_text.setText(sentences.why(diagnosis) if diagnosis else waiting)
-            self.why.show_rows(
-                ReasonHeading(label="Effect on the odds"), reason_rows(diagnosis) if diagnosis else []
-            )
+            self.why.show_rows(ReasonHeading(label="Odds"), reason_rows(diagnosis) if diagnosis else [])
+        self.base.setText(about_base(diagnosis) if diagnosis else "")
+        self.base.setVisible(bool(self.base.text()))
         self.next_text.setText(sentences.what_next(diagnosis) if diagnosis else waiting)
         ranking = self.session.ranking
         tests = (ranking.now if ranking else diagnosis).next_tests[:3] if diagnosis else []
@@ -86,11 +88,9 @@ class Reasons(QWidget):
         self._opened = {name for name in (*best, *self._folded) if not self._folded.get(name)}
         self.aim.setVisible(self.session.network is not None)
         if ranking is None:
-            self.next.show_rows(
-                TestHeading(), next_rows(diagnosis, MOST_TESTS, self._opened) if diagnosis else []
-            )
+            self.next.show_rows(TestHeading(), next_rows(diagnosis, self._opened) if diagnosis else [])
             return
-        self.next.show_rows(TestHeading(), test_rows(ranking, MOST_TESTS, self._opened))
+        self.next.show_rows(TestHeading(), test_rows(ranking, self._opened))
         self.next_text.setText(expert.what_next(ranking.now, ranking.explained))
         rivals = (each for each in ranking.now.ranked if each != ranking.explained and not each.entered)
         apart = [(each.name, f"To tell {ranking.explained.title} from {each.title}") for each in rivals]

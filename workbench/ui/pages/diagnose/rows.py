@@ -12,7 +12,7 @@ Align = Qt.AlignmentFlag
 LEFT, RIGHT, CENTRE = Align.AlignLeft, Align.AlignRight, Align.AlignHCenter
 FIGURE = 62  # the width of a column of percentages
 CHEVRON = 20
-_ALONE = 44
+_ALONE, _EFFECT = 44, 46  # the widths of two columns of a reason
 _APART = 16  # sets the prevalence off from the figures of the case
 
 
@@ -150,8 +150,8 @@ def _figure(effect: str) -> str:
 
 def _reason_axis(ink: Ink, without: bool) -> tuple[float, float]:
     """The axis, and the room on each side of it, with or without the column "Without it"."""
-    half = max(48.0, ink.width * 0.12)
-    return ink.width - (FIGURE - 4) * without - _ALONE - half, half
+    half = max(34.0, ink.width * 0.08)
+    return ink.width - (FIGURE + 4) * without - _ALONE - _EFFECT - half, half
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -188,19 +188,11 @@ class ReasonRow(Row):
         if half * abs(self.length) > 0.5:
             ends = sorted((axis, axis + half * self.length))
             (ink.outline if self.minor else ink.bar)(ends[0], ends[1], ink.outcome_color(self.sides[towards]))
-        # The figure goes on the side that the bar leaves free.
-        free = (axis - half - 4, axis - 5) if towards else (axis + 5, axis + half + 24)
-        style = "bold" if self.total else "small" if self.length else "muted small"
-        ink.text(*free, _figure(effect), RIGHT if towards else LEFT, style)
+        style = "bold" if self.total else "" if self.length else "muted small"
+        ink.text(axis, axis + half + _EFFECT, _figure(effect), RIGHT, style)
         end, style = ink.width - _ALONE, "muted small" if self.minor else ""
         ink.text(end - FIGURE, end, without * self.without, RIGHT, style)
-        ink.text(
-            end - 8,
-            ink.width,
-            _figure(alone),
-            RIGHT,
-            "bold" if self.marked else "muted small",
-        )
+        ink.text(end - 8, ink.width, _figure(alone), RIGHT, "bold" if self.marked else "muted small")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -213,8 +205,9 @@ class ReasonHeading(Row):
     def paint(self, ink: Ink) -> None:
         axis, half = _reason_axis(ink, self.without)
         ink.text(0, axis - half, "Finding", style="muted small")
-        ink.text(axis - half - 20, axis - 5, "← against", RIGHT, "muted small")
-        ink.text(axis + 5, axis + half, "for →", style="muted small")
+        ink.text(axis - half - 30, axis - 5, "against", RIGHT, "muted small")
+        ink.text(axis + 5, axis + half, "for", style="muted small")
+        ink.text(axis + half, axis + half + _EFFECT, self.label, RIGHT, "muted small")
         ink.text(axis + 30, ink.width - _ALONE, "Without it" * self.without, RIGHT, "muted small")
         ink.text(ink.width - _ALONE, ink.width, "Alone", RIGHT, "muted small")
 

@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from workbench.core.data.reading.source import Source
     from workbench.core.diagnosis.batch import Scores
 
-KINDS: dialogs.Kinds = {"CSV file": (".csv",), "Excel workbook": (".xlsx",)}
 PREVIEW_ROWS = 200
 _INTRODUCTION = "Score many patients at once. Columns are matched to the model's findings by name."
 
@@ -65,7 +64,9 @@ class Scoring(QWidget):
 
         source, scores = self.source, self.scores
         assert source is not None and scores is not None
-        path = dialogs.save_path(self, "Save the scores", f"{Path(source.name).stem} scored", KINDS)
+        path = dialogs.save_path(
+            self, "Save the scores", f"{Path(source.name).stem} scored", dialogs.SPREADSHEETS
+        )
         if path is not None:
             saved = f"Saved the scores of {counted(len(source.frame), 'row')} in {path.name}."
             self.jobs.start(

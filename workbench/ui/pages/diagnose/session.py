@@ -10,7 +10,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoStack
 
 from workbench.core.data.cells import spelling_key
-from workbench.core.data.formulas.names import ancestors
 from workbench.core.data.variable import Variable
 from workbench.core.diagnosis.baseline import Baseline, baseline_of
 from workbench.core.diagnosis.diagnose import diagnose
@@ -64,10 +63,7 @@ def _prepare(model: Model, progress: Progress) -> tuple[Baseline, BayesianNetwor
     if has_differential(model) and is_one_network(model):
         network = BayesianNetwork.of(model)
         return baseline, network, finding_order(network, progress)
-    made_from = ancestors({each.name: each.formula for each in model.findings if each.formula}, model.index)
-    used = (model.findings[column].name for column in baseline.used)
-    # A derived finding follows the findings that it is worked out from.
-    return baseline, None, list(dict.fromkeys(n for name in used for n in (*made_from.get(name, ()), name)))
+    return baseline, None, baseline.asked
 
 
 class Session(QObject):

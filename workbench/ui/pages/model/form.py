@@ -22,8 +22,7 @@ FOLDED = ("start", "restarts", "criterion", "max_parents", "calibrate", "random_
 
 
 def learner_title(learner: str) -> str:
-    note = " (most accurate)" if learner == "committee" else "" if learner in MAIN_LEARNERS else " (baseline)"
-    return LEARNERS[learner].title + note
+    return LEARNERS[learner].title + " (baseline)" * (learner not in MAIN_LEARNERS)
 
 
 class SettingsForm(Card):

@@ -33,6 +33,7 @@ class _Averaged(NetworkPane):
         return [
             ("outcome", "Outcome"),
             ("blanket", "Markov blanket"),
+            ("own", "With the outcome"),
             ("learned", "Wider: more resamples. No head: direction unclear"),
         ]
 

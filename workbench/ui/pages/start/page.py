@@ -68,9 +68,7 @@ class StartPage(Page):
         self._recent_grid = _grid()
         logo = QLabel()
         logo.setPixmap(icon("app").pixmap(60))
-        about = (
-            "Learn a Bayesian network from patient records, validate it, and see why it answers as it does."
-        )
+        about = "Learn a risk score or a Bayesian network from patient records, validate it, and question it."
         heading = column(Label("Diagnostic Workbench", "display"), Label(about, "muted", wrap=True), gap=0)
         private = Label("You can also drop a file on this window. Everything stays on this computer.", "hint")
         content = panel(

@@ -43,7 +43,7 @@ class HistoryView(QWidget):
         self._stack.addWidget(self.empty)
         self._stack.addWidget(self.comparison)
         hint = Label("Every model learned from this table is a run. Click two to compare them.", "hint")
-        above, below = panel(column(self.runs, row(hint, STRETCH))), panel(column(self.notice, self._stack))
+        above, below = panel(column(row(hint, STRETCH), self.runs)), panel(column(self.notice, self._stack))
         self.setLayout(
             column(splitter(state.preferences, "history", (above, 240), (below, 380), vertical=True))
         )
@@ -97,9 +97,9 @@ class HistoryView(QWidget):
         ]
         self._filling = True
         bold = [place for place, run in enumerate(self._listed) if run.study == study]
-        self.runs.set_rows(
-            ("Run", "Time", "Settings", "Size", "Search score"), rows, left=(0, 1, 2), bold=bold
-        )
+        shown = slice(4 + any(run.score is not None for run in self._listed))
+        headings = ("Run", "Time", "Settings", "Size", "Search score")
+        self.runs.set_rows(headings[shown], [cells[shown] for cells in rows], left=(0, 1, 2), bold=bold)
         selection, model = self.runs.selectionModel(), self.runs.model()
         selection.setCurrentIndex(model.index(current, 0), QItemSelectionModel.SelectionFlag.NoUpdate)
         for run in self.pair:
@@ -120,7 +120,9 @@ class HistoryView(QWidget):
             few = len(self._listed) < 2
             self.empty.say(
                 "Nothing to compare yet",
-                "Change a setting to make another run." if few else "Click a second run.",
+                "Change a setting or the learner on the Model page, and the two runs are compared here."
+                if few
+                else "Click a second run.",
             )
             return
         rows = [*study_rows(*pair), *self._scores.get(pair, ())]

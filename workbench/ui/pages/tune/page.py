@@ -31,11 +31,12 @@ class TunePage(Page):
         self.views: dict[str, SweepView | HistoryView] = {HISTORY: self.history}
         self.views.update(self.sweeps.items())
         self.tabs, self._shown = Segmented("View"), QStackedWidget()
+        self._lone = Label("History", "heading")  # in place of the tabs, where there is nothing to sweep
         for view in self.views.values():
             self._shown.addWidget(view)
             view.tools.hide()
         tools = [view.tools for view in self.views.values()]
-        results = Card("", row(self.tabs, STRETCH, *tools), (self._shown, 1))
+        results = Card("", row(self.tabs, self._lone, STRETCH, *tools), (self._shown, 1))
 
         form = FoldsAndRepeats(100)
         self.folds, self.repeats = form.folds, form.repeats
@@ -95,6 +96,8 @@ class TunePage(Page):
             self.tabs.set_choices(tabs)
             if stay:
                 self.tabs.set_value(HISTORY)
+        self.tabs.setVisible(len(tabs) > 1)
+        self._lone.setVisible(len(tabs) == 1)
         self._shown.setCurrentWidget(self.view)
         for view in self.views.values():
             view.tools.setVisible(view is self.view)

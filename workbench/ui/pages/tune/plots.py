@@ -12,7 +12,7 @@ from matplotlib.patches import Rectangle
 from workbench.core.evaluation.tuning.ranges import Point
 from workbench.core.evaluation.tuning.sweeps import MEASURES, Sweep
 from workbench.core.model.model import Estimate
-from workbench.core.report.sweep_table import measure_text
+from workbench.core.report.sweep_table import REFERENCE, measure_text
 from workbench.core.report.validation.tables import figure as figure_text
 from workbench.ui.style.theme import theme
 
@@ -80,9 +80,7 @@ class Curves(Panels):
                 )
             if reference and (level := self.sweep.estimate(reference, measure)):
                 style = {"color": colors.muted, "linestyle": "--", "linewidth": 1}
-                axes.axhline(
-                    1 if self.as_ratio else level.value, label="Look-ahead without the skeleton", **style
-                )
+                axes.axhline(1 if self.as_ratio else level.value, label=REFERENCE, **style)
             if self.in_use:
                 at, ring = self.points.index(self.in_use), {"color": colors.text, "fillstyle": "none"}
                 axes.plot(self.x[at], value[at], "o", markersize=11, label="In use", **ring)

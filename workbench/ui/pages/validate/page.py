@@ -29,8 +29,6 @@ from workbench.ui.widgets.notices import Action, NoticeBar, NoticeList
 from workbench.ui.widgets.text import ElidedLabel, counted, tooltip
 
 REPORTS: dialogs.Kinds = {"HTML report": (".html",), "PDF report": (".pdf",), "Word document": (".docx",)}
-MODELS: dialogs.Kinds = {"Model": (".bnmodel",)}
-SPREADSHEETS: dialogs.Kinds = {"CSV file": (".csv",), "Excel workbook": (".xlsx",)}
 MOST_WARNINGS = 2  # the rest fold away with the notes
 
 
@@ -123,9 +121,7 @@ class ValidatePage(Page):
         self._start(lambda progress: first_results(evaluate(progress=progress), study.source, study))
 
     def choose_external(self) -> None:
-        if path := dialogs.open_path(
-            self, "Choose a table to validate on", dialogs.TABLES | {"Studies": (".bnstudy",)}
-        ):
+        if path := dialogs.open_path(self, "Choose a table to validate on", dialogs.TABLES | dialogs.STUDIES):
             self.table.open(path)
 
     def _drop_external(self) -> None:
@@ -252,12 +248,14 @@ class ValidatePage(Page):
 
     def save_updated(self) -> None:
         result = self.result
-        if result and (path := self._ask_path(result, "Save the updated model", "updated", MODELS)):
+        if result and (path := self._ask_path(result, "Save the updated model", "updated", dialogs.MODELS)):
             self._save(path, lambda _: Evaluation(result.validation).model().save(path))
 
     def export_predictions(self) -> None:
         result = self.result
-        if result and (path := self._ask_path(result, "Export the predictions", "predictions", SPREADSHEETS)):
+        if result and (
+            path := self._ask_path(result, "Export the predictions", "predictions", dialogs.SPREADSHEETS)
+        ):
             self._save(path, lambda progress: save_predictions(result.validation, path, progress))
 
     def _ask_path(self, result: Result, title: str, what: str, kinds: dialogs.Kinds) -> Path | None:

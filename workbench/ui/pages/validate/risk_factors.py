@@ -36,8 +36,8 @@ class RiskFactorsView(Page):
         self.plot = Plot(state.jobs, "Risk factors")
         self.plot.hover = self._hover
         self.kept, self.dropped = (
-            ResultsTable("Kept findings", fit=True),
-            ResultsTable("Dropped findings", fit=True),
+            ResultsTable("Kept findings", fit=True, wrap=True),
+            ResultsTable("Dropped findings", fit=True, wrap=True),
         )
         self._captions = [(Label(role="heading"), Label(role="hint", wrap=True)) for _ in range(2)]
         self._sections = [
