@@ -7,9 +7,16 @@ from typing import TextIO
 import click
 
 from workbench.cli.clinic_flags import model_options, read_costs, read_prevalence, split_pair
-from workbench.cli.flags import FILE
-from workbench.cli.network_flags import node_names, role_options, with_roles
-from workbench.cli.output import json_option, print_json, print_line, print_notices, print_table, progress_bar
+from workbench.cli.flags import FILE, split_names
+from workbench.cli.network_flags import role_options, with_roles
+from workbench.cli.output import (
+    json_option,
+    print_json,
+    print_line,
+    print_notices,
+    print_text_table,
+    progress_bar,
+)
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.diagnosis.differential import differential, has_differential
@@ -94,7 +101,7 @@ def command(
             if prevalence:
                 raise WorkbenchError("A prevalence is for one outcome.", Remedy("Choose it", ask="target"))
             network = as_network(opened, name)
-            rivals = list(node_names(network, between))
+            rivals = split_names(between, network.index)
             answer = expert.WordedDifferential.of(
                 differential(network, values, between=rivals, costs=cost_of, progress=progress)
             )
@@ -156,11 +163,7 @@ def _pasted(model: Model, text: str, given: dict[str, str]) -> dict[str, str]:
 def _print(blocks: Iterable[Block]) -> None:
     for block in blocks:
         if isinstance(block, TextTable):
-            print_table(
-                block.header, block.rows, title=block.title, right=range(block.labels, len(block.header))
-            )
-            if block.note:
-                print_line(block.note + "\n")
+            print_text_table(block)
         elif isinstance(block, Paragraph) and block.warning:
             print_notices([block.text])
         elif isinstance(block, Paragraph):

@@ -6,15 +6,20 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from workbench.cli.evaluation_output import check_outputs, print_evaluation, save_outputs
+from workbench.cli.evaluation_output import (
+    check_outputs,
+    open_frozen,
+    print_evaluation,
+    report_option,
+    save_outputs,
+    threshold_option,
+)
 from workbench.cli.flags import FILE, Command, add_options, cluster_option
 from workbench.cli.learner_flags import setting_options, take_settings
-from workbench.cli.output import json_option, print_notices, progress_bar
+from workbench.cli.output import json_option, progress_bar
 from workbench.cli.reading import open_study, table_options
-from workbench.core.api import DiagnosticModel
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.fitting.candidates import CANDIDATES
-from workbench.core.formats.opening import is_network_file, open_model
 from workbench.core.study.options import check_savable
 
 _FOR_FOLDS = ("learners", "folds", "repeats", "cluster", "split_groups", "tuned", "external")
@@ -46,11 +51,9 @@ def plan_options(command: Command) -> Command:
 )
 @click.option("--external", type=FILE, multiple=True, help="Then test the model on this table or study too.")
 @click.option("--model", type=FILE, help="Test this model or network on the table, with no refitting.")
-@click.option(
-    "--threshold", type=float, metavar="P", help="Predict the positive outcome from this probability up."
-)
+@threshold_option
 @click.option("--subgroup", multiple=True, metavar="COLUMN", help="Also measure by this column.")
-@click.option("--report", type=FILE, help="Write a report, as .html, .pdf or .docx.")
+@report_option
 @click.option(
     "--risk-factors/--no-risk-factors",
     default=True,
@@ -83,9 +86,7 @@ def command(table: Path, model: Path | None, risk_factors: bool, as_json: bool, 
     check_outputs(outputs, study.source.path)  # a study's table is known only now
     with progress_bar("Validating") as progress:
         if model:
-            # A model file names its outcome, so there --target is only the table's column for it.
-            frozen = open_model(model, study.schema.target if is_network_file(model) else None, print_notices)
-            evaluation = study.evaluate_model(DiagnosticModel(frozen), progress=progress, **shown)
+            evaluation = study.evaluate_model(open_frozen(model, study), progress=progress, **shown)
         else:
             evaluation = study.evaluate(progress=progress, **plan, **shown, **given)
     print_evaluation(evaluation, as_json)

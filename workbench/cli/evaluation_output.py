@@ -1,17 +1,40 @@
-"""What `evaluate` and `update` print and save."""
+"""What `evaluate` and `update` share: their flags, and what they open, print and save."""
 
 from pathlib import Path
 
-from workbench.cli.output import print_json, print_line, print_notices, print_table, progress_bar
+import click
+
+from workbench.cli.flags import FILE
+from workbench.cli.output import (
+    print_json,
+    print_line,
+    print_notices,
+    print_text_table,
+    progress_bar,
+)
+from workbench.core.api import DiagnosticModel
 from workbench.core.errors import WorkbenchError
 from workbench.core.evaluation.validation.validation import Validation
 from workbench.core.files import check_output
 from workbench.core.formats.model_file import save_model
+from workbench.core.formats.opening import is_network_file, open_model
 from workbench.core.formats.spreadsheet import check_destination, check_holds_predictions
 from workbench.core.report import model_card
 from workbench.core.report.document.blocks import TextTable
 from workbench.core.report.validation import tables
 from workbench.core.study.results import Evaluation
+from workbench.core.study.study import Study
+
+threshold_option = click.option(
+    "--threshold", type=float, metavar="P", help="Predict the positive outcome from this probability up."
+)
+report_option = click.option("--report", type=FILE, help="Write a report, as .html, .pdf or .docx.")
+
+
+def open_frozen(path: Path, study: Study) -> DiagnosticModel:
+    """The model to test. A model file names its outcome, so there --target is only the table's column."""
+    target = study.schema.target if is_network_file(path) else None
+    return DiagnosticModel(open_model(path, target, print_notices))
 
 
 def check_outputs(outputs: dict[str, Path | None], *inputs: Path | None) -> None:
@@ -43,9 +66,7 @@ def print_evaluation(evaluation: Evaluation, as_json: bool) -> None:
         print_line(model_card.updates(validation.frozen))
     print_line()
     for table in _tables(validation, evaluation):
-        print_table(table.header, table.rows, title=table.title, right=range(table.labels, len(table.header)))
-        if table.note:
-            print_line(f"{table.note}\n")
+        print_text_table(table)
 
 
 def _tables(validation: Validation, evaluation: Evaluation) -> list[TextTable]:

@@ -1,7 +1,7 @@
 """What the commands' flags have in common."""
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -42,6 +42,12 @@ def _assigned(name: str, value: Any) -> list[str]:
     if isinstance(value, dict):
         return [f"{name}:{theirs}={ours}" for theirs, ours in value.items()]
     return [f"{name}={value if isinstance(value, str) else ','.join(value)}"]
+
+
+def split_names(texts: Iterable[str], known: Container[str]) -> list[str]:
+    """The names in lists with commas. A known name that holds a comma stays whole."""
+    lists = ([text] if text in known else map(str.strip, text.split(",")) for text in texts)
+    return [name for names in lists for name in names if name]
 
 
 def add_options(command: Command, *options: Callable[[Command], Command]) -> Command:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from workbench.cli.flags import Command, as_flag
+from workbench.cli.flags import Command, add_options, as_flag
 from workbench.core.data.cells import parse_number
 from workbench.core.learning.settings import LEARNERS, MONOTONE, Option, Settings, options
 from workbench.core.study.options import DEFAULT_LEARNER, learner_name, owners
@@ -31,24 +31,22 @@ class _LearnerName(click.Choice):
 learner_option = click.option(
     "--learner", type=_LearnerName(list(LEARNERS)), help=f"The learner.  [default: {DEFAULT_LEARNER}]"
 )
+NETWORKS = ("ccbn", "fbc")  # which can be swept and resampled
+network_option = click.option(
+    "--learner", metavar="|".join(NETWORKS), help="The learner.  [default: ccbn, or a study's FBC]"
+)
 
 
-def setting_options(without: Collection[str] = ()) -> Callable[[Command], Command]:
-    """Add the flags, but those of the settings in `without`. `take_settings` collects their values."""
-
-    def decorate(command: Command) -> Command:
-        for name, (flag, metavar, about) in reversed(_CONSTRAINTS.items()):
-            if name not in without:
-                about += " May be repeated."
-                shape: dict[str, Any] = {"nargs": len(metavar.split()), "multiple": True, "metavar": metavar}
-                command = click.option(flag, name, help=about, **shape)(command)
-        shared_last = sorted(_OPTIONS.values(), key=lambda option: option.name in Settings.__struct_fields__)
-        for option in reversed(shared_last):
-            if option.name not in without:
-                command = _click_option(option)(command)
-        return command
-
-    return decorate
+def setting_options(learners: Collection[str] = LEARNERS) -> Callable[[Command], Command]:
+    """Add the flags of these learners' settings. `take_settings` collects their values."""
+    wanted = {name for learner in learners for name in LEARNERS[learner].__struct_fields__}
+    shared_last = sorted(_OPTIONS.values(), key=lambda option: option.name in Settings.__struct_fields__)
+    flags = [_click_option(option) for option in shared_last if option.name in wanted]
+    for name, (flag, metavar, about) in _CONSTRAINTS.items():
+        if name in wanted:
+            shape: dict[str, Any] = {"nargs": len(metavar.split()), "multiple": True, "metavar": metavar}
+            flags.append(click.option(flag, name, help=f"{about} May be repeated.", **shape))
+    return lambda command: add_options(command, *flags)
 
 
 def take_settings(flags: dict[str, Any]) -> dict[str, Any]:

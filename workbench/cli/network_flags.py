@@ -1,11 +1,11 @@
 """The flags that give a network's nodes their roles and bounds."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
 import click
 
 from workbench.cli.clinic_flags import split_pair
-from workbench.cli.flags import Command, add_options
+from workbench.cli.flags import Command, add_options, split_names
 from workbench.core.diagnosis.findings import read_number
 from workbench.core.model import editing
 from workbench.core.model.bayesian_network import BayesianNetwork
@@ -33,15 +33,9 @@ def role_options(command: Command) -> Command:
 def with_roles(
     network: BayesianNetwork, targets: Sequence[str], hidden: Sequence[str], bounds: Sequence[str]
 ) -> BayesianNetwork:
-    given = (list(node_names(network, texts)) if texts else None for texts in (targets, hidden))
+    given = (split_names(texts, network.index) if texts else None for texts in (targets, hidden))
     network = editing.set_roles(network, *given)
     for node, starts in (split_pair(text, network.index, "NODE=N,N,...") for text in bounds):
         numbers = [read_number(word, f"A bound of {node}") for word in starts.split(",") if word]
         network = editing.set_bounds(network, node, numbers or None)
     return network
-
-
-def node_names(network: BayesianNetwork, texts: Iterable[str]) -> Iterator[str]:
-    """The names in lists with commas, but a name that holds a comma stays whole."""
-    for text in texts:
-        yield from [text] if text in network.index else filter(None, map(str.strip, text.split(",")))

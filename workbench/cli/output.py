@@ -17,6 +17,8 @@ from workbench.core.progress import SILENT, Progress
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from workbench.core.report.document.blocks import TextTable
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 # A file's text could otherwise move the cursor or recolour the terminal.
@@ -43,6 +45,13 @@ def print_table(
         print_line(title, bold=True)
     lines = _padded(cells, right) if len(cells) > _LONG_TABLE else _wrapped(cells, right)
     click.echo("".join(line.rstrip() + "\n" for line in lines))
+
+
+def print_text_table(table: "TextTable") -> None:
+    """A report's table, with its note."""
+    print_table(table.header, table.rows, title=table.title, right=range(table.labels, len(table.header)))
+    if table.note:
+        print_line(f"{table.note}\n")
 
 
 def _padded(cells: list[list[str]], right: Collection[int]) -> list[str]:

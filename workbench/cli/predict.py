@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from workbench.cli.clinic_flags import model_options, read_prevalence
-from workbench.cli.flags import FILE
+from workbench.cli.flags import FILE, split_names
 from workbench.cli.output import json_option, print_json, print_line, print_notices, progress_bar
 from workbench.cli.reading import open_study, reading_options
 from workbench.core.data.formulas.derive import check_date_inputs
@@ -51,7 +51,7 @@ def command(
     check_holds_predictions(output)
     model = open_model(model_path, target, tell=print_notices)
     local = read_prevalence(model, prevalence)
-    vouched = [name for text in same_unit for name in ([text] if text in model.index else text.split(","))]
+    vouched = split_names(same_unit, model.index)
     with progress_bar("Scoring") as progress:
         study = open_study(table, progress.part(0, 0.2, "Reading"), **flags)
         source, scoring = study.source, progress.part(0.2, 0.5, "Scoring")

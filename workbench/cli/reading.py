@@ -5,6 +5,8 @@ from typing import Any, get_args
 import click
 
 from workbench.cli.flags import Command, add_options
+from workbench.cli.output import print_notices, progress_bar
+from workbench.core.data.notice import Notice
 from workbench.core.data.reading.options import SEPARATORS, Format
 from workbench.core.files import PathLike
 from workbench.core.progress import SILENT, Progress
@@ -116,3 +118,13 @@ def open_study(
     """The study of a table or a study file, with the flags as its options."""
     flags["where"] = flags.get("where") or None  # with no flag, a study keeps its own filter
     return Study.open(path, table=moved_table, progress=progress, **flags)
+
+
+def open_reviewed(path: PathLike, **flags: Any) -> tuple[Study, list[Notice]]:
+    """The study and its notices, which are printed before a long wait that a leak would make pointless."""
+    with progress_bar("Reading") as progress:
+        study = open_study(path, progress, **flags)
+        study.prepare(progress.mute())
+        notices = study.review(progress.mute())
+    print_notices(notices)
+    return study, notices

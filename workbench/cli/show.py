@@ -9,7 +9,14 @@ import click
 from msgspec import structs
 
 from workbench.cli.flags import FILE
-from workbench.cli.output import json_option, print_facts, print_json, print_line, print_notices, print_table
+from workbench.cli.output import (
+    json_option,
+    print_facts,
+    print_json,
+    print_notices,
+    print_table,
+    print_text_table,
+)
 from workbench.core.data.variable import Variable
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import check_output
@@ -59,9 +66,7 @@ def command(
         return
     print_facts(facts(model))
     if model.score:
-        table = score_table(model)
-        print_table(table.header, table.rows, right=range(table.labels, len(table.header)))
-        print_line(table.note)
+        print_text_table(score_table(model))
         return
     _print_nodes(model, model_graph(model))
     if len(model.members) > 1:

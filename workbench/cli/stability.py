@@ -5,17 +5,17 @@ from typing import Any
 
 import click
 
-from workbench.cli.flags import cluster_option
-from workbench.cli.learner_flags import setting_options, take_settings
+from workbench.cli.flags import FILE, cluster_option
+from workbench.cli.learner_flags import NETWORKS, network_option, setting_options, take_settings
 from workbench.cli.output import json_option, print_json, print_line, print_notices, print_table, progress_bar
-from workbench.cli.reading import open_study, table_options
+from workbench.cli.reading import open_reviewed, table_options
 from workbench.core.evaluation.stability import RESAMPLES, THRESHOLD
 from workbench.core.report.stability import HEADER, MEANINGS, stability_rows, stability_summary
 
 
 @click.command("stability")
-@click.argument("table", type=click.Path(path_type=Path))
-@click.option("--learner", metavar="ccbn|fbc", help="The learner.  [default: ccbn, or a study's FBC]")
+@click.argument("table", type=FILE)
+@network_option
 @click.option("--resamples", default=RESAMPLES, show_default=True, metavar="N", help="Bootstrap resamples.")
 @click.option(
     "--threshold",
@@ -27,7 +27,7 @@ from workbench.core.report.stability import HEADER, MEANINGS, stability_rows, st
 @cluster_option
 @json_option
 @table_options
-@setting_options()
+@setting_options(NETWORKS)
 def command(table: Path, as_json: bool, **flags: Any) -> None:
     """Learn a network on many resamples of TABLE's patients, and count how often each arc comes back.
 
@@ -35,11 +35,7 @@ def command(table: Path, as_json: bool, **flags: Any) -> None:
     """
     given = take_settings(flags)
     given |= {name: flags.pop(name) for name in ("learner", "resamples", "threshold", "cluster")}
-    with progress_bar("Reading") as progress:
-        study = open_study(table, progress, **flags)
-        study.prepare(progress.mute())
-        told = study.review(progress.mute())
-    print_notices(told)
+    study, told = open_reviewed(table, **flags)
     with progress_bar("Resampling") as progress:
         result = study.stability(progress=progress, **given)
     print_notices(notice for notice in result.notices if notice not in told)

@@ -5,12 +5,17 @@ from typing import Any
 
 import click
 
-from workbench.cli.evaluation_output import check_outputs, print_evaluation, save_outputs
+from workbench.cli.evaluation_output import (
+    check_outputs,
+    open_frozen,
+    print_evaluation,
+    report_option,
+    save_outputs,
+    threshold_option,
+)
 from workbench.cli.flags import FILE, cluster_option
-from workbench.cli.output import json_option, print_notices, progress_bar
+from workbench.cli.output import json_option, progress_bar
 from workbench.cli.reading import open_study, table_options
-from workbench.core.api import DiagnosticModel
-from workbench.core.formats.opening import is_network_file, open_model
 
 
 @click.command("update")
@@ -18,10 +23,8 @@ from workbench.core.formats.opening import is_network_file, open_model
 @click.argument("table", type=FILE)
 @click.option("-o", "--output", type=FILE, required=True, help="Where to save the updated model.")
 @click.option("--folds", default=10, show_default=True, metavar="N", help="Folds for the figures after.")
-@click.option(
-    "--threshold", type=float, metavar="P", help="Predict the positive outcome from this probability up."
-)
-@click.option("--report", type=FILE, help="Write a report, as .html, .pdf or .docx.")
+@threshold_option
+@report_option
 @cluster_option
 @json_option
 @table_options
@@ -36,8 +39,8 @@ def command(model: Path, table: Path, as_json: bool, **flags: Any) -> None:
     with progress_bar("Reading") as progress:
         study = open_study(table, progress, **flags)
     check_outputs(outputs, study.source.path)
-    frozen = open_model(model, study.schema.target if is_network_file(model) else None, print_notices)
+    frozen = open_frozen(model, study)
     with progress_bar("Recalibrating") as progress:
-        evaluation = study.update(DiagnosticModel(frozen), progress=progress, **given)
+        evaluation = study.update(frozen, progress=progress, **given)
     print_evaluation(evaluation, as_json)
     save_outputs(evaluation, **outputs)

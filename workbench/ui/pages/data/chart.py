@@ -131,7 +131,8 @@ def _draw(figure: Figure, profile: Profile) -> None:
         bottom = top - counts[:, outcome]
         corners = np.array([(left, bottom), (right, bottom), (right, top), (left, top)]).transpose(2, 0, 1)
         boxes = corners[:, :, ::-1] if profile.edges is None else corners
-        axes.add_collection(PolyCollection(list(boxes), facecolors=colors[outcome], linewidths=0))
+        # Snapped to pixels, the gaps between narrow bars would come and go.
+        axes.add_collection(PolyCollection(list(boxes), facecolors=colors[outcome], linewidths=0, snap=False))
     rows = (0, max(tops.max(), 1) * 1.08)
     if profile.edges is None:
         axes.set(xlim=rows, ylim=(edges[-1], edges[0]))

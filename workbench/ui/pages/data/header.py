@@ -5,9 +5,8 @@ from msgspec import structs
 from workbench.ui.documents.opening import Opener
 from workbench.ui.pages.data import changes
 from workbench.ui.state.state import State
-from workbench.ui.style.theme import icon
 from workbench.ui.widgets.choices import Picker
-from workbench.ui.widgets.layout import STRETCH, Card, add, column, panel, row
+from workbench.ui.widgets.layout import STRETCH, Card, add, column, fold_link, panel, row
 from workbench.ui.widgets.reading import ReadingOptions, summary
 from workbench.ui.widgets.text import ElidedLabel, Label, button, counted, restyle
 from workbench.ui.widgets.ways import DIAGNOSE, TUNE, Way
@@ -42,10 +41,7 @@ class Header(Card):
                 gap=6,
             )
         )
-        self.cohort = button("Cohort", role="link", tip="Filter the rows, and derive columns")
-        self.cohort.setCheckable(True)
-        self.cohort.setIcon(icon("right"))
-        self.cohort.toggled.connect(lambda shown: self.cohort.setIcon(icon("down" if shown else "right")))
+        self.cohort = fold_link("Cohort", "Filter the rows, and derive columns")
         tools = row(self.cohort, self.options.tools, gap=0)
         top = row(2, column(self.name, self.about, gap=0), 8, tools, STRETCH, self._choices)
         add(self.body, top, self.options)

@@ -89,7 +89,9 @@ class DataPage(Page):
         self.grid.set_frame(source.frame)
         self.columns.set_names(names)
         if names:
-            wanted = self._selected, self.state.study.schema.target, names[0]
+            schema = self.state.study.schema
+            first = next((name for name in names if schema.column(name).role != "excluded"), names[0])
+            wanted = self._selected, schema.target, first
             self.select(next(str(name) for name in wanted if name in names))
             self.grid.horizontalScrollBar().setValue(0)  # a table opens on its first columns
 
