@@ -15,7 +15,7 @@ from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.formats.model_file import model_identity
 from workbench.core.report.calculator.page import calculator_page
 from workbench.core.report.diagnosis import sentences
-from workbench.core.report.score.points import adding_up, point_lines
+from workbench.core.report.score.points import about_base, adding_up, point_lines
 from workbench.core.report.wording import DISCLAIMER, percent, percent_range
 
 pytestmark = pytest.mark.filterwarnings("ignore::workbench.core.errors.WorkbenchWarning")
@@ -71,7 +71,7 @@ def test_a_score_shows_its_interval_and_points_in_a_small_page(calculator, sampl
     assert f"95% interval {percent_range(*diagnosis.intervals['yes'])}" in page.inner_text("#headline")
     cells = page.locator("#reasons tbody tr:not(.total) > :not(.bar)").all_text_contents()
     assert cells == [cell for line in point_lines(diagnosis) for cell in line.cells]
-    assert page.inner_text("#key") == adding_up(diagnosis)
+    assert page.inner_text("#key") == f"{adding_up(diagnosis)} {about_base(diagnosis)}"
 
 
 def test_a_typo_takes_the_answer_away_and_a_far_value_is_cautioned(calculator, heart):
