@@ -111,19 +111,15 @@ def _describe(frame: pd.DataFrame, name: str, schema: Schema, cohort: Cohort | N
 
 
 def _summary(column: Column, role: str) -> dict[str, Any]:
-    counts = column.counts()
+    *counts, gaps = column.counts().tolist()
     about: dict[str, Any] = {"type": "number" if column.is_number else "label", "role": role}
-    about |= {
-        "gaps": int(counts[-1]),
-        "distinct": int((counts[:-1] > 0).sum()),
-        "gap_codes": column.settings.gap_codes,
-    }
+    about |= {"gaps": gaps, "distinct": len(counts) - counts.count(0), "gap_codes": column.settings.gap_codes}
     if role not in ("finding", "outcome"):  # its values may identify patients
         return about
     if column.levels is None:
-        commonest = (-counts[:-1]).argsort(kind="stable")[:_SHOWN_LABELS]
-        shown = [at for at in commonest.tolist() if counts[at] and column.labels[at] not in column.private]
-        return about | {"labels": {column.labels[at]: int(counts[at]) for at in shown}}
+        commonest = sorted(range(len(counts)), key=counts.__getitem__, reverse=True)[:_SHOWN_LABELS]
+        shown = [at for at in commonest if counts[at] and column.labels[at] not in column.private]
+        return about | {"labels": {column.labels[at]: counts[at] for at in shown}}
     return about | ({"min": column.levels[0], "max": column.levels[-1]} if column.distinct else {})
 
 

@@ -135,13 +135,16 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 def main() -> NoReturn:
     memory.reserve_less()
-    gc.set_threshold(20_000)  # imports and compiling make many objects that are worth no collecting
+    gc.set_threshold(100_000)  # imports and compiling make many objects that are worth no collecting
     codecs.register_error("spell_out", _spell_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="spell_out")
     on_termination(lambda number: sys.exit(128 + number))  # an unfinished save then removes its draft
-    sys.exit(run())
+    status = run()
+    if "PySide6" not in sys.modules:  # Qt's objects have work to do as they go
+        gc.freeze()  # Python's last collections take up to half a second
+    sys.exit(status)
 
 
 def _fail(message: str, status: int = FAILED) -> int:

@@ -29,7 +29,8 @@ _LONG_TABLE = 300  # rows
 
 def printable(text: object) -> str:
     """The text, with control characters written as escapes."""
-    return _CONTROLS.sub(lambda found: f"\\x{ord(found[0]):02x}", str(text))
+    text = str(text)
+    return text if text.isprintable() else _CONTROLS.sub(lambda found: f"\\x{ord(found[0]):02x}", text)
 
 
 def print_line(text: str = "", *, bold: bool = False) -> None:
@@ -60,7 +61,7 @@ def _padded(cells: list[list[str]], right: Collection[int]) -> list[str]:
 
     columns = []
     for place, texts in enumerate(zip(*cells, strict=True)):
-        width = max(lengths := list(map(cell_len, texts)))
+        width = max(lengths := [len(text) if text.isascii() else cell_len(text) for text in texts])
         pads = zip(texts, (" " * (width - length) for length in lengths), strict=True)
         columns.append([pad + text if place in right else text + pad for text, pad in pads])
     head, *lines = map("   ".join, zip(*columns, strict=True))

@@ -41,10 +41,12 @@ def parallel_map(
     workers = min(worker_count(), len(items)) if spread else 1
     pool = ThreadPoolExecutor(workers, "workbench", _mark_worker) if workers > 1 else None
     results: list[Result] = []
+    every = 1 if spread else 1 + len(items) // 1000  # for a short column, a report costs as much as the work
     try:
         for result in pool.map(checked, items) if pool else map(work, items):
             results.append(result)
-            progress(len(results) / len(items))
+            if len(results) % every == 0 or len(results) == len(items):
+                progress(len(results) / len(items))
     finally:
         if pool:
             pool.shutdown(cancel_futures=True)

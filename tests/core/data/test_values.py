@@ -174,13 +174,14 @@ def test_labels_keep_their_natural_order(labels):
     "cells",
     [
         [f"{last}, {first}" for last in ("Ng", "Diaz", "Roth", "Ito") for first in ("Ann", "Bo", "Cy", "Di")],
+        ["A/A", "A/G", "G/G"],
         ["Yes, daily", "Yes, sometimes", "No", "No, never"],
         [f"{month}/{year}" for month in range(1, 13) for year in range(1960, 1970)],
         [f"6/{size}" for size in (5, 6, 9, 12, 18, 24, 36, 60)],
         [f"{tenths / 10:g}".replace(".", ",") for tenths in range(10, 90)],
     ],
 )
-def test_names_dates_and_fractions_are_not_split(cells):
+def test_names_genotypes_dates_and_fractions_are_not_split(cells):
     assert not find_parts("x", dict.fromkeys(cells, 9))
 
 

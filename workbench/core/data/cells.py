@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Literal
 
@@ -34,13 +35,14 @@ class Part(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 
 def cell_text(value: object) -> str:
     """A value as a label. A whole number has no decimals, so that 1, 1.0 and "1" are one label."""
-    if isinstance(value, bool) or not isinstance(value, Real):
-        return str(value).strip()
-    if isinstance(value, Integral) or (float(value).is_integer() and abs(float(value)) < 1e15):
-        return str(int(float(value))) if not isinstance(value, Integral) else str(value)
-    return f"{float(value):.12g}"
+    # The abstract types are slow to ask, so the usual ones come first.
+    if isinstance(value, float) or (not isinstance(value, (str, Integral)) and isinstance(value, Real)):
+        number = float(value)
+        return str(int(number)) if number.is_integer() and abs(number) < 1e15 else f"{number:.12g}"
+    return str(value).strip()
 
 
+@lru_cache(1024)  # the columns of a wide table have the same few labels
 def spelling_key(label: str) -> str:
     """The form that spellings share, such as `Yes`, `yes `, `yes.` and the full-width `ｙｅｓ`."""
     if not label.isascii():

@@ -22,7 +22,8 @@ def twins(rows: Mapping[str, int]) -> list[list[str]]:
 
 def differ_as_codes(texts: list[str]) -> bool:
     """Whether a number's spellings differ as codes do. 1 and 1.0 are only two programs' ways to write it."""
-    return any(re.match(r"0\d", text) for text in texts) or sum("." in text for text in texts) > 1
+    pointed = {text.lstrip("-") for text in texts if "." in text}  # rounding writes both 0.0 and -0.0
+    return any(re.match(r"0\d", text) for text in texts) or len(pointed) > 1
 
 
 def named_as_codes(name: str) -> bool:

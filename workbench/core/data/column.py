@@ -1,7 +1,7 @@
 """One column, cleaned: its distinct values, and which of them each row holds."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,7 @@ GAP = -1
 
 _FEW_CODES = 12  # text that is all numbers, with no more values than this, was made text on purpose
 _STRAY_SHARE = 0.05  # text among numbers beyond this share makes the column one of labels
+_LONG = 5000  # rows; over fewer, looking for a short cut takes longer than the work
 _CODE = re.compile(r"[A-Za-z]\d[\d.]+")
 
 
@@ -46,6 +47,7 @@ class Column:
     numbered: bool = False  # the labels were numbers, and are in numeric order
     weights: Weights | None = None  # None where each row is one patient, and all weigh the same
     private: frozenset[str] = frozenset()  # labels and merged spellings that too few patients have to store
+    memo: dict[str, Any] = field(default_factory=dict, init=False, repr=False)  # a changed copy starts afresh
 
     @property
     def is_number(self) -> bool:
@@ -65,10 +67,18 @@ class Column:
         return self.codes == GAP
 
     def counts(self) -> NDArray[np.int64]:
-        """Patients for each value, and last the gaps."""
-        if self.weights is None:
-            return tally(self.codes, self.distinct + 1)
-        return self.sums(self.weights.counts).astype(np.int64)
+        """Patients for each value, and last the gaps. The array is shared, so do not write to it."""
+        if (counts := self.memo.get("counts")) is None:
+            if self.weights is None:
+                counts = tally(
+                    self.codes, self.distinct + 1
+                ).copy()  # or the view would hold all four tallies
+            else:
+                counts = self.sums(self.weights.counts).astype(np.int64)
+            # Those of long, unrounded measurements would double a table's memory.
+            if len(counts) <= max(256, len(self.codes) // 8):
+                self.memo["counts"] = counts
+        return counts
 
     def mass(self) -> NDArray[Any]:
         """`counts` under the sampling weights, if there are any."""
@@ -80,9 +90,10 @@ class Column:
     def without(self, places: NDArray[np.intp]) -> "Column":
         """The number with the values at these places as gaps."""
         assert self.levels is not None
-        kept = ~np.isin(np.arange(self.distinct), places)
-        codes = _renumber(self.codes, np.where(kept, np.cumsum(kept) - 1, GAP), int(kept.sum()))
-        return replace(self, codes=codes, levels=self.levels[kept])
+        numbers = self.levels.copy()
+        numbers[places] = np.nan
+        levels, places = _ranked(numbers)
+        return replace(self, codes=_renumber(self.codes, places, len(levels)), levels=levels)
 
     def sums(self, values: NDArray[Any]) -> NDArray[Any]:
         """The sum of the rows' `values` for each of the column's own, and last for the gaps."""
@@ -114,13 +125,10 @@ def is_date(series: pd.Series) -> bool:
 
 def distinct_cells(series: pd.Series) -> tuple[Codes, NDArray[Any]]:
     """Each row's position among the distinct cells, GAP where it is NA; and those cells."""
-    values = series.array
-    if isinstance(values, pd.Categorical):
-        return values.codes.copy(), values.categories.to_numpy()
-    if series.dtype == np.float64:  # as a bare array, which spares a short column half its time
-        return pd.factorize(series.to_numpy())
-    if series.dtype == object:
-        values = series.infer_objects().array
+    dtype = series.dtype
+    values = series.infer_objects().array if dtype == np.object_ else series.array
+    if isinstance(dtype, pd.CategoricalDtype):
+        return values.codes.copy(), dtype.categories.to_numpy()
     try:
         codes, cells = values.factorize()
     except TypeError:  # lists and the like
@@ -130,21 +138,22 @@ def distinct_cells(series: pd.Series) -> tuple[Codes, NDArray[Any]]:
 
 def read_column(series: pd.Series, settings: ColumnSettings) -> Column:
     """The column with its type, gap codes and merges applied. The outcome plays no part."""
-    name = str(series.name)
-    codes, cells = distinct_cells(series)
-    declared = isinstance(series.dtype, pd.CategoricalDtype)
+    name, dtype = str(series.name), series.dtype
+    if dtype == np.float64 and settings.kind != "label" and len(cells := series.to_numpy()) <= _LONG:
+        codes = np.arange(len(cells))  # ranking finds the repeats too
+    else:
+        codes, cells = distinct_cells(series)
+    declared = isinstance(dtype, pd.CategoricalDtype)
     measure = Measure(name, settings.title, settings.unit)
     if settings.kind == "number" or (
         settings.kind == "auto" and not declared and _numeric(codes, cells, measure)
     ):
         numbers, stray = read_numbers(cells, settings.gap_codes, measure)
-        levels, places = np.unique(numbers, return_inverse=True)
-        levels = levels[~np.isnan(levels)]
-        places[np.isnan(numbers)] = GAP
+        levels, places = _ranked(numbers)
         codes = _renumber(codes, places, len(levels))
-        if settings.kind == "auto" and settings.cut_method == "mdl" and np.array_equal(levels, (0, 1)):
+        if settings.kind == "auto" and settings.cut_method == "mdl" and levels[:3].tolist() == [0, 1]:
             return Column(name, settings, codes, labels=("0", "1"))  # a yes-or-no flag
-        return Column(name, settings, codes, levels, stray=tuple(cell_text(cell) for cell in cells[stray]))
+        return Column(name, settings, codes, levels, stray=tuple(dict.fromkeys(map(cell_text, cells[stray]))))
 
     texts = read_labels(cells, settings.gap_codes)
     if not declared:
@@ -156,11 +165,11 @@ def read_column(series: pd.Series, settings: ColumnSettings) -> Column:
     if numbered:
         found = [texts[cell] for cell in np.argsort(cells)]
     present = dict.fromkeys(filter(None, found))
-    if not numbered and found == sorted(found) and not getattr(series.dtype, "ordered", False):
+    if not numbered and found == sorted(found) and not getattr(dtype, "ordered", False):
         present = dict.fromkeys(natural_order(tuple(present)) or present)
     labels = tuple(dict.fromkeys([*(label for label in settings.order if label in present), *present]))
     place = {label: position for position, label in enumerate(labels)}
-    places = np.array([place.get(text, GAP) for text in texts], np.int64)
+    places = np.array([*(place.get(text, GAP) for text in texts), GAP], np.int64)
     return Column(name, settings, _renumber(codes, places, len(labels)), labels=labels, numbered=numbered)
 
 
@@ -220,9 +229,22 @@ def _numeric(codes: Codes, cells: NDArray[Any], measure: Measure) -> bool:
     return bool(words <= max(2 * measured, _STRAY_SHARE * rows) and words < rows)
 
 
+def _ranked(numbers: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    """The distinct numbers, ascending; and each number's place among them, with GAP for NaN and at the end.
+
+    `np.unique` takes three times as long over a short column.
+    """
+    order = numbers.argsort()[: len(numbers) - np.count_nonzero(np.isnan(numbers))]
+    ascending, is_new = numbers[order], np.empty(len(order), bool)
+    is_new[:1], is_new[1:] = True, ascending[1:] != ascending[:-1]
+    places = np.zeros(len(numbers) + 1, np.int64)
+    places[order] = is_new.cumsum()
+    return ascending[is_new], places + GAP
+
+
 def _renumber(codes: Codes, places: NDArray[np.int64], size: int) -> Codes:
-    """Codes in new places, a byte each where they fit."""
+    """Codes in new places, a byte each where they fit. The last place is that of the gaps."""
     narrow: type[np.signedinteger[Any]] = np.int8 if size < 128 else np.int32
-    if np.array_equal(places, np.arange(len(places))):
+    if len(codes) > _LONG and np.array_equal(places[:-1], np.arange(len(places) - 1)):
         return codes.astype(narrow, copy=False)
-    return np.append(places, GAP).astype(narrow)[codes]
+    return places.astype(narrow).take(codes)

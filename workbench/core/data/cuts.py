@@ -15,6 +15,14 @@ _FEW = 5  # patients
 
 def cut_points(column: Column, y: NDArray[np.uint8], n_classes: int) -> tuple[float, ...]:
     """The cuts that the column's settings ask for, ascending. There may be fewer than asked, or none."""
+    # Screening, the notices and the learner all ask.
+    known = column.memo.get("cuts")
+    if known is None or known[0] is not y or known[1] != n_classes:
+        known = column.memo["cuts"] = y, n_classes, _cut_points(column, y, n_classes)
+    return known[2]
+
+
+def _cut_points(column: Column, y: NDArray[np.uint8], n_classes: int) -> tuple[float, ...]:
     settings = column.settings
     if settings.cut_method == "manual":
         return tuple(sorted({float(cut) for cut in settings.cuts if math.isfinite(cut)}))
@@ -28,7 +36,8 @@ def cut_points(column: Column, y: NDArray[np.uint8], n_classes: int) -> tuple[fl
         digits = 2 - math.floor(math.log10(edges[1] - edges[0]))
         return tuple(round(float(edge), digits) for edge in edges[1:-1])
     # Two values need no discretising, and MDL would drop one that matters only in an interaction.
-    return _between(levels, np.array([1]) if len(levels) == 2 else np.flatnonzero(_mdl(counts)))
+    above = np.array([1]) if len(levels) == 2 else _mdl(counts).nonzero()[0]
+    return _between(levels, above) if len(above) else ()
 
 
 def class_counts(column: Column, y: NDArray[np.uint8], n_classes: int) -> tuple[Floats, Floats]:
@@ -36,8 +45,8 @@ def class_counts(column: Column, y: NDArray[np.uint8], n_classes: int) -> tuple[
     assert column.levels is not None
     evidence = np.empty(0) if column.weights is None else column.weights.effective(y)
     counts = _class_counts(column.codes, column.distinct, y, n_classes, evidence)
-    seen = counts.any(axis=1)
-    return column.levels[seen], counts[seen]
+    seen = column.counts()[:-1].nonzero()[0]
+    return column.levels[seen], counts.take(seen, axis=0)
 
 
 def quantile_cuts(column: Column, shares: NDArray[np.float64]) -> tuple[float, ...]:

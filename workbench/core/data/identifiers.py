@@ -81,12 +81,14 @@ def names_a_vocabulary(name: str) -> bool:
 
 def looks_like_identifier(column: Column) -> bool:
     """Whether a column names patients or numbers the rows, which a model must not store."""
+    distinct, levels = column.distinct, column.levels
+    if distinct < 3 or (levels is not None and (levels[0] % 1 or np.count_nonzero(levels % 1))):
+        return False
     words = plain_words(column.name)
     person = any(each.fullmatch(words) for each in (_NAMES_A_PATIENT, _PART_OF_A_PERSON, _NAMES_A_RECORD))
     number = _NAMES_A_NUMBER.fullmatch(words)
     named = person or number or _MAY_NAME_A_NUMBER.fullmatch(words)
-    distinct = column.distinct
-    if distinct < (3 if named else 8) or (column.levels is not None and (column.levels % 1).any()):
+    if distinct < 8 and not named:
         return False
     rows = int(np.count_nonzero(~column.gaps))
     if (person and distinct > 10) or (number and distinct > max(30, rows / 20)):
@@ -110,5 +112,5 @@ def looks_like_identifier(column: Column) -> bool:
 
 def _are_serial_numbers(levels: NDArray[np.float64]) -> bool:
     """Whether whole numbers all have the same seven or more digits, and are not rounded as counts are."""
-    digits = np.floor(np.log10(np.maximum(levels[[0, -1]], 1)))
-    return bool(digits[0] == digits[1] >= 6 and (levels % 10 > 0).mean() > 0.5)
+    least, most = (len(f"{max(levels[end], 1):.0f}") for end in (0, -1))
+    return bool(least == most >= 7 and (levels % 10 > 0).mean() > 0.5)

@@ -41,10 +41,8 @@ class Remedy(Struct, frozen=True):
 
     def apply(self, schema: Schema) -> Schema:
         """The schema with its share of the change. `Study.apply` makes the whole change."""
-        for name, changes in self.changes.items():
-            schema = schema.edit(name, **changes)
         own = {name: value for name, value in self.options.items() if name in Schema.__struct_fields__}
-        return structs.replace(schema, **own)
+        return structs.replace(schema.edit_all(self.changes), **own)
 
     def keywords(self) -> dict[str, Any]:
         """The keywords of `Study.open` that make the change, as far as there are any."""

@@ -22,6 +22,7 @@ NO_CHOICE = (
 _PLACES: tuple[Literal[0, 1], ...] = 0, 1
 _PRESSURES = ("systolic", "diastolic")
 _MAY_BE_PRESSURE = re.compile("(?i)s[yi]s|dia|[sd]bp|стол")  # spares most names a closer look
+_TWICE = re.compile(r"([^/|]+)[/|]\1")
 _MOST_CHOICES = 60
 _FEWEST_ROWS = 5  # a rarer choice could name a patient
 
@@ -82,6 +83,9 @@ def _sides(rows: Mapping[str, int]) -> tuple[str, ...]:
 
 def find_choices(rows: Mapping[str, int]) -> list[str]:
     """The choices that the cells list, or none if each cell is one label such as `Yes, daily`."""
+    # No list ticks a box twice, as the genotype A/A would.
+    if sum(rows[text] for text in rows if _TWICE.fullmatch(text)) >= _FEWEST_ROWS + sum(rows.values()) / 20:
+        return []
     joined = "".join(rows)
     marks = [mark for mark in SEPARATORS if mark in joined]
     tried = (_choices(rows, separators) for separators in dict.fromkeys([*marks, "".join(marks)]) if marks)

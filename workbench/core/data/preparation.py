@@ -95,7 +95,6 @@ def _read_columns(
     """The findings, the identifiers, the notices on columns that are set aside, and those on gap codes."""
 
     def read(name: str) -> tuple[str, Column | None, list[Notice]]:
-        progress()
         cells, settings = series[name], schema.column(name)
         if is_date(cells):
             return "date", None, []
@@ -144,15 +143,16 @@ def _check_names(frame: pd.DataFrame, schema: Schema) -> None:
 def _column_notices(column: Column) -> list[Notice]:
     if column.is_number:
         return stray_text_notices(column)
-    name, seen = column.name, column.counts()[:-1] > 0
-    pooled = np.count_nonzero(seen & ~named_labels(column))
+    name, pooled = column.name, np.count_nonzero(column.counts()[:-1][~named_labels(column)])
+    if not pooled:
+        return []
     labels = (
         "1 label that few patients have is"
         if pooled == 1
         else f"{pooled:,} labels that few patients have are"
     )
     message = f"In '{name}', {labels} pooled as '{POOLED}'."
-    return [Notice("pooled", message, name)] if pooled else []
+    return [Notice("pooled", message, name)]
 
 
 def find_groups(

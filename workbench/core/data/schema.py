@@ -1,5 +1,6 @@
 """The outcome of a table, and the role, type and cuts of each column."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, structs
@@ -65,8 +66,12 @@ class Schema(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
 
     def edit(self, name: str, **changes: Any) -> "Schema":
         """A copy in which one column's settings are changed."""
-        edited = structs.replace(self.columns.get(name, _UNSET), **changes)
-        return structs.replace(self, columns={**self.columns, name: edited})
+        return self.edit_all({name: changes})
+
+    def edit_all(self, changes: Mapping[str, Mapping[str, Any]]) -> "Schema":
+        """A copy in which each of these columns' settings are changed."""
+        edited = {name: structs.replace(self.columns.get(name, _UNSET), **changes[name]) for name in changes}
+        return structs.replace(self, columns=self.columns | edited)
 
     @property
     def formulas(self) -> dict[str, str]:
@@ -76,7 +81,12 @@ class Schema(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     def with_role(self, name: str, role: str) -> "Schema":
         """A copy with the column in this role. One that loses a sole role to it is excluded."""
         holder = self.holder(role) if role in SOLE_ROLES else None
-        schema = (self if holder is None else self.edit(holder, role="excluded")).edit(name, role=role)
+        roles = {name: role} if holder is None else {holder: "excluded", name: role}
+        return self.with_roles(roles)
+
+    def with_roles(self, roles: Mapping[str, str]) -> "Schema":
+        """A copy with each column in its role. A follow-up time takes its horizon with it."""
+        schema = self.edit_all({name: {"role": role} for name, role in roles.items()})
         return structs.replace(schema, horizon=None) if self.time and not schema.time else schema
 
     @property

@@ -91,15 +91,16 @@ def choose_schema(schema: Schema, names: list[str], given: Options) -> Schema:
             raise MisplacedOption("{} must be a whole number, 1 or more.", "min_patients")
         schema = structs.replace(schema, min_patients=fewest)
     for option, changes in COLUMN_OPTIONS.items():
-        for name in choose_columns(given.get(option, ()), names):
-            if option == "exclude" and name == schema.target:
-                if "*" in str(given[option]):  # a pattern stands for findings
-                    continue
-                raise WorkbenchError(f"'{name}' is the outcome, so it cannot be excluded.")
-            if option == "compare" and name == schema.target:
-                raise WorkbenchError(f"'{name}' is the outcome, so it is no score to compare with.")
-            role = changes.get("role")
-            schema = schema.with_role(name, str(role)) if role else schema.edit(name, **changes)
+        chosen = dict.fromkeys(choose_columns(given.get(option, ()), names), changes)
+        if schema.target is not None and schema.target in chosen:
+            if option == "compare":
+                raise WorkbenchError(f"'{schema.target}' is the outcome, so it is no score to compare with.")
+            if option == "exclude":
+                if "*" not in str(given[option]):  # a pattern stands for findings
+                    raise WorkbenchError(f"'{schema.target}' is the outcome, so it cannot be excluded.")
+                del chosen[schema.target]
+        role = changes.get("role")
+        schema = schema.with_roles(dict.fromkeys(chosen, role)) if role else schema.edit_all(chosen)
     taken = {schema.target: "outcome"}
     for role in (role for role in SOLE_ROLES if role in given):
         name = _column(given[role], names)

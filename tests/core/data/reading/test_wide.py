@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from workbench.core.data.reading.options import ReadOptions
 from workbench.core.data.reading.reader import read_pasted
 
 POOLS = [
@@ -21,14 +22,31 @@ POOLS = [
     ["1.234", "987"],
     [" 1", "2 ", "?"],
     [""],
+    ["NA", "NULL"],
+    ["2.5", "NaN", "NULL", ".", "\\N", "#NULL!"],
+    ["4100", "5200.5", "91000"],
+    [str(day) for day in range(44_001, 44_030)],
+    ["1,3", "2", "1", "3", "2,3", "1,2"],
+    ["0,25", "1,5", "1,234", "7", "NA"],
+    ["0/0", "0/1", "1/1", "./."],
+    ["type 1", "sévère", "se\u0301ve\u0300re", "无", "?"],
+    ["inf", "Infinity", "nan"],
+    ["Jan 5 2020", "Feb 6 2021"],
+    ["a", "b", "Err:502"],
 ]
 
 
-@pytest.mark.parametrize("separator", ["\t", ","])
-def test_a_wide_table_reads_as_its_narrow_parts_do(separator):
+@pytest.mark.parametrize(("separator", "decimal"), [("\t", None), (",", None), (";", ",")])
+def test_a_wide_table_reads_as_its_narrow_parts_do(separator, decimal):
     rng = np.random.default_rng(0)
     narrow = pd.DataFrame({f"c{at}": rng.choice(pool, 60) for at, pool in enumerate(POOLS)})
     wide = pd.concat([narrow.add_suffix(suffix) for suffix in ("", "b", "c", "d")], axis=1)
-    one, many = (read_pasted(table.to_csv(index=False, sep=separator)) for table in (narrow, wide))
+    options = ReadOptions(decimal=decimal)
+    one, many = (read_pasted(table.to_csv(index=False, sep=separator), options) for table in (narrow, wide))
     pd.testing.assert_frame_equal(many.frame[list(one.frame)], one.frame)
     assert [many.schema.column(name) for name in narrow] == [one.schema.column(name) for name in narrow]
+
+
+def test_a_rounded_negative_zero_is_no_code():
+    frame = read_pasted("change,ill\n" + "0.0,no\n-0.0,yes\n0.25,no\n-1.5,yes\n" * 5).frame
+    assert frame["change"].tolist() == [0, 0, 0.25, -1.5] * 5

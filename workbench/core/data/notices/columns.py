@@ -21,7 +21,8 @@ _COUNTED = re.compile(
 
 def emptiness_notices(column: Column) -> list[Notice]:
     name, counts = column.name, column.counts()
-    values, share = np.count_nonzero(counts[:-1]), counts[-1] / counts.sum()
+    values, gaps = np.count_nonzero(counts[:-1]), int(counts[-1])
+    share = gaps and gaps / counts.sum()
     remedy = Remedy("Exclude it", {name: {"role": "excluded"}})
     if not values:
         return [Notice("empty", f"'{name}' is empty.", name, remedy)]
@@ -41,9 +42,9 @@ def stray_text_notices(column: Column) -> list[Notice]:
     return [Notice("stray_text", message, name, remedy)] if column.stray else []
 
 
-def mixed_notices(column: Column, series: pd.Series) -> list[Notice]:
+def mixed_notices(column: Column, dtype: object) -> list[Notice]:
     """A notice if numbers and words share the column, which the reader then leaves as text."""
-    if column.is_number or column.settings.kind != "auto" or not isinstance(series.dtype, pd.StringDtype):
+    if column.is_number or column.settings.kind != "auto" or not isinstance(dtype, pd.StringDtype):
         return []
     if len({parse_number(label) is None for label in column.labels}) < 2:  # a DataFrame's labels are text too
         return []
@@ -57,11 +58,11 @@ def integer_code_notices(column: Column) -> list[Notice]:
     levels, settings = column.levels, column.settings
     if levels is None or settings.kind != "auto" or settings.cut_method != "mdl" or settings.unit:
         return []
-    if not 3 <= len(levels) <= min(60, len(column.codes) / 5) or (levels % 1).any():
+    if not 3 <= len(levels) <= min(60, len(column.codes) / 5):
         return []
     words = name_words(f"{column.name} {settings.title}")
     short_run = len(levels) <= 6 and levels[0] == 1 and levels[-1] == len(levels)
-    if not (_CODED.search(words) or short_run) or _COUNTED.search(words):
+    if not (_CODED.search(words) or short_run) or _COUNTED.search(words) or (levels % 1).any():
         return []
     name = column.name
     message = f"'{name}' holds {len(levels)} different whole numbers, which may be codes for labels."
@@ -70,9 +71,10 @@ def integer_code_notices(column: Column) -> list[Notice]:
 
 def site_notices(column: Column) -> list[Notice]:
     """An offer to make the column the group, if it names a study's sites."""
+    if not names_a_site(name := column.name):
+        return []
     counts = column.counts()[:-1]
-    sites, name = np.count_nonzero(counts), column.name
-    if not names_a_site(name) or not 3 <= sites < counts.sum() / 2:
+    if not 3 <= (sites := np.count_nonzero(counts)) < counts.sum() / 2:
         return []
     message = (
         f"'{name}' seems to name {sites:,} sites. To see how the model does at a site that it has not seen, "

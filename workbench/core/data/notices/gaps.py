@@ -1,5 +1,7 @@
 """Notices on labels that may stand for a gap, such as NA."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 from workbench.core.data.cells import spelling_key
@@ -10,6 +12,11 @@ from workbench.core.phrases import counted, named
 
 # What programs write for a gap. "Unknown" and "missing" say what they are, and need no notice.
 _GAP_LOOKS = ("na", "n/a", "#n/a", "nan", "null", "none", "#null!", "\\n")
+
+
+def may_hold_gap_words(labels: Iterable[str], settings: ColumnSettings) -> bool:
+    """Whether the cells of a column that was cleaned to these labels may include such a word."""
+    return bool(settings.gap_codes or settings.merges) or any(spelling_key(n) in _GAP_LOOKS for n in labels)
 
 
 def gap_word_notices(series: pd.Series, settings: ColumnSettings) -> list[Notice]:

@@ -17,7 +17,7 @@ from workbench.core.data.notices.columns import (
     mixed_notices,
     site_notices,
 )
-from workbench.core.data.notices.gaps import gap_word_notices
+from workbench.core.data.notices.gaps import gap_word_notices, may_hold_gap_words
 from workbench.core.data.preparation import prepare
 from workbench.core.data.reading.source import Source
 from workbench.core.data.schema import Schema
@@ -76,8 +76,9 @@ def review(
         notices = [n for n in notices if n.column not in personal or n.kind in _ALWAYS_SHOWN]
         stand_in = cohort.outcome.name == STAND_IN
         notices += [n for n in cohort.notices if not (stand_in and n.kind in _NEED_AN_OUTCOME)]
+        dtypes = dict(zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True))
         found = parallel_map(
-            lambda column: _column_notices(column, frame, cohort),
+            lambda column: _column_notices(column, frame, dtypes[column.name], cohort),
             cohort.findings,
             progress.part(0.75, 1),
             spread=len(cohort) > SAMPLE,
@@ -93,7 +94,10 @@ def _still_holds(notice: Notice, schema: Schema) -> bool:
     """Whether a notice from reading stays. It goes once its column is excluded, or its remedy is taken."""
     if notice.column is not None and schema.column(notice.column).role == "excluded":
         return notice.kind in _ALWAYS_SHOWN
-    return not (notice.remedy and notice.remedy.changes) or notice.remedy.apply(schema) != schema
+    if not (notice.remedy and (changes := notice.remedy.changes)):
+        return True
+    own = replace(schema, columns={name: schema.columns[name] for name in changes if name in schema.columns})
+    return notice.remedy.apply(own) != own
 
 
 def without_outcome(frame: pd.DataFrame, schema: Schema, progress: Progress) -> Cohort | None:
@@ -111,14 +115,15 @@ def without_outcome(frame: pd.DataFrame, schema: Schema, progress: Progress) -> 
         return None
 
 
-def _column_notices(column: Column, frame: pd.DataFrame, cohort: Cohort) -> list[Notice]:
+def _column_notices(column: Column, frame: pd.DataFrame, dtype: object, cohort: Cohort) -> list[Notice]:
     name, settings = column.name, column.settings
     notices = emptiness_notices(column) + integer_code_notices(column)
-    if not column.is_number:
-        series = frame[name]
+    if not column.is_number and may_hold_gap_words(column.labels, settings):
         # A DataFrame's labels come as text, where a file's come as categories.
-        labels = series.astype("category") if series.dtype == "str" else series
-        notices += gap_word_notices(labels, settings) + mixed_notices(column, series)
+        notices += gap_word_notices(
+            frame[name].astype("category") if dtype == "str" else frame[name], settings
+        )
+    notices += mixed_notices(column, dtype)
     if column.is_number and settings.cut_method in ("frequency", "width"):
         intervals = len(cut_points(column, cohort.y, cohort.n_classes)) + 1
         if intervals < settings.intervals:

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import compress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from msgspec import structs
 
@@ -25,21 +27,27 @@ _MARKS = frozenset(SEPARATORS + "\\／")
 def with_parts(source: Source) -> Source:
     """The table with a column for each part of a cell, after the column that holds the whole cells."""
     frame, columns, notices = source.frame, dict(source.schema.columns), []
-    added: dict[str, pd.DataFrame] = {}
-    for name in frame.columns[[frame.columns.is_unique and _may_hold_more(dtype) for dtype in frame.dtypes]]:
+    added: dict[str, dict[str, pd.Categorical]] = {}
+    names, dtypes = frame.columns.tolist(), frame.dtypes.tolist()
+    # Many columns of a wide table share one type.
+    telling = {key: _may_hold_more(dtype) for key, dtype in {id(each): each for each in dtypes}.items()}
+    for name in compress(names, (frame.columns.is_unique and telling[id(dtype)] for dtype in dtypes)):
         settings = source.schema.column(name)
         if settings.role != "auto" or not (rows := _telling_cells(frame[name], settings)):
             continue
         if unit := _usual_unit(rows, settings.unit):
             columns[name] = structs.replace(settings, kind="number", unit=unit)
-        elif (parts := find_parts(name, rows)) and not frame.columns.isin(parts).any():
+        elif (parts := find_parts(name, rows)) and not any(part in frame.columns for part in parts):
             added[name], own = _part_columns(frame[name], settings, parts)
             columns |= {name: structs.replace(settings, role="split"), **own}
             message = f"'{name}' holds several findings in a cell. Each gets a column: {named(list(parts))}."
             notices.append(Notice("split", message, name, Remedy("Keep it whole", {name: {"kind": "label"}})))
     if added:
-        order = [own for name in frame.columns for own in (name, *added.get(name, ()))]
-        frame = pd.concat([frame, *added.values()], axis=1)[order]
+        order = [own for name in names for own in (name, *added.get(name, ()))]
+        new = pd.DataFrame(
+            {name: own[name] for own in added.values() for name in own}, frame.index, copy=False
+        )
+        frame = pd.concat([frame, new], axis=1)[order]
     kept = [n for n in source.notices if not (n.kind == "codes" and set(n.columns) <= added.keys())]
     schema = structs.replace(source.schema, columns=columns)
     return replace(source, frame=frame, schema=schema, notices=(*kept, *notices))
@@ -47,17 +55,17 @@ def with_parts(source: Source) -> Source:
 
 def _part_columns(
     whole: pd.Series, settings: ColumnSettings, parts: dict[str, Part]
-) -> tuple[pd.DataFrame, dict[str, ColumnSettings]]:
-    cells = split_column(whole, list(parts.values()), settings.gap_codes)
-    frame, columns = pd.DataFrame(dict(zip(parts, cells, strict=True)), whole.index), {}
+) -> tuple[dict[str, pd.Categorical], dict[str, ColumnSettings]]:
+    cells = dict(zip(parts, split_column(whole, list(parts.values()), settings.gap_codes), strict=True))
+    columns = {}
     for name, part in parts.items():
         title = settings.title and settings.title + name.removeprefix(part.whole)
         columns[name] = ColumnSettings(title=title, part=part)
         if not part.choice:
             stated = settings.unit or split_unit(part.whole)[1]
-            unit = _usual_unit(_telling_cells(frame[name], settings), stated) or stated
+            unit = _usual_unit(_telling_cells(pd.Series(cells[name]), settings), stated) or stated
             columns[name] = structs.replace(columns[name], kind="number", unit=unit)
-    return frame, columns
+    return cells, columns
 
 
 def split_column(
@@ -92,12 +100,16 @@ def _may_hold_more(dtype: Any) -> bool:
 
 def _telling_cells(series: pd.Series, settings: ColumnSettings) -> dict[str, int]:
     """The rows for each text that is no gap, in a sample of a long column."""
+    cells = series.array[:: len(series) // _SAMPLE + 1]
     try:
-        counts = series.iloc[:: len(series) // _SAMPLE + 1].value_counts(sort=False)
+        codes, texts = (
+            (cells.codes, cells.categories) if isinstance(cells, pd.Categorical) else cells.factorize()
+        )
     except TypeError:  # lists and the like
         return {}
+    counts = np.bincount(codes[codes >= 0], minlength=len(texts))
     rows: Counter[str] = Counter()
-    for cell, count in zip(counts.index.tolist(), counts.tolist(), strict=True):
+    for cell, count in zip(texts.to_numpy().tolist(), counts.tolist(), strict=True):
         rows[cell_text(cell)] += count
     gaps = {*GAP_MARKS, *settings.gap_codes}
     return {

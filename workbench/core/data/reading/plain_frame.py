@@ -25,7 +25,7 @@ def plain_frame(source: Source) -> tuple[pd.DataFrame, list[Notice]]:
             from workbench.core.data.notices.columns import mixed_notices, stray_text_notices
 
             column = read_column(frame[name], settings)
-            notices += stray_text_notices(column) + mixed_notices(column, frame[name])
+            notices += stray_text_notices(column) + mixed_notices(column, dtype)
             if column.is_number:
                 frame[name] = column.numbers
             else:

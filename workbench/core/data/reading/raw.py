@@ -83,6 +83,12 @@ def stacked(columns: Sequence[Texts]) -> pa.Array:
     return pa.concat_arrays([chunk for column in columns for chunk in getattr(column, "chunks", [column])])
 
 
+def columns_of(table: pa.Table) -> list[Texts]:
+    """The table's columns, as plain arrays if each is in one piece: those are twice as quick to handle."""
+    batches = table.to_batches()
+    return list((batches[0] if len(batches) == 1 else table).columns)
+
+
 def mask(flags: Texts) -> Mask:
     """Arrow's booleans as numpy's, with null as false."""
     return np.asarray(flags.fill_null(False) if flags.null_count else flags)

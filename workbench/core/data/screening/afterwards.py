@@ -1,6 +1,7 @@
 """Tell from a column's name, in several languages, that it is known only after the outcome."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from workbench.core.data.column import Column
@@ -78,8 +79,12 @@ def sounds_later(column: Column) -> Sound | None:
             return "forecast" if column.distinct > 5 else "event"
         if column.is_number and _HAS_UNIT.search(text) and not _NO_SPAN.search(text):
             return "duration"
-    labels = map(plain_words, column.labels if column.distinct <= 12 else ())
-    return "event" if any(_DIES.search(label) or _FOLLOWS.search(label) for label in labels) else None
+    return "event" if column.distinct <= 12 and any(map(_names_an_event, column.labels)) else None
+
+
+@lru_cache(1024)
+def _names_an_event(label: str) -> bool:
+    return bool(_DIES.search(words := plain_words(label)) or _FOLLOWS.search(words))
 
 
 def _is_duration(text: str) -> bool:

@@ -36,11 +36,11 @@ def find_count(frame: pd.DataFrame, schema: Schema) -> str | None:
     It holds whole numbers, and without it no two rows agree, although the other columns are so coarse that
     different patients would. That is how a table of counts is made, whatever the column is called.
     """
-    head, agreement = frame.iloc[:_SAMPLE], dict[str, float]()
-    log_pairs = math.log(max(math.comb(len(head), 2), 1))
-    for name, series in head.items():
-        shares = np.bincount(distinct_cells(series)[0].astype(np.intp) + 1) / len(head)
-        if shares.max() * len(head) > 1.5 or schema.column(str(name)).role != "excluded":  # not a row number
+    rows, agreement = min(len(frame), _SAMPLE), dict[str, float]()
+    log_pairs = math.log(max(math.comb(rows, 2), 1))
+    for name, series in frame.items():
+        shares = np.bincount(distinct_cells(series.iloc[:rows])[0].astype(np.intp) + 1) / rows
+        if shares.max() * rows > 1.5 or schema.column(str(name)).role != "excluded":  # not a row number
             agreement[str(name)] = math.log((shares**2).sum())
             if log_pairs + sum(agreement.values()) - min(agreement.values()) < 0:
                 return None
@@ -69,9 +69,9 @@ def weight_offers(frame: pd.DataFrame, schema: Schema, count: str | None) -> lis
     notices = []
     for name in (str(name) for name in frame.columns if schema.column(str(name)).role == "auto"):
         words = plain_words(name)
-        if name in (schema.target, count) or frame[name].dtype.kind not in "iuf":
+        if name in (schema.target, count):
             continue
-        if schema.weight is None and _WEIGHT.fullmatch(words):
+        if _WEIGHT.fullmatch(words) and schema.weight is None and frame[name].dtype.kind in "iuf":
             message = f"'{name}' is named like a sampling weight. If it is one, it is no finding."
             remedy = Remedy("Weigh the rows by it", {name: {"role": "weight"}})
             notices.append(Notice("possible_weight", message, name, remedy))

@@ -3,6 +3,8 @@
 A strong association alone sets nothing aside, since an honest test has one too.
 """
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +15,7 @@ from workbench.core.data.column import Column
 from workbench.core.data.cuts import cut_points
 from workbench.core.data.notice import Notice, Remedy
 from workbench.core.data.positive import NO
-from workbench.core.data.screening.afterwards import is_death, is_readmission, sounds_later
+from workbench.core.data.screening.afterwards import Sound, is_death, is_readmission, sounds_later
 from workbench.core.data.screening.privacy import beyond_chance
 from workbench.core.parallel import parallel_map
 from workbench.core.phrases import named, plain_words, quoted
@@ -33,6 +35,13 @@ class _Association:
     column: Column
     counts: NDArray[np.int64]  # states by outcomes; state 0 is a gap
     explained: float  # the share of the outcome's entropy
+    rules_out: bool  # a common label always comes with one outcome
+    sound: Sound | None
+
+    @property
+    def linked(self) -> bool:
+        """Whether the column goes with the outcome beyond chance. The test is slow, so ask it last."""
+        return beyond_chance(self.counts)
 
 
 def leak_notices(cohort: Cohort, progress: Progress) -> list[Notice]:
@@ -44,7 +53,8 @@ def leak_notices(cohort: Cohort, progress: Progress) -> list[Notice]:
         columns = [column for column in columns if sounds_later(column)]
     measured = parallel_map(lambda c: _association(c, cohort), columns, progress, spread=len(cohort) > 20_000)
     found = sorted(measured, key=lambda association: -association.explained)
-    later = {each.column.name: notice for each in found if (notice := _afterwards(each, cohort))}
+    death = is_death(cohort.outcome)
+    later = {each.column.name: notice for each in found if (notice := _afterwards(each, cohort, death))}
     times = [c for c in columns if c.name in later and c.is_number and c.distinct > 20][:5]
     for column in (column for column in columns if column.name not in later):
         if time := next((time for time in times if _same_numbers(column, time)), None):
@@ -53,19 +63,18 @@ def leak_notices(cohort: Cohort, progress: Progress) -> list[Notice]:
     return [*later.values(), *_questions([each for each in found if each.column.name not in later], cohort)]
 
 
-def _afterwards(association: _Association, cohort: Cohort) -> Notice | None:
+def _afterwards(association: _Association, cohort: Cohort, death: bool) -> Notice | None:
     """A notice if both the column's name and its values, or its gaps alone, show that it comes later."""
-    column, outcome = association.column, cohort.outcome
-    sound, linked = sounds_later(column), beyond_chance(association.counts)
-    timed = sound == "time" and (is_death(outcome) or _ends_early(column, cohort))
-    hinted = linked and (sound == "duration" or is_death(outcome))
-    if sound == "follow_up" or timed or (hinted and _shaped_like_follow_up(column, cohort)):
+    column, sound, outcome = association.column, association.sound, cohort.outcome
+    timed = sound == "time" and (death or _ends_early(column, cohort))
+    hinted = sound == "duration" or death
+    if sound == "follow_up" or timed or (hinted and _shaped_like_follow_up(association, cohort)):
         why = "looks like the follow-up time, which is not known when a patient is first seen"
         return _later_notice("follow_up", column, why, cohort)
-    telling = association.explained >= NOTABLE or _rules_out(association, cohort)
-    if (sound == "event" and linked and telling) or (sound in ("event", "stay") and is_death(outcome)):
+    telling = association.explained >= NOTABLE or association.rules_out
+    if (sound == "event" and telling and association.linked) or (sound in ("event", "stay") and death):
         return _later_notice("after_outcome", column, "looks like a record of what happened later", cohort)
-    if label := _only_filled_for(column, cohort):
+    if label := _only_filled_for(association, cohort):
         why = f"is filled in only where '{outcome.name}' is {quoted(label)}"
         return _later_notice("after_outcome", column, why, cohort)
     return None
@@ -86,10 +95,9 @@ def _questions(found: list[_Association], cohort: Cohort) -> list[Notice]:
     target, notices, explained = cohort.outcome.name, list[Notice](), set[str]()
     suspect, strong = [], []
     for association in found:
-        column, share = association.column, association.explained
+        column, share, sound = association.column, association.explained, association.sound
         if column.name in explained:
             continue
-        sound = sounds_later(column)
         later = sound not in (None, "forecast", "duration") and not (
             sound == "stay" and is_readmission(cohort.outcome)
         )
@@ -101,10 +109,10 @@ def _questions(found: list[_Association], cohort: Cohort) -> list[Notice]:
             if copies:
                 message += f" The same goes for {named(copies, 12)}, which can be worked out from it."
             notices.append(_question("leak", message, [column.name, *copies], cohort))
-        elif (later or _shaped_like_follow_up(column, cohort)) and beyond_chance(association.counts):
+        elif association.linked if later else _shaped_like_follow_up(association, cohort):
             suspect.append(column.name)
         elif (sound == "forecast" and share >= NOTABLE) or (
-            (share >= STRONG or _rules_out(association, cohort)) and len(cohort.findings) < len(cohort)
+            (share >= STRONG or association.rules_out) and len(cohort.findings) < len(cohort)
         ):
             strong.append(column.name)
     if suspect := [name for name in suspect if name not in explained]:
@@ -145,60 +153,71 @@ def _exclude(names: list[str]) -> Remedy:
     )
 
 
-def _crossed(states: NDArray[np.intp], cohort: Cohort) -> NDArray[np.int64]:
-    """Patients by state and outcome."""
+def _crossed(states: NDArray[np.intp], size: int, cohort: Cohort) -> NDArray[np.int64]:
+    """Patients by state and outcome, for so many states."""
     classes, patients = cohort.n_classes, cohort.weights.counts if cohort.weights else None
-    cells = np.bincount(states * classes + cohort.y, patients, (states.max() + 1) * classes)
-    return cells.astype(np.int64).reshape(-1, classes)
+    cells = np.bincount(states * classes + cohort.y, patients, size * classes)
+    return cells.astype(np.int64, copy=False).reshape(size, classes)
 
 
 def _association(column: Column, cohort: Cohort) -> _Association:
     if column.levels is None:
-        states = column.codes.astype(np.intp) + 1
-    else:
-        cuts = cut_points(column, cohort.y, cohort.n_classes)
+        counts = _crossed(np.add(column.codes, 1, dtype=np.intp), column.distinct + 1, cohort)
+    elif cuts := cut_points(column, cohort.y, cohort.n_classes):
         states = np.append(np.searchsorted(cuts, column.levels, side="right") + 1, 0)[column.codes]
-    counts = _crossed(states, cohort)
-    rows, entropy = counts.sum(axis=1), _entropy(counts.sum(axis=0))
-    if np.count_nonzero(rows) < 2 or not entropy:
-        return _Association(column, counts, 0)
-    information = entropy + _entropy(rows) - _entropy(counts)
+        counts = _crossed(states, len(cuts) + 2, cohort)
+    else:
+        counts = _crossed((~column.gaps).astype(np.intp), 2, cohort)
+    # On a table of a few cells, lists are several times as quick as arrays.
+    table = [row for row in counts.tolist() if any(row)]
+    rules_out = not column.is_number and _rules_out(table, cohort)
+    return _Association(column, counts, _explained(table, cohort), rules_out, sounds_later(column))
+
+
+def _explained(table: list[list[int]], cohort: Cohort) -> float:
+    """The share of the outcome's entropy that the states explain."""
+    if len(table) < 2 or not (entropy := _information(cohort.outcome.counts)):
+        return 0
     # A label seen once or twice "explains" its rows by chance, so those rows do not count.
-    information -= entropy * rows[rows < 3].sum() / rows.sum()
-    return _Association(column, counts, information / entropy)
+    rare = sum(rows for rows in map(sum, table) if rows < 3)
+    return 1 - math.fsum(map(_information, table)) / entropy - rare / cohort.patients
 
 
-def _entropy(counts: NDArray[np.int64]) -> float:
-    shares = counts[counts > 0] / counts.sum()
-    return float(-(shares * np.log2(shares)).sum())
+def _information(counts: Sequence[int]) -> float:
+    """The entropy of some patients' outcomes, times their number."""
+    total = sum(counts)
+    return sum([count * math.log(total / count) for count in counts if count])
 
 
-def _rules_out(association: _Association, cohort: Cohort) -> bool:
-    """Whether a common label always comes with one outcome."""
-    if association.column.is_number:
-        return False
-    counts, totals = association.counts, association.counts.sum(axis=0)
-    rows = counts.sum(axis=1)
-    expected_others = rows * (1 - totals[counts.argmax(axis=1)] / cohort.patients)
-    return bool(((counts.max(axis=1) == rows) & (expected_others >= 50) & (rows >= rows.sum() / 10)).any())
+def _expected_others(row: list[int], cohort: Cohort) -> float:
+    """How many of these patients would, by chance, have another outcome than their commonest."""
+    return sum(row) * (1 - cohort.outcome.counts[row.index(max(row))] / cohort.patients)
 
 
-def _only_filled_for(column: Column, cohort: Cohort) -> str | None:
+def _rules_out(table: list[list[int]], cohort: Cohort) -> bool:
+    return any(
+        max(row) == sum(row) >= cohort.patients / 10 and _expected_others(row, cohort) >= 50 for row in table
+    )
+
+
+def _only_filled_for(association: _Association, cohort: Cohort) -> str | None:
     """The one outcome whose patients alone have a value, as only the dead have a cause of death."""
+    column, totals = association.column, cohort.outcome.counts
     if column.distinct < 2:  # a tick or nothing, which may be a decisive sign
         return None
-    filled, least = ~column.gaps, 0.3
-    if filled.all() and column.distinct > 3:  # perhaps "none" or 0 stands in for the gaps
-        nothing = [plain_words(label) in _NOTHING for label in column.labels[:50]]
-        if column.levels is not None:
-            nothing = [column.levels[0] == 0]
-        filled, least = ~np.isin(column.codes, np.flatnonzero(nothing)), 0.99
-    if filled.all() or not filled.any():
+    without, least = association.counts[0].tolist(), 0.3
+    if not any(without) and column.distinct > 3:  # perhaps "none" or 0 stands in for the gaps
+        nothing = [at + 1 for at, label in enumerate(column.labels[:50]) if plain_words(label) in _NOTHING]
+        if nothing:
+            without = association.counts[nothing].sum(axis=0).tolist()
+        elif column.levels is not None and column.levels[0] == 0:
+            without = _crossed((column.codes > 0).astype(np.intp), 2, cohort)[0].tolist()
+        least = 0.99
+    if not any(without):
         return None
-    without, having = _crossed(filled.astype(np.intp), cohort)
-    usual, totals = int(having.argmax()), without + having
-    expected_others = having.sum() * (1 - totals[usual] / totals.sum())
-    only = expected_others >= 10 and having.sum() - having[usual] <= expected_others / 50
+    having = [total - lacking for total, lacking in zip(totals, without, strict=True)]
+    usual, expected_others = having.index(max(having)), _expected_others(having, cohort)
+    only = expected_others >= 10 and sum(having) - having[usual] <= expected_others / 50
     return cohort.outcome.labels[usual] if only and having[usual] >= least * totals[usual] else None
 
 
@@ -213,15 +232,17 @@ def _ends_early(column: Column, cohort: Cohort) -> bool:
     """Whether a time is clearly shorter for one outcome, as it is where an event ends the follow-up."""
     known, numbers = ~column.gaps, column.numbers
     states = np.where(known, 1 + (numbers > np.median(numbers[known])), 0) if known.any() else known * 0
-    return beyond_chance(_crossed(states, cohort)[1:])
+    return beyond_chance(_crossed(states, 3, cohort)[1:])
 
 
-def _shaped_like_follow_up(column: Column, cohort: Cohort) -> bool:
+def _shaped_like_follow_up(association: _Association, cohort: Cohort) -> bool:
     """Whether numbers crowd towards 0 for the events, and run evenly up to an end for the others."""
-    levels = column.levels
+    column, levels = association.column, association.column.levels
     if levels is None or column.distinct < 30 or levels[0] < 0 or cohort.n_classes > 2:
         return False
-    if levels[-1] <= 100 and sounds_later(column) != "duration":  # a score or a share has an end too
+    if levels[-1] <= 100 and association.sound != "duration":  # a score or a share has an end too
+        return False
+    if not association.explained or not association.linked:
         return False
     events, others = _by_outcome(column, cohort)
     if min(len(events), len(others)) < 20:

@@ -22,6 +22,7 @@ _LOW_CODES = {-code for code in _HIGH_CODES} | {-1.0, -2.0, -3.0, -7.0, -8.0}
 _NEVER_ZERO = re.compile(r"\b(bmi|weight|height|glucose|chol\w*|[sd]bp|systolic|diastolic|pressure|sodium)\b")
 _RARE_ZERO = 0.05  # a commoner 0 may well mean "none", as in a dose
 _MOST_SLIPS = 0.025  # of the rows, at each end
+_FEWEST_VALUES = 12  # among which a slip can be told
 
 
 def read_measured(series: pd.Series, settings: ColumnSettings) -> tuple[Column, list[Notice]]:
@@ -38,11 +39,11 @@ def _gap_codes(column: Column) -> tuple[tuple[str, ...], list[Notice]]:
     settings = column.settings
     if column.levels is None or column.distinct < 3 or settings.as_written or settings.formula:
         return (), []
-    levels, counts = column.levels, column.counts()[:-1]
-    levels, counts = _up_to_codes(levels, counts)
+    levels, counts = _up_to_codes(column.levels, column.counts()[:-1])
     start, stop = _measurements(levels, counts)
+    if not (places := [*range(start), *range(stop, len(levels))]):
+        return (), []
     rest, name = levels[start:stop], column.name
-    places = [*range(start), *range(stop, len(levels))]
     sure = [at for at in places if _is_clear(column, rest, levels[at], int(counts[at]), int(counts.sum()))]
     unsure = [at for at in places if at not in sure]
 
@@ -69,19 +70,19 @@ def _keep(name: str) -> Remedy:
 
 def _up_to_codes(levels: Floats, counts: Counts) -> tuple[Floats, Counts]:
     """The values without the few slips that lie beyond a common code, and would hide it."""
-    few, start, stop = _MOST_SLIPS * counts.sum(), 0, len(levels)
-    for at in np.flatnonzero(counts[:10] >= 5)[:1]:
-        if levels[at] in _LOW_CODES and counts[:at].sum() <= few and not _LOW_CODES & set(levels[:at]):
-            start = at
-    for at in len(levels) - 1 - np.flatnonzero(counts[::-1][:10] >= 5)[:1]:
-        beyond = slice(at + 1, None)
-        if (
-            levels[at] in _HIGH_CODES
-            and counts[beyond].sum() <= few
-            and not _HIGH_CODES & set(levels[beyond])
-        ):
-            stop = at + 1
+    start = _slips_before_code(levels, counts, _LOW_CODES)
+    stop = len(levels) - _slips_before_code(levels[::-1], counts[::-1], _HIGH_CODES)
     return (levels[start:stop], counts[start:stop]) if stop - start > 2 else (levels, counts)
+
+
+def _slips_before_code(levels: Floats, counts: Counts, codes: set[float]) -> int:
+    """How many rare values come first, if they are few and the first common value is one of the codes."""
+    for at, (level, rows) in enumerate(zip(levels[:10].tolist(), counts[:10].tolist(), strict=True)):
+        if level in codes:
+            return at if rows >= 5 and counts[:at].sum() <= _MOST_SLIPS * counts.sum() else 0
+        if rows >= 5:
+            break
+    return 0
 
 
 def _measurements(levels: Floats, counts: Counts) -> tuple[int, int]:
@@ -122,9 +123,11 @@ def _zero_stands_apart(levels: Floats, counts: Counts) -> bool:
     """Whether 0 lies far below an otherwise close run of values, as a blood pressure of 0 does."""
     if len(levels) < 20 or levels[0] != 0 or counts[0] < 2:
         return False
-    low, median = levels[1:][np.searchsorted(np.cumsum(counts[1:]), counts[1:].sum() * np.array([0.01, 0.5]))]
-    step = np.median(np.diff(levels))
-    return bool(low > 0.4 * median and levels[1] > max(0.25 * median, 5 * step))
+    below = counts[1:].cumsum()
+    low, median = levels[1:][below.searchsorted((below[-1] * 0.01, below[-1] * 0.5))]
+    return bool(
+        low > 0.4 * median and levels[1] > 0.25 * median and levels[1] > 5 * np.median(np.diff(levels))
+    )
 
 
 def _is_clear(column: Column, rest: Floats, code: float, rows: int, total: int) -> bool:
@@ -142,10 +145,10 @@ def _is_clear(column: Column, rest: Floats, code: float, rows: int, total: int) 
 
 def without_slips(column: Column, y: NDArray[np.uint8]) -> tuple[Column, list[Notice]]:
     """The number with its few far-out values as gaps, unless they go with one outcome as real ones do."""
-    if column.levels is None or column.settings.as_written:
+    if column.levels is None or column.settings.as_written or column.distinct < _FEWEST_VALUES:
         return column, []
     counts = column.counts()[:-1]
-    seen = np.flatnonzero(counts)
+    seen = counts.nonzero()[0]
     start, stop = _bulk(column.levels[seen], counts[seen])
     ends = [end for end in (seen[:start], seen[stop:]) if len(end)]
     ends = [end for end in ends if not _go_with_one_outcome(np.isin(column.codes, end), y)]
@@ -162,24 +165,29 @@ def without_slips(column: Column, y: NDArray[np.uint8]) -> tuple[Column, list[No
 
 def _bulk(levels: Floats, counts: Counts) -> tuple[int, int]:
     """Where the values start and stop, without the few that lie beyond a wide void at either end."""
-    if len(levels) < 12 or levels[-1] <= 0:
+    if len(levels) < _FEWEST_VALUES or levels[-1] <= 0:
         return 0, len(levels)
-    below = np.cumsum(counts)
-    few = max(2, _MOST_SLIPS * below[-1])
-    first, last = np.searchsorted(below, few, "right"), np.searchsorted(below, below[-1] - few)
-    positive = np.searchsorted(levels, 0, "right")
-    median = levels[np.searchsorted(below, (below[-1] + below[-1] - counts[positive:].sum()) / 2)]
-    if last - first < 7 or median <= 0 or levels[first] < 0:  # a signed quantity has no natural scale
+    below = counts.cumsum()
+    rows = int(below[-1])
+    few = max(2, _MOST_SLIPS * rows)
+    first, last = below.searchsorted(few, "right"), below.searchsorted(rows - few)
+    if last - first < 7 or levels[first] < 0:  # a signed quantity has no natural scale
+        return 0, len(levels)
+    positive = levels.searchsorted(0, "right")
+    median = levels[below.searchsorted((rows + (below[positive - 1] if positive else 0)) / 2)]
+    if median <= 0:
         return 0, len(levels)
     # The void must be wide on the log scale too, where a skewed test's long tail has none.
     inner, outer = levels[last:-1], levels[last + 1 :]
     void = (outer - inner > inner - levels[first]) & (outer > inner * np.maximum(2, inner / median))
-    stop = last + 1 + np.argmax(void) if void.any() else len(levels)
+    stop = int(last + 1 + void.argmax()) if np.count_nonzero(void) else len(levels)
     inner, outer = levels[1 : first + 1], levels[:first]
     jump, span = inner - outer, levels[stop - 1] - inner
-    void = (jump > span) & (outer < inner / 2) & (inner > span / 5)
-    void |= (outer < 0) & (inner > span / 5) & (jump > 4 * (levels[first] - inner)) & (below[-1] >= 100)
-    return int(np.flatnonzero(void)[-1] + 1) if void.any() else 0, int(stop)
+    void = (jump > span) & (outer < inner / 2)
+    if rows >= 100 and levels[0] < 0:
+        void |= (outer < 0) & (jump > 4 * (levels[first] - inner))
+    voids = (void & (inner > span / 5)).nonzero()[0]
+    return int(voids[-1] + 1) if len(voids) else 0, stop
 
 
 def _go_with_one_outcome(rows: NDArray[np.bool_], y: NDArray[np.uint8]) -> bool:

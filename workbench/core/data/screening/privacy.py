@@ -48,11 +48,12 @@ def with_private_labels(column: Column, patients: Patients | None, fewest: int) 
     """The column, marked with the labels that fewer than `fewest` patients have."""
     if column.is_number:
         return column
-    rare = np.flatnonzero(column.counts()[:-1] < fewest)
+    rare = (column.counts()[:-1] < fewest).nonzero()[0]
     if patients is not None and not all(map(is_stock, column.labels)):
         rare = np.flatnonzero(patients_by_label(column, patients) < fewest)
     labels = (column.labels[at] for at in rare.tolist())
-    return replace(column, private=frozenset(label for label in labels if not is_stock(label)))
+    private = frozenset(label for label in labels if not is_stock(label))
+    return column if private == column.private else replace(column, private=private)
 
 
 def with_private_spellings(column: Column, series: pd.Series, fewest: int) -> Column:

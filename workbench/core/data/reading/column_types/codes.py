@@ -39,8 +39,8 @@ def why_codes(cells: DistinctCells, numbers: Numbers, is_number: Mask) -> str:
 
 def may_be_codes(cells: DistinctCells, numbers: Numbers) -> bool:
     """Whether texts such as 345.1 and 345.10, or 8 and 008, would be one number."""
-    values = numbers.values[~np.isnan(numbers.values)] if len(numbers.values) <= MOST_CODES else ()
-    if len(np.unique(values)) == len(values):
+    values = numbers.values[~np.isnan(numbers.values)] if len(numbers.values) <= MOST_CODES else np.empty(0)
+    if len(np.unique(values.view(np.int64))) == len(values):  # by their bits, so that -0.0 is no twin of 0.0
         return False
     rows = cells.counts()
     recur = (texts for texts in twins(rows) if rows[texts[1]] > 1)  # unlike a slip of the hand

@@ -18,7 +18,7 @@ from workbench.core.data.schema import ColumnSettings, Schema
 from workbench.core.parallel import parallel_map
 from workbench.core.progress import Progress
 
-_UNDECLARED = Declared()
+_UNDECLARED, _UNSET = Declared(), ColumnSettings()
 _SAMPLE_CELLS = 100_000
 _ELECTROLYTES = ["K", "CL", "Cl", "CA", "Ca", "MG", "Mg"]  # beside these, NA is sodium
 
@@ -74,7 +74,7 @@ def type_table(table: RawTable, progress: Progress) -> TypedTable:
         )
     values = {name: column.values for name, column in zip(table.names, columns, strict=True)}
     frame = _with_one_block(values) if cells < 5_000_000 else pd.DataFrame(values, copy=False)
-    schema = Schema(columns={name: column for name, column in settings.items() if column != ColumnSettings()})
+    schema = Schema(columns={name: column for name, column in settings.items() if column != _UNSET})
     orders = {column.day_first for column in columns} - {None}
     day_first = orders.pop() if len(orders) == 1 else options.day_first
     options = replace(options, decimal=style.decimal, day_first=day_first)
@@ -93,15 +93,18 @@ def _with_one_block(values: dict[str, Any]) -> pd.DataFrame:
 
 def _file_decimal(table: RawTable) -> str | None:
     rows = max(5, _SAMPLE_CELLS // len(table.columns))
-    shown = shown_decimal(pc.utf8_trim_whitespace(stacked([column[:rows] for column in table.columns])))
+    shown = shown_decimal(
+        pc.utf8_trim_whitespace(stacked([column.slice(0, rows) for column in table.columns]))
+    )
     return None if table.stored_numbers and shown == "." else shown
 
 
 def _gap_labels(column: TypedColumn, gap_words: set[str]) -> tuple[str, ...]:
     """The labels that mean a gap: NA from R or NULL from a database, where the numbers show that use."""
     values = column.values
-    if not gap_words or not isinstance(values, pd.Categorical) or (values.codes < 0).any():
+    if not gap_words or not isinstance(values, pd.Categorical):
         return ()
-    if values.categories.isin(_ELECTROLYTES).any():
+    labels = set(values.categories.to_numpy())
+    if gap_words.isdisjoint(labels) or (values.codes < 0).any() or not labels.isdisjoint(_ELECTROLYTES):
         return ()
-    return tuple(sorted(values.categories[values.categories.isin(gap_words)]))
+    return tuple(sorted(labels & gap_words))

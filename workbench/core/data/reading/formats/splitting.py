@@ -12,13 +12,13 @@ import pyarrow.csv
 from workbench.core.data.reading import limits
 from workbench.core.data.reading.formats.content import PIECE, count_lines, piece_bounds
 from workbench.core.data.reading.layout.cell_grid import Grid
-from workbench.core.data.reading.raw import Numbering, Rows, mask
+from workbench.core.data.reading.raw import Numbering, Rows, columns_of, mask
 from workbench.core.errors import WorkbenchError
 from workbench.core.parallel import parallel_map
 from workbench.core.progress import Progress
 
 _LONGEST_CELL = 4 * PIECE
-_WIDE = 4000  # columns
+_WIDE = 2000  # columns
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def parse(text: bytes, delimiter: str, width: int, progress: Progress) -> Grid:
             raise _unclosed(numbering.place([top + row]))
         progress()
     ragged = {top + row: cells for top, piece in placed for row, cells in piece.ragged.items()}
-    return Grid(pa.concat_tables(piece.table for piece in pieces).columns, ragged, numbering)
+    return Grid(columns_of(pa.concat_tables(piece.table for piece in pieces)), ragged, numbering)
 
 
 def _unclosed(place: str) -> WorkbenchError:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.core.data.reading.raw import Numbering, Rows, Texts, mask, stacked
+from workbench.core.data.reading.raw import Numbering, Rows, Texts, columns_of, mask, stacked
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,9 @@ class Grid:
         if not len(rows):
             return []
         start, stop = int(rows[0]), int(rows[-1]) + 1
-        cells = pc.utf8_trim_whitespace(stacked([column[start:stop] for column in self.columns]))
+        cells = pc.utf8_trim_whitespace(
+            stacked([column.slice(start, stop - start) for column in self.columns])
+        )
         return np.asarray(cells).reshape(len(self.columns), -1).T[rows - start].tolist()
 
     @cached_property
@@ -51,6 +53,6 @@ class Grid:
         ends = np.flatnonzero(np.diff(rows) > 1)
         table = pa.table(self.columns, names=[""] * len(self.columns))
         if len(ends) > 200:
-            return table.take(rows).columns
+            return columns_of(table.take(rows))
         runs = zip(rows[[0, *ends + 1]].tolist(), rows[[*ends, -1]].tolist(), strict=True)
-        return pa.concat_tables(table[first : last + 1] for first, last in runs).columns
+        return columns_of(pa.concat_tables(table[first : last + 1] for first, last in runs))
