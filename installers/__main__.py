@@ -23,7 +23,7 @@ def build(system: str, work: Path, output: Path, quick: bool) -> None:
     """Build the installer for SYSTEM from this checkout, and check it by using it."""
     bundle = SYSTEMS[system](work.resolve() / f"installer-{system}")
     if missing := [tool for tool in bundle.tools if not shutil.which(tool)]:
-        raise click.ClickException(f"Install {', '.join(missing)} first. See docs/sharing.md.")
+        raise click.ClickException(f"Install {', '.join(missing)} first. See docs/architecture.md.")
     output.mkdir(parents=True, exist_ok=True)
     bundle.build()
     for path in bundle.pack(output.resolve(), quick):
