@@ -17,7 +17,7 @@ from workbench.core.model.pooling import Pooling, soften
 from workbench.core.progress import Progress
 
 _KNEES = (8.0, 3.0, 25.0, 1.0)
-_HIDDEN_COPIES = 2
+_FEW_HELD = 500  # rows in one fold, under which each is tried twice with findings hidden, for less noise
 _MOST_SAMPLED = 50  # cases in one fold; a dense network takes milliseconds for each
 _HIDDEN_WEIGHT = 0.4  # of a patient's copies with half the findings hidden, against the complete case
 _SLOPE_PRIOR, _WEIGHT_PRIOR = 2.0, 0.2  # precisions of the logs, around one and around the given shares
@@ -41,6 +41,7 @@ class Calibration:
     knee: float
     shares: tuple[float, ...]  # of each source of evidence
     loss: float  # held-out log loss, summed over patients
+    gain: float  # by how much that is less than the prevalence's
 
     def apply(self, pooling: Pooling) -> Pooling:
         return structs.replace(pooling, calibrated=True, slope=self.slope, knee=self.knee)
@@ -51,23 +52,26 @@ def try_model(model: Model, held: Cohort, seed: int, progress: Progress, *, spar
 
     Unless the model is known to be `sparse`, the incomplete cases stop once many have needed sampling.
     """
-    cases = held.evidence(model.findings).tile(1 + _HIDDEN_COPIES)
+    copies = 2 if len(held) < _FEW_HELD else 1
+    cases = held.evidence(model.findings).tile(1 + copies)
     place = {column.name: place for place, column in enumerate(held.findings)}
-    hidden = np.random.default_rng(seed).integers(
-        2, size=(_HIDDEN_COPIES * len(held), len(place)), dtype=bool
-    )
+    hidden = np.random.default_rng(seed).integers(2, size=(copies * len(held), len(place)), dtype=bool)
     # An auxiliary node has no column, and is unknown already.
     cases.states[len(held) :][hidden[:, [place.get(finding.name, 0) for finding in model.findings]]] = UNKNOWN
     joints, sampled, done = [], 0, 0
     while done < len(cases) and sampled < _MOST_SAMPLED:
-        stop = len(cases) if sparse else max(len(held) + 2 * _MOST_SAMPLED, 2 * done - len(held))
+        # As many more as would use up the allowance, were they sampled at the rate so far.
+        tried = max(done - len(held), 2)
+        stop = (
+            len(cases) if sparse else len(held) + tried + tried * (_MOST_SAMPLED - sampled) // (sampled + 1)
+        )
         joint = engine.log_joint(
             model, cases[done:stop], progress, effort=engine.FULL if sparse else engine.ROUGH
         )
         joints.append(joint.values)
         sampled, done = sampled + joint.approximate.sum(), min(stop, len(cases))
     evidence = model.pooling.evidence(np.concatenate(joints, axis=1), engine.log_priors(model))
-    patients = np.full(done, _HIDDEN_WEIGHT / _HIDDEN_COPIES)
+    patients = np.full(done, _HIDDEN_WEIGHT / copies)
     patients[: len(held)] = 1 - _HIDDEN_WEIGHT
     return Trial(evidence, np.resize(held.y, done), patients * np.resize(held.effective, done))
 
@@ -83,7 +87,7 @@ def fit_calibration(
     `prevalence` is the cohort's `effective_shares`, since the trials' cases are weighed in that way.
     """
     if not sources[0]:
-        return Calibration(0.0, _KNEES[0], tuple(shares), 0.0)
+        return Calibration(0.0, _KNEES[0], tuple(shares), 0.0, 0.0)
     raw = np.array([np.concatenate([trial.evidence for trial in trials]) for trials in sources])
     y, before = np.concatenate([trial.y for trial in sources[0]]), np.log(prevalence)
     counts = np.concatenate([trial.patients for trial in sources[0]])
@@ -96,9 +100,10 @@ def fit_calibration(
         fits.append((loss + penalty + _KNEE_COST * (knee != _KNEES[0]), knee, start * np.exp(logs), loss))
     _, knee, weights, loss = min(fits, key=lambda fit: fit[0])
     # In a small table, noise can pass for a little signal. Evidence counts as far as it beat the prevalence.
-    belief = 1 / (1 + math.exp(min(_DOUBT + loss + (counts * before[y]).sum(), 50)))
+    gain = -(counts * before[y]).sum() - loss
+    belief = 1 / (1 + math.exp(min(_DOUBT - gain, 50)))
     return Calibration(
-        _rounded(belief * weights.sum()), knee, tuple(map(_rounded, weights / weights.sum())), loss
+        _rounded(belief * weights.sum()), knee, tuple(map(_rounded, weights / weights.sum())), loss, gain
     )
 
 

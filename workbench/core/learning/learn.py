@@ -44,6 +44,7 @@ _LEARNERS: dict[str, Callable[[Coded, Any, Progress], Structure]] = {
     "annealing": learn_annealing,
 }
 _LEAST_SLOPE = 0.02
+_FIRST_FOLDS, _ENOUGH_HELD, _ENOUGH_GAIN = 2, 1000, 50  # inner folds; their rows; nats
 _NO_SIGNAL = Doubt(
     "no_signal",
     "This model found nothing that predicts the outcome, so every patient gets about the prevalence.",
@@ -122,7 +123,10 @@ def _knows_nothing(model: Model) -> bool:
     return not linked or (model.pooling.calibrated and model.pooling.slope < _LEAST_SLOPE)
 
 
-def _cross_fit(training: Training, settings: Settings, progress: Progress) -> Calibration:
+def _cross_fit(
+    training: Training, settings: Settings, progress: Progress, *, every_fold: bool = False
+) -> Calibration:
+    """The first folds will do if they are large and their evidence is plain, as only two numbers are fitted."""
     splits = training.splits(settings.random_state)
     each = progress.part(0, 0.9) if len(splits) == 1 else progress.mute()
 
@@ -131,8 +135,15 @@ def _cross_fit(training: Training, settings: Settings, progress: Progress) -> Ca
         return try_model(model, split.held, settings.random_state, progress.mute())
 
     is_large = training.cohort.patients > 500 or len(training.cohort.findings) > 200
-    trials = parallel_map(trial, splits, progress, spread=is_large)
-    return fit_calibration([trials], [1], training.cohort.effective_shares, progress)
+    may_do = not every_fold and sum(len(split.held) for split in splits[:_FIRST_FOLDS]) >= _ENOUGH_HELD
+    first = _FIRST_FOLDS if may_do else len(splits)
+    trials: list[Trial] = []
+    for batch, part in ((splits[:first], progress.part(0, 0.9)), (splits[first:], progress.part(0.9, 1))):
+        trials += parallel_map(trial, batch, part, spread=is_large)
+        calibration = fit_calibration([trials], [1], training.cohort.effective_shares, progress)
+        if len(trials) == len(splits) or calibration.gain >= _ENOUGH_GAIN:
+            break
+    return calibration
 
 
 def _choose_delta(training: Training, settings: CCBNSettings, progress: Progress) -> float:
@@ -143,7 +154,7 @@ def _choose_delta(training: Training, settings: CCBNSettings, progress: Progress
     losses = []
     for turn, delta in enumerate(deltas):
         part = progress.part(turn / len(deltas), (turn + 1) / len(deltas))
-        losses.append(_cross_fit(training, settings.change(delta=delta), part).loss)
+        losses.append(_cross_fit(training, settings.change(delta=delta), part, every_fold=True).loss)
     return deltas[int(np.argmin(np.round(losses, 6)))]
 
 
