@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -31,6 +32,7 @@ from workbench.core.learning.settings import (
 from workbench.core.learning.trace import Learned, SearchTrace, Structure
 from workbench.core.learning.training import FEWEST_SCREENED, MAX_FINDINGS, Split, Training
 from workbench.core.model.model import Card, Model
+from workbench.core.model.network import Network
 from workbench.core.parallel import parallel_map
 from workbench.core.phrases import named
 from workbench.core.progress import SILENT, Progress
@@ -44,7 +46,8 @@ _LEARNERS: dict[str, Callable[[Coded, Any, Progress], Structure]] = {
     "annealing": learn_annealing,
 }
 _LEAST_SLOPE = 0.02
-_FIRST_FOLDS, _ENOUGH_HELD, _ENOUGH_GAIN = 2, 1000, 50  # inner folds; their rows; nats
+_MANY_PATIENTS = 2000
+_PLAIN_GAIN = 50  # nats, and one more for each finding: far more than a search can gain by chance
 _NO_SIGNAL = Doubt(
     "no_signal",
     "This model found nothing that predicts the outcome, so every patient gets about the prevalence.",
@@ -105,9 +108,7 @@ def calibrate(
     """The model with a calibration fitted by cross-validation on the inner folds."""
     model = learned.model
     if settings.calibrate and not model.pooling.calibrated:
-        if isinstance(learned.trace, SearchTrace):
-            settings = settings.change(delta=learned.trace.delta)
-        calibration = _cross_fit(training, settings, progress.part(0, 1, "Calibrating"))
+        calibration = _calibration(training, learned, settings, progress.part(0, 1, "Calibrating"))
         model = replace(model, pooling=calibration.apply(model.pooling))
     if not _knows_nothing(model):
         return learned if model is learned.model else replace(learned, model=model)
@@ -123,27 +124,48 @@ def _knows_nothing(model: Model) -> bool:
     return not linked or (model.pooling.calibrated and model.pooling.slope < _LEAST_SLOPE)
 
 
+def _calibration(training: Training, learned: Learned, settings: Settings, progress: Progress) -> Calibration:
+    """Learn again in each inner fold; or, where chance can have had little say in the arcs, only count again."""
+    cohort, model, splits = training.cohort, learned.model, training.splits(settings.random_state)
+    if isinstance(learned.trace, SearchTrace):
+        settings = settings.change(delta=learned.trace.delta)
+        if cohort.patients >= _MANY_PATIENTS:
+            enough = 1 + np.searchsorted(np.cumsum([len(split.held) for split in splits]), _MANY_PATIENTS)
+            quick = _cross_fit(
+                training, splits[:enough], partial(_recounted, model), settings, progress.mute()
+            )
+            if quick.gain >= _PLAIN_GAIN + len(model.members[0].variables):
+                return quick
+    return _cross_fit(training, splits, partial(_relearned, settings), settings, progress)
+
+
+def _relearned(settings: Settings, training: Training, progress: Progress) -> Model:
+    return learn_structure(training, settings, progress).model
+
+
+def _recounted(model: Model, training: Training, progress: Progress) -> Model:
+    """One network of tables, with the same cuts and arcs, and the probabilities of these rows."""
+    member = model.members[0]
+    coded = training.code(member.variables[:-1], progress)
+    tables = (coded.table(child, cpt.parents) for child, cpt in enumerate(member.parts[0].cpts))
+    return replace(model, members=(replace(member, parts=(Network(tuple(tables)),)),))
+
+
 def _cross_fit(
-    training: Training, settings: Settings, progress: Progress, *, every_fold: bool = False
+    training: Training,
+    splits: list[Split],
+    fit: Callable[[Training, Progress], Model],
+    settings: Settings,
+    progress: Progress,
 ) -> Calibration:
-    """The first folds will do if they are large and their evidence is plain, as only two numbers are fitted."""
-    splits = training.splits(settings.random_state)
     each = progress.part(0, 0.9) if len(splits) == 1 else progress.mute()
 
     def trial(split: Split) -> Trial:
-        model = learn_structure(split.training, settings, each).model
-        return try_model(model, split.held, settings.random_state, progress.mute())
+        return try_model(fit(split.training, each), split.held, settings.random_state, progress.mute())
 
     is_large = training.cohort.patients > 500 or len(training.cohort.findings) > 200
-    may_do = not every_fold and sum(len(split.held) for split in splits[:_FIRST_FOLDS]) >= _ENOUGH_HELD
-    first = _FIRST_FOLDS if may_do else len(splits)
-    trials: list[Trial] = []
-    for batch, part in ((splits[:first], progress.part(0, 0.9)), (splits[first:], progress.part(0.9, 1))):
-        trials += parallel_map(trial, batch, part, spread=is_large)
-        calibration = fit_calibration([trials], [1], training.cohort.effective_shares, progress)
-        if len(trials) == len(splits) or calibration.gain >= _ENOUGH_GAIN:
-            break
-    return calibration
+    trials = parallel_map(trial, splits, progress, spread=is_large)
+    return fit_calibration([trials], [1], training.cohort.effective_shares, progress)
 
 
 def _choose_delta(training: Training, settings: CCBNSettings, progress: Progress) -> float:
@@ -151,10 +173,14 @@ def _choose_delta(training: Training, settings: CCBNSettings, progress: Progress
     rows = training.cohort.patients
     # δ acts in steps of 1/N, so values within one step are tried once.
     deltas = list({np.ceil(delta * rows): delta for delta in reversed(_DELTAS)}.values())
-    losses = []
+    losses, splits = [], training.splits(settings.random_state)
     for turn, delta in enumerate(deltas):
         part = progress.part(turn / len(deltas), (turn + 1) / len(deltas))
-        losses.append(_cross_fit(training, settings.change(delta=delta), part, every_fold=True).loss)
+        losses.append(
+            _cross_fit(
+                training, splits, partial(_relearned, settings.change(delta=delta)), settings, part
+            ).loss
+        )
     return deltas[int(np.argmin(np.round(losses, 6)))]
 
 

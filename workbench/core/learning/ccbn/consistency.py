@@ -8,19 +8,20 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from workbench.core.arrays import Floats
-from workbench.core.kernels import kernel, step
+from workbench.core.kernels import as_int, kernel, step
 from workbench.core.learning.coded import Coded
 from workbench.core.learning.counting import Ints, Keys
 from workbench.core.learning.information import symmetrical_uncertainty
-from workbench.core.parallel import parallel_map
+from workbench.core.parallel import parallel_map, worker_count
 from workbench.core.progress import Progress
 
 Hashes = NDArray[np.uint64]
 Flags = NDArray[np.bool_]
 
 _BATCH = 3_000_000  # rows visited between looks at the progress
-# Sweeps and sliders ask again for the same rows. Up to these sizes, what they share is worth its memory.
-_MOST_CACHED, _CACHED_CELLS = 200, 500_000  # variables; distinct rows times variables
+_MOST_CACHED = 200  # variables; sweeps and sliders ask again for the same rows
+_SPARSENESS, _MOST_MARKS = 4, 2**22  # slots for each row in the table that finds pure groups; and in all
+_AT_ONCE = 16  # findings added between two siftings
 _ENTRY = np.dtype(
     [("key", np.uint64), ("rows", np.int32), ("largest", np.int32), ("value", np.uint8)], align=True
 )
@@ -28,32 +29,35 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class _Rows(NamedTuple):
-    """The distinct rows. A row's key is the sum of its states' hashes, so adding a finding takes one step."""
+    """The distinct rows. A row's key sums each state times its salt, so adding a finding takes one step."""
 
     codes: NDArray[np.uint8]
-    sizes: Ints
     weights: Keys  # of the rows that each stands for
-    hashes: Hashes  # (variables, 256)
+    salts: Hashes  # odd, and one for each variable
     total: int
 
 
-class _Groups(NamedTuple):
-    """Rows sorted so that, at every level, those alike on that many best-ranked variables stand together."""
-
-    order: Keys
-    parted: Keys  # the first level at which a position is in another group than the one before it
-    pure: Keys  # the first level at which a position's group has one value of the target
+# A tier holds the rows that may be inconsistent on the `level` best-ranked findings and the first `kept` of
+# those kept. No other row can be inconsistent on a larger set.
+_TIER = np.dtype([("level", np.int64), ("rows", np.int64), ("kept", np.int64)], align=True)
+_TARGET, _LEVEL, _DEPTH, _KEPT, _INCONSISTENT = range(5)  # in `_Visits.state`
 
 
 class _Visits(NamedTuple):
-    """The state of one target's elimination. Rows are in the order of its groups."""
+    """One thread's elimination, which can pause between any two visits."""
 
-    values: NDArray[np.uint8]  # of the target
-    weights: Keys
-    keys: Hashes  # over the findings kept so far
+    state: Ints
+    tiers: NDArray[Any]
+    members: NDArray[np.uint32]  # (tiers, rows)
+    keys: Hashes  # (tiers, rows)
+    kept: Ints
+    marks: NDArray[np.uint16]
     table: NDArray[Any]
-    deepest: int  # from this level on, every group is pure
-    inconsistent: Ints  # one number: the rows that are inconsistent on the present set
+
+
+class _Verdicts(NamedTuple):
+    """By [target, finding]."""
+
     protected: Flags
     candidates: Flags
     contribution: Floats
@@ -83,38 +87,28 @@ def _eliminate(coded: Coded, delta: float, kept: list[int], progress: Progress) 
     protected = np.zeros((n, n), bool)
     protected[coded.outcome, kept] = True
 
-    count = len(rows.weights)
-    stride = max(1, _BATCH // count)
+    verdicts, count, depth = (
+        _Verdicts(protected, candidates, contribution),
+        len(rows.weights),
+        n.bit_length() + 1,
+    )
+    spread = rows.codes.size > 50_000
+    stride = -(-n // (4 * worker_count())) if spread else n
 
-    def group(target: int) -> _Groups:
-        never = np.full(count, n, np.int32)
-        groups = _Groups(np.arange(count, dtype=np.int32), never.copy(), never)
-        for level in range(0, n, stride):
-            progress()
-            _refine(rows, target, ranks[target], groups, level, min(level + stride, n))
-        return groups
-
-    def visit(target: int) -> None:
-        # When a finding is visited, the rest of the set is those ranked above it and those kept so far.
-        # Rows whose group is pure on the former alone cannot be inconsistent, and are not regrouped.
-        ranked, is_small = ranks[target], rows.codes.size <= _CACHED_CELLS
-        groups = coded.cached(("groups", target), partial(group, target)) if is_small else group(target)
+    def visit(first: int) -> None:
         visits = _Visits(
-            values=rows.codes[target].take(groups.order),
-            weights=rows.weights.take(groups.order),
-            keys=np.zeros(count, np.uint64),
-            table=np.empty(_room(count), _ENTRY),
-            deepest=int(groups.pure.max()),
-            inconsistent=np.zeros(1, np.int64),
-            protected=protected[target],
-            candidates=candidates[target],
-            contribution=contribution[target],
+            state=np.array([first - 1, -1, 0, 0, 0]),
+            tiers=np.empty(depth, _TIER),
+            members=np.empty((depth, count), np.uint32),
+            keys=np.empty((depth, count), np.uint64),
+            kept=np.empty(n, np.int64),
+            marks=np.empty(min(_room(_SPARSENESS * count), _MOST_MARKS), np.uint16),
+            table=np.empty(_room(2 * count), _ENTRY),
         )
-        for level in range(n - 1, -1, -stride):
+        while not _visit(rows, ranks, visits, verdicts, delta, min(first + stride, n)):
             progress()
-            _visit(rows, ranked, groups, visits, delta, level, max(level - stride, -1))
 
-    parallel_map(visit, range(n), progress.part(0.1, 1), spread=rows.codes.size > 50_000)
+    parallel_map(visit, range(0, n, stride), progress.part(0.1, 1), spread=spread)
     return candidates, contribution
 
 
@@ -126,123 +120,142 @@ def _ranks(uncertainty: Floats) -> Ints:
 
 def _distinct_rows(coded: Coded) -> _Rows:
     codes = coded.data.codes
-    hashes = np.random.default_rng(0).integers(0, 2**64, (len(codes), 256), np.uint64)
-    kinds = pd.factorize(_row_keys(codes, hashes))[0]
+    salts = np.random.default_rng(0).integers(0, 2**64, len(codes), np.uint64) | 1
+    kinds = pd.factorize(_row_keys(codes, salts))[0]
     example = np.empty(kinds.max() + 1, np.intp)
     example[kinds] = np.arange(len(kinds))
     weights = np.bincount(kinds, None if coded.weights is None else coded.data.weights).astype(np.int32)
-    return _Rows(codes.take(example, axis=1), coded.data.sizes, weights, hashes, int(weights.sum()))
+    return _Rows(codes.take(example, axis=1), weights, salts, int(weights.sum()))
 
 
 @kernel
-def _row_keys(codes: NDArray[np.uint8], hashes: Hashes) -> Hashes:
+def _row_keys(codes: NDArray[np.uint8], salts: Hashes) -> Hashes:
     keys = np.zeros(codes.shape[1], np.uint64)
     for variable in range(len(codes)):
         for row in range(len(keys)):
-            keys[row] += hashes[variable, codes[variable, row]]
+            keys[row] += salts[variable] * codes[variable, row]
     return keys
 
 
-@step
-def _group_end(parted: Keys, start: int, level: int) -> int:
-    stop = start + 1
-    while stop < len(parted) and parted[stop] > level:
-        stop += 1
-    return stop
-
-
 @kernel
-def _refine(rows: _Rows, target: int, ranked: Ints, groups: _Groups, first: int, last: int) -> None:
-    """For each level, mark the groups that are pure and sort the others by the next variable."""
-    order, parted, pure = groups
-    outcome, spare, ends = rows.codes[target], np.empty(len(order), np.int32), np.empty(257, np.int64)
-    for level in range(first, last):
-        variable = ranked[min(level, len(ranked) - 1)]
-        codes, size = rows.codes[variable], rows.sizes[variable]
-        start, mixed = 0, False
-        while start < len(order):
-            if pure[start] < level:
-                start += 1
-                continue
-            stop, same = _group_end(parted, start, level), start + 1
-            while same < stop and outcome[order[same]] == outcome[order[start]]:
-                same += 1
-            if same == stop:
-                for position in range(start, stop):
-                    pure[position] = level
-            elif level < len(ranked):
-                mixed = True
-                for state in range(size + 1):
-                    ends[state] = 0
-                for position in range(start, stop):
-                    spare[position] = order[position]
-                    ends[codes[order[position]] + 1] += 1
-                ends[0] = start
-                for state in range(size):
-                    if ends[state + 1] and ends[state] > start:
-                        parted[ends[state]] = level + 1
-                    ends[state + 1] += ends[state]
-                for position in range(start, stop):
-                    state = codes[spare[position]]
-                    order[ends[state]] = spare[position]
-                    ends[state] += 1
-            start = stop
-        if not mixed:
-            return
+def _visit(rows: _Rows, ranks: Ints, visits: _Visits, verdicts: _Verdicts, delta: float, stop: int) -> bool:
+    """Visit each target's findings from the last rank up, keeping each whose removal would cost δ or more.
 
-
-@kernel
-def _visit(
-    rows: _Rows, ranked: Ints, groups: _Groups, visits: _Visits, delta: float, first: int, last: int
-) -> None:
-    """Visit the findings from rank `first` up, keeping each whose removal would cost δ or more."""
-    order, keys, current = groups.order, visits.keys, visits.inconsistent
-    for level in range(first, last, -1):
-        inconsistent = _inconsistent(groups, visits, level) if level < visits.deepest else 0
-        if level < len(ranked):  # the level past the last rank is the whole set, where the visits begin
-            finding = ranked[level]
-            visits.contribution[finding] = (inconsistent - current[0]) / rows.total
-            if visits.contribution[finding] >= delta or visits.protected[finding]:
-                codes, hashes = rows.codes[finding], rows.hashes[finding]
-                for position in range(len(order)):
-                    keys[position] += hashes[codes[np.uint32(order[position])]]
-                continue
-            visits.candidates[finding] = False
-        current[0] = inconsistent
-
-
-@step
-def _inconsistent(groups: _Groups, visits: _Visits, level: int) -> int:
-    """The number of rows that lack the commonest target value in their group and key."""
-    parted, pure = groups.parted, groups.pure
-    values, weights, keys, table = visits.values, visits.weights, visits.keys, visits.table
-    inconsistent, start = 0, 0
-    while start < len(pure):
-        if pure[start] <= level:
-            start += 1
+    When a finding is visited, the rest of the set is those ranked above it and those kept so far. The ranks
+    are halved, tier upon tier, so that most visits look at few rows. Returns whether the targets before
+    `stop` are done.
+    """
+    state, tiers, kept, work = visits.state, visits.tiers, visits.kept, 0
+    while work < _BATCH:
+        if state[_LEVEL] < 0:
+            if state[_TARGET] + 1 == stop:
+                return True
+            # The level past the last rank is the whole set, where the visits begin.
+            state[_TARGET], state[_LEVEL], state[_DEPTH], state[_KEPT] = (
+                state[_TARGET] + 1,
+                ranks.shape[1],
+                0,
+                0,
+            )
+            tiers[0].level, tiers[0].rows, tiers[0].kept = 0, len(rows.weights), 0
+            for row in range(len(rows.weights)):
+                visits.members[0, row], visits.keys[0, row] = row, 0
+        target, level, depth = state[_TARGET], state[_LEVEL], state[_DEPTH]
+        tier, ranked, values = tiers[depth], ranks[target], rows.codes[target]
+        members, keys = visits.members[depth, : tier.rows], visits.keys[depth]
+        work += tier.rows * (1 + state[_KEPT] - tier.kept) + 1
+        _add(rows, kept[tier.kept : state[_KEPT]], members, keys)
+        if tier.rows and tier.level < level:
+            if tier.kept < state[_KEPT]:
+                tier.rows = _sift(values, members, keys, visits.marks)
+            tier.kept = state[_KEPT]
+            upper = tiers[depth + 1]
+            upper.level, upper.kept = (tier.level + level + 1) // 2, tier.kept
+            members, keys = visits.members[depth + 1, : tier.rows], visits.keys[depth + 1]
+            for place in range(tier.rows):
+                members[place], keys[place] = visits.members[depth, place], visits.keys[depth, place]
+            upper.rows = tier.rows
+            for start in range(tier.level, upper.level, _AT_ONCE):
+                work += upper.rows * _AT_ONCE
+                _add(rows, ranked[start : min(start + _AT_ONCE, upper.level)], members[: upper.rows], keys)
+                upper.rows = _sift(values, members[: upper.rows], keys, visits.marks)
+            state[_DEPTH] += 1
             continue
-        stop = _group_end(parted, start, level)
-        room = _room(stop - start)
-        for free in range(room):
-            table[free].rows = 0
-        for position in range(start, stop):
-            # A key's entry counts its first target value. Most keys have no other; those get an entry each.
-            key, value, weight = keys[position], values[position], weights[position]
-            own = counter = _find(table, key, value, room)
-            if table[own].value != value:
-                counter = _find(table, key + _MIXER * (value + np.uint64(1)), value, room)
-            table[counter].rows += weight
-            gain = max(table[counter].rows - table[own].largest, 0)
-            table[own].largest += gain
-            inconsistent += weight - gain
-        start = stop
+        tier.kept = state[_KEPT]
+        inconsistent = _inconsistent(values, rows.weights, members, keys, visits.table) if tier.rows else 0
+        state[_LEVEL], state[_DEPTH] = level - 1, depth - (tier.level == level)
+        if level < len(ranked):
+            finding = ranked[level]
+            contribution = (inconsistent - state[_INCONSISTENT]) / rows.total
+            verdicts.contribution[target, finding] = contribution
+            if contribution >= delta or verdicts.protected[target, finding]:
+                kept[state[_KEPT]] = finding
+                state[_KEPT] += 1
+                continue
+            verdicts.candidates[target, finding] = False
+        state[_INCONSISTENT] = inconsistent
+    return False
+
+
+@step
+def _add(rows: _Rows, findings: Ints, members: NDArray[np.uint32], keys: Hashes) -> None:
+    for place in range(len(findings)):
+        codes, salt = rows.codes[findings[place]], rows.salts[findings[place]]
+        if len(members) == len(codes):  # every row, in order, so the processor can take many at once
+            for member in range(len(members)):
+                keys[member] += salt * codes[member]
+        else:
+            for member in range(len(members)):
+                keys[member] += salt * codes[members[member]]
+
+
+@step
+def _sift(values: NDArray[np.uint8], members: NDArray[np.uint32], keys: Hashes, marks: Any) -> int:
+    """Drop rows whose key has one value of the target, and return how many are left.
+
+    Keys that share a slot may stay for nothing, which costs less than telling them apart.
+    """
+    room = min(_room(_SPARSENESS * len(members)), len(marks))
+    mask, left = np.uint64(room - 1), np.uint64(0)
+    for slot in range(room):
+        marks[slot] = 0
+    for place in range(len(members)):
+        # A value sets its bits and those of its complement, so a second value sets some bit in both halves.
+        value = values[members[place]]
+        marks[keys[place] & mask] |= (value << 8) | (value ^ 255)
+    for place in range(len(members)):
+        member, key = members[place], keys[place]
+        mark = marks[key & mask]
+        members[left], keys[left] = member, key
+        left += np.uint64(((mark >> 8) & mark) != 0)
+    return as_int(left)
+
+
+@step
+def _inconsistent(
+    values: NDArray[np.uint8], weights: Keys, members: NDArray[np.uint32], keys: Hashes, table: NDArray[Any]
+) -> int:
+    """The number of rows that lack the commonest target value for their key."""
+    inconsistent, room = 0, _room(2 * len(members))
+    for free in range(room):
+        table[free].rows = 0
+    for place in range(len(members)):
+        # A key's entry counts its first target value, and any other value gets an entry of its own.
+        key, value, weight = keys[place], values[members[place]], weights[members[place]]
+        own = counter = _find(table, key, value, room)
+        if table[own].value != value:
+            counter = _find(table, key + _MIXER * (value + np.uint64(1)), value, room)
+        table[counter].rows += weight
+        gain = max(table[counter].rows - table[own].largest, 0)
+        table[own].largest += gain
+        inconsistent += weight - gain
     return inconsistent
 
 
 @kernel
-def _room(rows: int) -> int:
+def _room(slots: int) -> int:
     room = 4
-    while room < 2 * rows:
+    while room < slots:
         room *= 2
     return room
 
