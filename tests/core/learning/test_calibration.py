@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from tests.support.tables import learned_of, linked_table, training_of
@@ -43,6 +45,20 @@ def test_on_wide_noise_the_answer_stays_near_the_prevalence(learner):
         X, y = rng.integers(2, size=(1060, 100)), np.arange(1060) % 2
         ratios.append(log_loss(y[60:], learner.fit(X[:60], y[:60]).predict_proba(X[60:])) / np.log(2))
     assert np.mean(ratios) < 1.03
+
+
+@pytest.mark.parametrize("effect", [0, 1])
+def test_a_large_tables_network_is_believed_only_as_far_as_new_patients_bear_out(effect):
+    rng = np.random.default_rng(3)
+    X = rng.integers(2, size=(12_000, 30 if effect else 200))
+    y = rng.logistic(size=len(X)) < effect * (X[:, :8] - 0.5).sum(axis=1)
+    learner = CCBN(delta=0, lookahead=1, restarts=1).fit(X[:2000], y[:2000])
+    chances = learner.predict_proba(X[2000:])[:, 1]
+    assert any("outcome" in arc for arc in learner.model_.arcs)  # on noise, by chance
+    if effect:
+        assert LogisticRegression().fit(logit(chances)[:, None], y[2000:]).coef_ == pytest.approx(1, abs=0.12)
+    else:
+        assert chances.std() < 0.005
 
 
 def test_calibrating_behind_the_structure_gives_the_same_model():

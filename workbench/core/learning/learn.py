@@ -125,7 +125,7 @@ def _knows_nothing(model: Model) -> bool:
 
 
 def _calibration(training: Training, learned: Learned, settings: Settings, progress: Progress) -> Calibration:
-    """Learn again in each inner fold; or, where chance can have had little say in the arcs, only count again."""
+    """Learn again in each inner fold; or only count again, where chance had little say in the arcs."""
     cohort, model, splits = training.cohort, learned.model, training.splits(settings.random_state)
     if isinstance(learned.trace, SearchTrace):
         settings = settings.change(delta=learned.trace.delta)
@@ -134,7 +134,7 @@ def _calibration(training: Training, learned: Learned, settings: Settings, progr
             quick = _cross_fit(
                 training, splits[:enough], partial(_recounted, model), settings, progress.mute()
             )
-            if quick.gain >= _PLAIN_GAIN + len(model.members[0].variables):
+            if quick.gain >= _PLAIN_GAIN + len(model.members[0].variables) or not model.members[0].linked:
                 return quick
     return _cross_fit(training, splits, partial(_relearned, settings), settings, progress)
 
@@ -146,7 +146,7 @@ def _relearned(settings: Settings, training: Training, progress: Progress) -> Mo
 def _recounted(model: Model, training: Training, progress: Progress) -> Model:
     """One network of tables, with the same cuts and arcs, and the probabilities of these rows."""
     member = model.members[0]
-    coded = training.code(member.variables[:-1], progress)
+    coded = training.coded_as(member.variables[:-1], progress)
     tables = (coded.table(child, cpt.parents) for child, cpt in enumerate(member.parts[0].cpts))
     return replace(model, members=(replace(member, parts=(Network(tuple(tables)),)),))
 

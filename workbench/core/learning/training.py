@@ -52,6 +52,7 @@ class Training:
         # Only the latest of each is kept, since each holds a copy of the rows.
         self._findings: tuple[Variable, ...] | None = None
         self._coding: tuple[tuple[set[str], int], Coding] | None = None
+        self._borrowed: tuple[Sequence[Variable], Coded] | None = None
         self._splits: tuple[int, list[Split]] | None = None
         self._ramps: dict[tuple[str, tuple[float, ...]], Floats] = {}
         self._columns = {column.name: column for column in cohort.findings}
@@ -117,6 +118,13 @@ class Training:
 
         parallel_map(fill, range(len(findings)), spread=self._large)
         return Coded((*findings, self.cohort.outcome), codes, self.cohort.weights)
+
+    def coded_as(self, findings: Sequence[Variable], progress: Progress) -> Coded:
+        """The rows in the states of findings that were fitted on these rows and more."""
+        latest = self._borrowed
+        if latest is None or latest[0] != findings:
+            latest = self._borrowed = findings, self.code(findings, progress)
+        return latest[1]
 
     def ramps(self, name: str, cuts: tuple[float, ...]) -> Floats:
         """Where each of a number's cuts starts and ends, were it soft."""
