@@ -6,6 +6,7 @@ import pytest
 
 from tests.core.diagnosis.worded import diagnose
 from tests.support.clinic import flu_model
+from workbench.core.data.values import parse_pair
 from workbench.core.errors import WorkbenchError
 
 FLU = flu_model()
@@ -43,6 +44,9 @@ def test_ways_to_say_unknown(value):
         ({"crp": "not recorded"}, "takes a number"),
         ({"temp": "3o"}, "Temperature takes a number in °C"),
         ({"temp": "101 kg"}, "takes a number in °C, and 'kg'"),
+        ({"crp": ">ULN"}, "reference range"),
+        ({"crp": "3xULN"}, "reference range"),
+        ({"crp": "120-80"}, "is two"),
         ({"temp": "-"}, "takes a number"),
         ({"temp": math.inf}, "takes a number"),
         ({"temp": True}, "takes a number"),
@@ -58,6 +62,19 @@ def test_ways_to_say_unknown(value):
 def test_a_typo_is_an_error(given, cause):
     with pytest.raises(WorkbenchError, match=cause):
         diagnose(FLU, given)
+
+
+@pytest.mark.parametrize(
+    ("text", "pair"),
+    [
+        ("120-80", ("120", "80")),
+        ("135 – 85 mmHg", ("135 mmHg", "85 mmHg")),
+        ("80-120", None),
+        ("120-14", None),
+    ],
+)
+def test_a_falling_pair_with_a_dash_is_a_pressure_and_a_range_is_not(text, pair):
+    assert parse_pair(text) == pair
 
 
 def test_a_number_is_never_a_state_index():

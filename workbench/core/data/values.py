@@ -28,6 +28,11 @@ VALUE = re.compile(
     rf"(?:({BOUND})\s*)?([$€£]?)\s?({NUMBER})(\+| and over| or more|)\s*({_UNIT})?", re.IGNORECASE
 )
 PAIR = re.compile(rf"((?:{BOUND})?\s*{NUMBER})\s*(?:[/\\／]|over)\s*((?:{BOUND})?\s*{NUMBER})\s*({_UNIT})?")
+# A pressure with a dash. It falls, which no range does.
+DASHED_PAIR = re.compile(rf"([0-9]{{2,3}})\s*[-–]\s*([3-9][0-9]|1[0-9][0-9])(?![0-9])\s*({_UNIT})?")
+_AGAINST_A_RANGE = re.compile(
+    r"(?<![^\W\dx])(?:[UL]LN|[UL]NL|[UL]RL|ULOQ|WNL|LSN|normal|high|low|raised|elevated|reference)\b", re.I
+)
 # Too little to measure, with no limit named.
 UNDETECTED = re.compile(
     r"(?:<|below)\s*(?:L?LO[DQ]|M?DL|(?:the )?(?:detection )?limit(?: of \w+)?)|B[DQ]L|BLO?Q"
@@ -89,6 +94,8 @@ def parse_value(text: str) -> Value | None:
 def parse_pair(text: str) -> tuple[str, str] | None:
     """The two values of a text such as `120/80 mmHg`, each with the unit, else None."""
     found = PAIR.fullmatch(text.strip()) if len(text) <= _LONGEST else None
+    if not found and (dashed := DASHED_PAIR.fullmatch(text.strip())) and int(dashed[1]) > int(dashed[2]):
+        found = dashed
     return (f"{found[1]} {found[3] or ''}".strip(), f"{found[2]} {found[3] or ''}".strip()) if found else None
 
 
@@ -98,6 +105,15 @@ def typed_value(text: str, measure: Measure) -> Value:
         return Value(0.0)
     value = parse_value(text.strip().removesuffix(measure.unit)) if measure.unit else None
     value = value if value and not value.unit else parse_value(text)
+    if _AGAINST_A_RANGE.search(text if value is None else value.unit):
+        raise WorkbenchError(
+            f"{measure.title} takes a number, and {quoted(text)} depends on a laboratory's reference range, "
+            "which the model does not know. Type the result, or that range's limit as a bound, as in >40."
+        )
+    if value is None and (parse_pair(text) or re.fullmatch(rf"\s*{NUMBER}\s*[-–]\s*{NUMBER}\s*", text)):
+        raise WorkbenchError(
+            f"{measure.title} takes one number, and {quoted(text)} is two. In a range, the lower comes first."
+        )
     is_slip = value and value.unit.isalpha() and len(value.unit) == 1 and not is_unit(value.unit)  # 8o
     if value is None or (is_slip and value.unit.lower() != measure.unit.lower()):
         in_unit = f" in {measure.unit}" if measure.unit else ""

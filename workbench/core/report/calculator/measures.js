@@ -5,6 +5,7 @@ const NUMBER = whole(rules.number);
 const THOUSANDS = whole(rules.thousands);
 const MEASUREMENT = whole(rules.measurement, "iu");
 const PAIR = whole(rules.pair);
+const DASHED_PAIR = whole(rules.dashedPair);
 const lookUp = (table, key) => (Object.hasOwn(table, key) ? table[key] : undefined);
 
 function parseNumber(text) {
@@ -24,7 +25,9 @@ function parseMeasurement(text) {
 
 /** The two measurements in a text such as `120/80 mmHg`, each with the unit. */
 function parsePair(text) {
-  const [, first, second, unit = ""] = PAIR.exec(text.trim()) ?? [];
+  const dashed = DASHED_PAIR.exec(text.trim());
+  const found = dashed && Number(dashed[1]) > Number(dashed[2]) ? dashed : PAIR.exec(text.trim());
+  const [, first, second, unit = ""] = found ?? [];
   return first && [first, second].map((side) => `${side} ${unit}`.trim());
 }
 

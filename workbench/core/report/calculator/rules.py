@@ -20,6 +20,7 @@ def rules() -> dict[str, Any]:
         "thousands": cells.THOUSANDS.pattern,
         "measurement": _for_javascript(values.VALUE),
         "pair": _for_javascript(values.PAIR),
+        "dashedPair": _for_javascript(values.DASHED_PAIR),
         "undetected": values.UNDETECTED.pattern,
         "bounds": values.BOUNDS,
         "unitSigns": {chr(sign): plain for sign, plain in units.PLAIN_SIGNS.items()},
