@@ -8,8 +8,9 @@ import pandas as pd
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from workbench.core.data.cells import spelling_key
+from workbench.core.data.cells import cell_text, spelling_key
 from workbench.core.data.column import Column, is_date, read_column
+from workbench.core.data.formulas.dates import ISO_DATE
 from workbench.core.data.formulas.derive import reader
 from workbench.core.data.formulas.evaluate import condition
 from workbench.core.data.formulas.names import sources
@@ -105,7 +106,8 @@ def personal_sources(
     """The columns of which an expression quotes a private value: an identifier, a name or a rare label."""
     nodes = list(parse(text).walk())
     said = {spelling_key(str(node.value)) for node in nodes if node.op == "text"}
-    numbers = [node.value for node in nodes if node.op == "number"]
+    said = {each for each in said if not ISO_DATE.fullmatch(each)}  # dates that were given as text
+    numbers = [cell_text(node.value) for node in nodes if node.op == "number"]
     fewest = fewest_patients(schema.min_patients, len(frame))
 
     def names_a_patient(column: Column) -> bool:
@@ -118,7 +120,9 @@ def personal_sources(
         if cohort and column.name in cohort.by_name:  # which counts patients, and not rows
             private |= cohort.by_name[column.name].private
         if looks_like_identifier(column):
-            return bool(said or (numbers if column.levels is None else np.isin(numbers, column.levels).any()))
+            if column.levels is None:
+                return bool(said or {*numbers} & {*column.labels})
+            return bool(said or np.isin(list(map(float, numbers)), column.levels).any())
         return not said.isdisjoint(map(spelling_key, private))
 
     columns = [name for name in sources(text, list(map(str, frame.columns))) if not is_date(frame[name])]
