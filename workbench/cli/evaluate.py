@@ -88,7 +88,8 @@ def command(table: Path, model: Path | None, risk_factors: bool, as_json: bool, 
         if model:
             evaluation = study.evaluate_model(open_frozen(model, study), progress=progress, **shown)
         else:
-            evaluation = study.evaluate(progress=progress, **plan, **shown, **given)
+            asked = {name: plan[name] for name in filter(_was_given, plan)}  # the rest is the study's
+            evaluation = study.evaluate(progress=progress, **asked, **shown, **given)
     print_evaluation(evaluation, as_json)
     save_outputs(evaluation, risk_factors=risk_factors, cluster=plan["cluster"], **outputs)
 

@@ -1,3 +1,5 @@
+import json
+
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
@@ -5,8 +7,10 @@ from PySide6.QtTest import QTest
 
 from tests.core.evaluation.patients import QUICK, patients, validate
 from tests.ui.driver import click, load_table, pick, settle, type_into
-from workbench import load_model
+from workbench import Study, load_model
+from workbench.cli.main import run
 from workbench.core.report.validation import tables
+from workbench.core.study.results import Evaluation
 from workbench.ui.widgets import dialogs
 
 
@@ -55,6 +59,31 @@ def test_figures_reach_the_page_and_the_card_of_that_model_alone(window, state, 
     state.study.undo.undo()
     settle(window)
     assert state.fit.model.card.validation == summary and not page.stale.isVisible()
+
+
+def test_a_saved_study_validates_as_it_last_did(window, state, open_page, tmp_path, capsys):
+    page, path = open_page(), tmp_path / "s.bnstudy"
+    page.setup.rivals["fbc"].setChecked(True)
+    press(window, page.setup.run)
+    page.tabs.set_threshold(0.3)
+    settle(window)
+    page.save_threshold()
+    figures = Evaluation(page.result.validation).to_dict()
+    window.saver.study().save(path)
+
+    assert (figures["threshold"], list(figures["learners"])) == (0.3, ["ccbn", "fbc"])
+    assert run(["evaluate", str(path), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out) == figures
+    assert Study.open(path).evaluate(folds=2, target="cough").to_dict()["threshold"] is None
+    same = Study.open(path).validated_with(folds=3, rivals=["fbc"], threshold=0.3)
+    assert same.evaluate().to_dict() == figures
+
+    type_into(page.setup.folds, "5")
+    page.setup.rivals["fbc"].setChecked(False)
+    state.study.open(Study.open(path))
+    settle(window)
+    press(window, window.show_page("validate").setup.run)
+    assert Evaluation(page.result.validation).to_dict() == figures
 
 
 def test_one_threshold_ties_the_curves_and_tables_and_is_saved(window, state, open_page):

@@ -2,9 +2,9 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 from workbench.core.data.notice import Notice, Remedy
@@ -21,8 +21,23 @@ if TYPE_CHECKING:
     from workbench.core.data.reading.source import Source
 
 
+_Count = Annotated[int, Meta(ge=1, le=10**7)]
+
+
 class TableMoved(WorkbenchError):
     """The study's table is not where the study says."""
+
+
+class ValidationChoices(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """How a study is validated, unless a call says otherwise."""
+
+    folds: _Count = 10
+    repeats: _Count = 1
+    split_groups: bool = False
+    rivals: tuple[str, ...] | None = None  # with None, a score is shown beside CCBN
+    threshold: float | None = None
+    target: str | None = None  # the outcome that the threshold is for,
+    positive: str | None = None  # and its label
 
 
 class StudyFile(Struct, frozen=True, forbid_unknown_fields=True):
@@ -32,6 +47,7 @@ class StudyFile(Struct, frozen=True, forbid_unknown_fields=True):
     schema: Schema = field(default=Schema(), name="design")
     settings: AnySettings | None = None
     untuned: AnySettings | None = None  # the settings before any were picked by their results on this table
+    validation: ValidationChoices | None = None
 
 
 def save_study(study: StudyFile, path: PathLike) -> None:

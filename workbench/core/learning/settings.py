@@ -23,6 +23,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, ta
 
     title: ClassVar[str]
     summary: ClassVar[str]
+    needs_cuts: ClassVar[bool] = True  # it leaves out a number that MDL does not cut
 
     calibrate: Annotated[bool, _about("Calibrate", "Correct overconfidence on held-out rows.")] = True
     random_state: Annotated[
@@ -53,6 +54,7 @@ MaxParents = Annotated[
 class ScoreSettings(Settings, frozen=True, kw_only=True, tag="score"):
     title = "Risk score"
     summary = "One network whose log odds are a sum of points, with a smooth curve for each number."
+    needs_cuts = False
 
     max_findings: Annotated[
         Annotated[int, Meta(ge=1, le=200)] | None,
@@ -97,6 +99,7 @@ class FBCSettings(Settings, frozen=True, kw_only=True, tag="fbc"):
 class CommitteeSettings(Settings, frozen=True, kw_only=True, tag="committee"):
     title = "Committee"
     summary = "The most accurate: many networks, weighted on held-out rows."
+    needs_cuts = False
 
     members: Annotated[
         int, _about("Members", "Networks to learn, of which one is a risk score.", ge=8, le=200)

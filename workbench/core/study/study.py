@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 import pandas as pd
-from msgspec import structs
+from msgspec import ValidationError, convert, structs
 
 from workbench.core.api import DiagnosticModel
 from workbench.core.data.cohort import Cohort
@@ -30,7 +30,14 @@ from workbench.core.data.screening.privacy import fewest_patients, with_private_
 from workbench.core.errors import MisplacedOption, WorkbenchError
 from workbench.core.files import PathLike
 from workbench.core.formats.document import STUDY
-from workbench.core.formats.study_file import StudyFile, fit_schema, load_study, open_study_table, save_study
+from workbench.core.formats.study_file import (
+    StudyFile,
+    ValidationChoices,
+    fit_schema,
+    load_study,
+    open_study_table,
+    save_study,
+)
 from workbench.core.learning.learn import learn
 from workbench.core.learning.settings import CCBNSettings, ScoreSettings, Settings
 from workbench.core.learning.training import Training
@@ -55,7 +62,7 @@ class _Cache:
 
     schema: Schema
     training: Training | None = None
-    notices: list[Notice] | None = None
+    notices: dict[bool, list[Notice]] = field(default_factory=dict)  # by whether the learner needs cuts
 
 
 # Only the latest for each table is kept: it holds a copy of the rows, and an undo stack holds many studies.
@@ -77,6 +84,7 @@ class Study:
     settings: Settings = field(default_factory=ScoreSettings)
     untuned: Settings | None = None  # the settings before any were picked by their results on this table
     pasted: str | None = None  # the text of a table that has no file
+    validation: ValidationChoices | None = field(default=None, compare=False)  # no part of the model
 
     def __post_init__(self) -> None:
         # The source always holds the derived columns, so that all else takes them for the table's own.
@@ -141,11 +149,12 @@ class Study:
                 raise WorkbenchError(changed, Remedy("Go on with it", options={"accept_changed": True}))
             notices.insert(0, Notice("table_changed", changed, serious=True))
         source = replace(source, notices=(*notices, *source.notices))
-        return cls(source, schema, saved.reading, saved.settings or CCBNSettings(), saved.untuned)
+        settings = saved.settings or CCBNSettings()
+        return cls(source, schema, saved.reading, settings, saved.untuned, validation=saved.validation)
 
     def to_file(self) -> StudyFile:
         """What a study file holds of this study: where the table is and the choices, but no patient."""
-        settings: Any = self.settings, self.untuned
+        settings: Any = self.settings, self.untuned, self.validation
         reading = structs.replace(self.reading, sheet=self.source.options.sheet)
         return StudyFile(
             str(self.source.path or ""), self.source.hash, reading, self._storable_schema(), *settings
@@ -191,6 +200,14 @@ class Study:
             names = [*study.cohort.by_name, schema.target]
             study = replace(study, settings=with_tier_patterns(study.settings, names))
         return study
+
+    def validated_with(self, **choices: Any) -> Study:
+        """The study with its own `folds`, `repeats`, `split_groups`, `rivals` and `threshold`."""
+        choices |= {"target": self.schema.target, "positive": self.schema.positive}
+        try:
+            return replace(self, validation=convert(choices, ValidationChoices))
+        except ValidationError as error:
+            raise WorkbenchError(f"These choices of validation cannot be used. {error}.") from error
 
     def apply(self, remedy: Remedy, progress: Progress = SILENT) -> Study:
         """The study with a notice's remedy taken."""
@@ -265,14 +282,14 @@ class Study:
 
     def review(self, progress: Progress = SILENT) -> list[Notice]:
         """`notices`, with progress. An unfit outcome gives a notice here, and an error in `prepare`."""
-        cache = self._cache()
-        if cache.notices is None:
+        notices, needs_cuts = self._cache().notices, self.settings.needs_cuts
+        if needs_cuts not in notices:
             cohort = None
             with suppress(WorkbenchError):
                 cohort = self.prepare(progress.part(0, 0.4)).cohort
-            cache.notices = review(self.source, self.schema, progress.part(0.4, 1), cohort)
-        needs_cuts = self.settings.learner not in ("score", "committee")
-        return [notice for notice in cache.notices if needs_cuts or notice.kind != "no_cut"]
+            part = progress.part(0.4, 1)
+            notices[needs_cuts] = review(self.source, self.schema, part, cohort, needs_cuts=needs_cuts)
+        return list(notices[needs_cuts])
 
     def _cache(self) -> _Cache:
         cache = _caches.get(self.source)

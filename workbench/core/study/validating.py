@@ -21,12 +21,14 @@ from workbench.core.evaluation.validation.subgroups import break_down
 from workbench.core.evaluation.validation.update import recalibrate
 from workbench.core.evaluation.validation.validation import Validation, cross_validate
 from workbench.core.files import PathLike
+from workbench.core.formats.study_file import ValidationChoices
 from workbench.core.model.model import Model
 from workbench.core.phrases import counted
 from workbench.core.progress import SILENT, Progress
 from workbench.core.study.options import (
     DEFAULT_LEARNER,
     DEFAULT_NETWORK,
+    change_settings,
     check_savable,
     choose_candidates,
     choose_columns,
@@ -44,9 +46,9 @@ def evaluate(
     study: "Study",
     learners: str | Sequence[str] = (),
     *,
-    folds: int = 10,
-    repeats: int = 1,
-    split_groups: bool = False,
+    folds: int | None = None,
+    repeats: int | None = None,
+    split_groups: bool | None = None,
     tuned: bool = False,
     threshold: float | None = None,
     subgroup: str | Sequence[str] = (),
@@ -57,12 +59,22 @@ def evaluate(
 ) -> Evaluation:
     """Cross-validate the learners, by default the study's own. The first is compared with the rest.
 
-    Its model of all rows is then tested on the study's held-out rows, and on each `external` table.
+    Its model of all rows is then tested on the study's held-out rows, and on each `external` table. What is
+    not given is as the study saved it, or else ten folds once.
     """
-    learners = options.pop("learner", None) or learners
+    learners, saved = options.pop("learner", None) or learners, study.validation or ValidationChoices()
+    folds, repeats = saved.folds if folds is None else folds, saved.repeats if repeats is None else repeats
+    split_groups = saved.split_groups if split_groups is None else split_groups
     reading, columns, given = sort_options(options)
+    if not learners and saved.rivals is not None:
+        learners = [change_settings(study.settings, given).learner, *saved.rivals]
     candidates, settings = choose_candidates(learners, given, study.settings)
     study = replace(study.change(**reading, **columns), settings=settings)
+    is_same = study.schema.target == saved.target and study.schema.positive in (None, saved.positive)
+    if threshold is None and saved.threshold is not None and is_same:
+        threshold, cohort = saved.threshold, study.prepare(progress.mute()).cohort
+        if not cohort.positive_known or cohort.positive != saved.positive:
+            study = study.change(positive=saved.positive)
     subgroups = choose_columns(subgroup, list(study.source.frame.columns))
     others = _other_studies(study, external, progress.mute())
     if others:

@@ -1,16 +1,18 @@
-"""Whether the settings were tuned by hand: changed after seeing results on the same rows."""
+"""What a study keeps of its validations: how the last was set up, and whether results guided its settings."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 
 from workbench.core.learning.settings import Settings
 from workbench.ui.state.study import StudyState
 
 if TYPE_CHECKING:
+    from workbench.core.formats.study_file import ValidationChoices
     from workbench.core.study.study import Study
 
 
@@ -27,6 +29,8 @@ class Tuning(QObject):
         self._study = study
         self._target: str | None = None
         self._before: dict[str, dict[str, Any]] = {}
+        self.validation: ValidationChoices | None = None
+        study.opened.connect(lambda: setattr(self, "validation", None))
         study.table_left.connect(self._begin)
         study.schema_changed.connect(self._follow_outcome)
 
@@ -46,11 +50,19 @@ class Tuning(QObject):
         return settings.change(**self._before.get(settings.learner, {}))
 
     def marked(self, study: Study) -> Study:
-        """Return the open study with its record of tuning by hand, to save or to validate."""
-        return replace(study, untuned=self.untuned() if self.by_hand else None)
+        """Return the open study with its record of tuning and validation, to save or to validate."""
+        return replace(study, untuned=self.untuned() if self.by_hand else None, validation=self.validation)
+
+    def choose(self, **choices: Any) -> None:
+        """Change how the study is validated."""
+        from workbench.core.formats.study_file import ValidationChoices
+
+        self.validation = structs.replace(self.validation or ValidationChoices(), **choices)
 
     def _begin(self) -> None:
         untuned = self._study.current and self._study.current.untuned
+        if self.validation is None and self._study.current:
+            self.validation = self._study.current.validation
         self._target = self._study.schema.target
         self._before = {untuned.learner: _own(untuned)} if untuned else {}
 

@@ -48,11 +48,16 @@ _NEED_AN_OUTCOME = ("duplicates_dropped", "many_labels", "leak", "possible_leak"
 
 
 def review(
-    source: Source, schema: Schema, progress: Progress = SILENT, cohort: Cohort | None = None
+    source: Source,
+    schema: Schema,
+    progress: Progress = SILENT,
+    cohort: Cohort | None = None,
+    *,
+    needs_cuts: bool = True,
 ) -> list[Notice]:
     """All notices, the serious first. A missing or unfit outcome raises nothing.
 
-    Pass the `cohort` if it has been prepared already.
+    Pass the `cohort` if it has been prepared already. A learner that `needs_cuts` loses a number with none.
     """
     progress = progress.part(0, 1, "Checking the columns")
     frame = source.frame
@@ -68,7 +73,7 @@ def review(
         cohort = without_outcome(frame, schema, progress.part(0, 0.75))
     elif cohort.outcome.name != STAND_IN:
         notices += gap_word_notices(frame[cohort.outcome.name], schema.column(cohort.outcome.name))
-        notices += _uncut_notices(cohort, progress.part(0.5, 0.75))
+        notices += _uncut_notices(cohort, progress.part(0.5, 0.75)) if needs_cuts else []
         notices += _positive_notices(cohort) + _rare_outcome_notices(cohort, schema)
     if cohort is not None:
         # What reading says of an identifier could quote it.

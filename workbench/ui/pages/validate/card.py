@@ -28,6 +28,9 @@ def put_on_card(state: State, result: Result) -> None:
         and (result.study or validated_model(state, result))
     ):
         state.fit.set_threshold(validation.threshold, result.study, validation.card_positive)
+        if result.study:
+            about = {"target": result.study.schema.target, "positive": validation.card_positive}
+            state.tuning.choose(threshold=validation.threshold, **about)
         state.fit.set_validation(validation.summary(), result.study)
 
 

@@ -108,12 +108,14 @@ class ValidatePage(Page):
             return
         card = fit.model.card if fit.model and not fit.stale else None
         known = fit.cohort.positive if fit.cohort.positive_known else None
-        evaluate = partial(
-            self.state.tuning.marked(study).evaluate,
-            [study.settings.learner, *setup.chosen_rivals],
+        self.state.tuning.choose(
             folds=setup.folds.value(),
             repeats=setup.repeats.value(),
             split_groups=not setup.grouped.isChecked(),
+            rivals=tuple(setup.chosen_rivals),
+        )
+        evaluate = partial(
+            self.state.tuning.marked(study).evaluate,
             threshold=card.threshold if card else None,
             positive=card.positive if card and card.positive != known else None,
             cluster=self.state.jobs.cluster,

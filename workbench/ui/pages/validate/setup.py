@@ -199,9 +199,16 @@ class SetupPanel(Card):
         self.refresh()
 
     def reset(self) -> None:
-        """Forget the other table, as another study or model opens."""
+        """Forget the other table, and take up the study's last validation, as another file opens."""
         self.external = None
-        self.grouped.setChecked(True)
+        saved = self.state.tuning.validation
+        self.grouped.setChecked(not (saved and saved.split_groups))
+        if saved:
+            self.folds.setValue(saved.folds)
+            self.repeats.setValue(saved.repeats)
+            for name, box in self.rivals.items():
+                box.setChecked(name in (saved.rivals or ()))
+            self.more.set_expanded(not set(self.chosen_rivals) <= set(_USUAL))
         self.method.set_value("folds" if self.state.study.source else "external")
 
     def refresh(self) -> None:
