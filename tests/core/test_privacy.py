@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from pypdf import PdfReader
 
-from workbench import Study
+from workbench import Study, WorkbenchError, load_model
 from workbench.cli.main import run
 from workbench.core.formats.suffixes import EXPORT_FORMATS
 from workbench.core.learning.settings import LEARNERS
@@ -98,6 +98,25 @@ def test_a_rare_label_that_was_merged_is_not_stored_as_an_alias(table, tmp_path)
     merged = study.schema.edit("cough", merges={"Zqmerged": "wet"})
     Study(study.source, merged).learn("naive_bayes").save(tmp_path / "m.bnmodel")
     assert not found_in(tmp_path)
+
+
+def test_a_rare_label_is_known_again_and_a_typo_is_not(table, tmp_path):
+    Study.open(table, target="ill").learn("naive_bayes").save(tmp_path / "m.bnmodel")
+    model = load_model(tmp_path / "m.bnmodel")
+    assert not found_in(tmp_path)
+    rare, pool = (model.diagnose({"cough": label}) for label in ("zqRare", "other (rare)"))
+    assert rare.probabilities == pool.probabilities != model.diagnose({}).probabilities
+    assert "cough = zqRare counts as 'other (rare)'" in rare.cautions[0].message
+    for typo in ("Zqrar", "wte", "banana"):
+        with pytest.raises(WorkbenchError, match="cannot be"):
+            model.diagnose({"cough": typo})
+
+    rows = pd.read_csv(table)
+    scores = model.score_table(rows.head(2).assign(cough=["Zqrare", "Zqrar"], weight=None, remark=None))
+    assert scores["flags"].tolist() == ["rare label: cough", "unusable: cough; no findings"]
+    assert scores["p_yes"][0] == pytest.approx(pool.probabilities["yes"])
+    notices = Study.open(rows, target="ill").evaluate_model(model).notices
+    assert not [each for each in notices if each.kind == "unusable" and "cough" in each.message]
 
 
 def test_the_search_finds_what_is_stored_on_request(table, tmp_path):

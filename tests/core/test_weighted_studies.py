@@ -120,6 +120,7 @@ def test_the_risk_by_a_horizon_is_kaplan_meiers_and_near_the_truth(learner):
     risks = [model.diagnose({"frail": frail}).probabilities["1"] for frail in ("yes", "no")]
     assert risks == pytest.approx(1 - np.exp([-2, -0.4]), abs=0.05)
     assert model.core.outcome.display_name == "death by time 10"
+    assert list(map(model.core.outcome.phrase, "01")) == ["no death by time 10", "death by time 10"]
 
 
 def test_a_follow_up_time_that_is_set_aside_offers_a_horizon():

@@ -18,7 +18,15 @@ from workbench.core.data.notice import Notice
 from workbench.core.data.plausible import rounded_quartiles
 from workbench.core.data.schema import Schema
 from workbench.core.data.values import parse_value
-from workbench.core.data.variable import POOLED, UNCERTAIN, UNKNOWN, States, Variable, interval_labels
+from workbench.core.data.variable import (
+    POOLED,
+    UNCERTAIN,
+    UNKNOWN,
+    States,
+    Variable,
+    check_digit,
+    interval_labels,
+)
 from workbench.core.parallel import parallel_map
 from workbench.core.phrases import named
 
@@ -77,9 +85,12 @@ def _fit_states(column: Column, cuts: tuple[float, ...]) -> Variable:
             if label in labels or label in aliases:
                 aliases[alias] = aliases.get(label, label)
         aliases = {alias: label for alias, label in aliases.items() if alias not in column.private}
+        unnamed = [column.labels[at] for at in np.flatnonzero(~kept & (counts > 0))] if pooled else []
+        unnamed = [label for label in unnamed if label not in aliases]
         if len(labels) < 2:  # unused, so nothing of its content is stored
-            labels, rows, aliases = list(interval_labels(())), [sum(rows)], {}
-        shape = {"labels": tuple(labels), "aliases": aliases}
+            labels, rows, aliases, unnamed = list(interval_labels(())), [sum(rows)], {}, []
+        checks = tuple(sorted(check_digit(label, len(unnamed)) for label in unnamed))
+        shape = {"labels": tuple(labels), "aliases": aliases, "rare_checks": checks}
     return Variable(
         column.name,
         has_gaps=gaps > 0,
@@ -103,6 +114,9 @@ def column_states(
         place = {label: state for state, label in enumerate(variable.labels)}
         other = gap if unseen is None else unseen
         place = {alias: place[label] for alias, label in variable.aliases.items()} | place
+        if variable.rare_checks:
+            rare = (label for label in column.labels if label not in place and variable.is_rare(label))
+            place |= dict.fromkeys(rare, len(variable.labels) - 1)
         table = np.array([place.get(label, other) for label in column.labels], np.int16)
     recode(column.codes, np.append(table, gap).astype(out.dtype), out)
 
@@ -114,6 +128,7 @@ class Encoded:
     evidence: Evidence
     unusable: NDArray[np.bool_]  # a value that fits no state, and so counts as unknown
     out_of_range: NDArray[np.bool_]  # a number outside the training range, which falls in an outer interval
+    rare: NDArray[np.bool_]  # a label that the model pools without naming it
     absent: tuple[str, ...]  # findings that the model uses and the table lacks
     cases: Cases  # the table in the findings' terms
 
@@ -129,11 +144,8 @@ def encode(
     cases = _with_derived(cases, findings)
     series = dict(cases.frame.items())
     shape = (len(findings), len(frame))
-    states, unusable, outside = (
-        np.full(shape, UNKNOWN, np.int16),
-        np.zeros(shape, bool),
-        np.zeros(shape, bool),
-    )
+    states = np.full(shape, UNKNOWN, np.int16)
+    unusable, outside, rare = np.zeros((3, *shape), bool)
     numbers = np.zeros(shape)  # the rows of labels are never touched, and so take no memory
     likelihoods = {}
 
@@ -148,7 +160,7 @@ def encode(
             table = np.ones((len(cells) + 1, finding.size))
             table[list(found.likelihoods)] = list(found.likelihoods.values())
             likelihoods[place] = table[codes]
-        for flags, out in ((found.unusable, unusable), (found.out_of_range, outside)):
+        for flags, out in ((found.unusable, unusable), (found.out_of_range, outside), (found.rare, rare)):
             if flags.any():
                 out[place] = np.append(flags, False)[codes]
 
@@ -156,7 +168,7 @@ def encode(
     parallel_map(read, present, spread=len(frame) > 50_000)
     absent = tuple(finding.name for finding in findings if finding.usable and finding.name not in series)
     evidence = Evidence(np.ascontiguousarray(states.T), numbers.T, dict(sorted(likelihoods.items())))
-    return Encoded(evidence, unusable.T, outside.T, absent, cases)
+    return Encoded(evidence, unusable.T, outside.T, rare.T, absent, cases)
 
 
 def _with_derived(cases: Cases, findings: Sequence[Variable]) -> Cases:
@@ -177,6 +189,7 @@ class _Cells(NamedTuple):
     unusable: NDArray[np.bool_]
     out_of_range: NDArray[np.bool_]
     likelihoods: dict[int, NDArray[np.float64]]  # of the bounds that allow several states
+    rare: NDArray[np.bool_] = np.zeros(0, bool)
 
 
 def _read_numbers(cells: NDArray[Any], finding: Variable) -> _Cells:
@@ -207,4 +220,6 @@ def _read_labels(cells: NDArray[Any], finding: Variable) -> _Cells:
     found = [finding.state_of(text) if text else UNKNOWN for text in texts]
     bad = [state is None and text.lower() not in GAP_WORDS for state, text in zip(found, texts, strict=True)]
     states = np.array([UNKNOWN if state is None else state for state in found], np.int16)
-    return _Cells(states, np.empty(0), np.array(bad, bool), np.zeros(len(cells), bool), {})
+    rare = np.array([is_bad and finding.is_rare(text) for is_bad, text in zip(bad, texts, strict=True)], bool)
+    states[rare] = len(finding.labels) - 1
+    return _Cells(states, np.empty(0), np.array(bad, bool) & ~rare, np.zeros(len(cells), bool), {}, rare)

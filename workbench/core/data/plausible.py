@@ -12,7 +12,8 @@ from workbench.core.data.variable import Variable
 
 _WIDTHS, _MOST_WIDTHS = 2, 100  # how far past the training range a value may lie
 _FEWEST = 5  # numbers, to judge a column by
-_LEAST_FACTOR = 1.5  # between two units
+_LEAST_FACTOR, _PLAIN_FACTOR = 1.5, 5  # between two units; and one that no skew excuses
+DECILES = np.array([0.1, 0.5, 0.9])
 
 
 def limits(variable: Variable) -> tuple[float, float]:
@@ -46,7 +47,11 @@ def rounded_quartiles(levels: NDArray[np.float64], counts: NDArray[Any]) -> tupl
     first, median, third = levels[np.searchsorted(below, below[-1] * np.array([0.25, 0.5, 0.75]))].tolist()
     spread = third - first or float(levels[-1] - levels[0])
     digits = -math.floor(math.log10(spread / 5)) if 0 < spread < math.inf else 0
-    return round(first, digits), round(median, digits), round(third, digits)
+
+    def rounded(value: float) -> float:  # in a skewed number, the spread's digits would leave nothing
+        return round(value, digits) if abs(value) >= spread else float(f"{value:.2g}")
+
+    return rounded(first), rounded(median), rounded(third)
 
 
 @dataclass(frozen=True)
@@ -79,10 +84,23 @@ def unit_shift(variable: Variable, numbers: NDArray[np.float64]) -> UnitShift | 
     shift, (floor, ceiling) = UnitShift(variable, median, trained), limits(variable)
     if not floor <= median <= ceiling:
         return shift
-    if min(first, lower) <= 0 or first == third or lower == upper:
+    if min(first, lower) < 0 or min(trained, median) <= 0 or first == third or lower == upper:
         return None
     moved, stretched = math.log(median / trained), math.log((upper - lower) / (third - first))
     # Past what the training patients' own spread explains. From °C to °F the stretch is 0.6 of the move.
-    least = max(math.log(_LEAST_FACTOR), 1.2 * math.log(third / first))
-    far = abs(moved) > least * (1 + 2 / math.sqrt(len(numbers)))  # a few patients differ more by chance
-    return shift if far and stretched / moved > 0.55 else None
+    least = max(math.log(_LEAST_FACTOR), 1.2 * math.log(third / first)) if first else math.inf
+    least = min(least, math.log(_PLAIN_FACTOR)) if variable.outcome_deciles else least
+    chance = 1 + 2 / math.sqrt(len(numbers))  # a few patients differ more
+    if abs(moved) <= least * chance or stretched / moved <= 0.55:
+        return None
+    enough = max(0.4 * abs(moved), math.log(_LEAST_FACTOR) * chance)
+    return shift if _past_any_case_mix(variable, numbers, moved > 0) > enough else None
+
+
+def _past_any_case_mix(variable: Variable, numbers: NDArray[np.float64], upwards: bool) -> float:
+    """How far, in logs, a decile lies past that of every outcome. No case mix could put it there."""
+    if not variable.outcome_deciles:
+        return math.inf
+    here, trained = np.quantile(numbers, DECILES), np.array(variable.outcome_deciles[upwards])
+    both = (here > 0) & (trained > 0)
+    return float((np.log(here[both] / trained[both]) * (1 if upwards else -1)).max(initial=0))

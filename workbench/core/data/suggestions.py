@@ -197,6 +197,7 @@ def _compare(series: pd.Series, schema: Schema, pairing: Pairing) -> Pairing:
     labels = read_column(series, structs.replace(settings, kind="label")).labels
     gaps = GAP_WORDS | set(map(spelling_key, ours.gap_codes))
     strange = [label for label in labels if ours.state_of(label) is None and spelling_key(label) not in gaps]
+    strange = [label for label in strange if not ours.is_rare(label)]
     meant = {label: _suggest_label(label, labels, ours) for label in strange[:_MOST_LABELS]}
     return replace(pairing, strange_labels=meant)
 

@@ -1,6 +1,7 @@
 """A column as a model knows it: its states, and how a raw value finds its state."""
 
 import math
+import zlib
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -10,13 +11,14 @@ from msgspec import UNSET, UnsetType
 from numpy.typing import NDArray
 
 from workbench.core.data.cells import Part, cell_text, parse_number, spelling_key
-from workbench.core.data.positive import positive_label
+from workbench.core.data.positive import YES, positive_label
 from workbench.core.data.units import Measure
 from workbench.core.data.values import Value
 
 NOT_RECORDED = "not recorded"
 POOLED = "other (rare)"
 DATE_UNIT = "YYYY-MM-DD"  # marks a date, which a model takes only to work out a derived finding
+CHECK_VALUES = 256  # for each rare label, so that one in so many other texts passes for it
 
 # An array of states may also hold these codes.
 UNKNOWN = -1  # summed out over every state, "not recorded" included
@@ -60,6 +62,9 @@ class Variable:
     part: Part | None = None  # if it was split from a column of several findings
     formula: str = ""  # the expression that works it out from other findings, if it is derived
     horizon: Horizon | UnsetType = UNSET  # of an outcome that is a risk by a set time
+    rare_checks: tuple[int, ...] = ()  # a check digit for each pooled label that is not stored
+    # A number's first, fifth and ninth deciles: at their lowest in any one outcome, and at their highest.
+    outcome_deciles: tuple[tuple[float, ...], ...] = ()
 
     @property
     def states(self) -> tuple[str, ...]:
@@ -93,6 +98,16 @@ class Variable:
     @property
     def display_name(self) -> str:
         return self.title or self.name
+
+    def phrase(self, label: str) -> str:
+        """Such as "cough = wet" or, with a horizon, "death by 180 days" and "no death by 180 days"."""
+        if self.horizon is UNSET:
+            return f"{self.display_name} = {label}"
+        event, words = self.horizon.event, self.horizon.words
+        name = self.display_name.removesuffix(words).strip()
+        if event.casefold() in YES:
+            return f"{'no ' * (label != event)}{name} {words}"
+        return f"{name} {'not ' * (label != event)}{event} {words}"
 
     @property
     def name_and_unit(self) -> str:
@@ -143,6 +158,11 @@ class Variable:
         """The label that stands for all the rare ones, if there is one."""
         return self.labels[-1] if self.labels[-1].rstrip("*") == POOLED else None
 
+    def is_rare(self, label: str) -> bool:
+        """Whether a text that is no state passes the check digit of one of the pool's labels."""
+        checks = self.rare_checks
+        return bool(checks and self.pool) and check_digit(label, len(checks)) in checks
+
     def interval_named(self, text: str) -> int | None:
         """The interval that has this name. A number always goes by its value, even if a state is named so."""
         return None if parse_number(text) is not None else self.state_of(text)
@@ -161,6 +181,11 @@ class Variable:
             key = _loose_key(label)
             loose[key] = state if loose.get(key, state) == state else None
         return exact, loose
+
+
+def check_digit(label: str, labels: int) -> int:
+    """What a model keeps of one of so many rare labels. It catches a typo, but countless texts share it."""
+    return zlib.crc32(str(_loose_key(label)).encode(errors="replace")) % (CHECK_VALUES * labels)
 
 
 def _loose_key(label: str) -> str | float:

@@ -88,6 +88,7 @@ def score_table(
     names = [finding.name for finding in model.findings]
     masks = {
         "unusable": (names, encoded.unusable),
+        "rare label": (names, encoded.rare),
         "out of range": (names, encoded.out_of_range & ~far),
         "far out of range": (names, far),
         "no column": (lacking, np.broadcast_to(True, (len(frame), len(lacking)))),

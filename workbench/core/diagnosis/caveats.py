@@ -14,7 +14,7 @@ from workbench.core.model.model import Model
 class Caveat:
     """A reason for care, and the entered findings that it concerns."""
 
-    kind: Literal["out_of_range", "gap_code", "approximate", "unusual", "few_patients"]
+    kind: Literal["out_of_range", "gap_code", "rare_label", "approximate", "unusual", "few_patients"]
     entries: tuple[Entry, ...] = ()
     patients: int = 0  # for few_patients: the training patients who had values like `entries`,
     outcome: str | None = None  # and this outcome, if one is named

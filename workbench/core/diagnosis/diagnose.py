@@ -66,6 +66,7 @@ def diagnose(
     for_leading = influences if chosen == leading else weights_of_evidence(entries, variants, logs, leading)
     caveats = [
         *(Caveat("out_of_range", (entry,)) for entry in entries.values() if entry.out_of_range),
+        *(Caveat("rare_label", (e,)) for e in entries.values() if e.given and not e.variable.is_number),
         *gap_codes_among(model, findings),
         Caveat("approximate") if joint.approximate.any() or preposterior.approximate else None,
         unusual(model, entries, variants, whole.values, baseline),

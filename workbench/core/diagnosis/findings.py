@@ -41,20 +41,24 @@ class Entry:
     out_of_range: bool = False
     number: float = math.nan
     likelihoods: tuple[float, ...] = ()  # of each state, where `state` is UNCERTAIN
-    given: str = ""  # what was typed, if that was in another unit
+    given: str = ""  # what was typed, if that was in another unit, or a label that the model pools
     origin: str = ""  # the entries that it was worked out from, if it was
 
     @property
     def conversion(self) -> str:
         """Such as "7.8 mmol/L = 140.5 mg/dL", or "" if nothing was converted."""
-        return self.given and f"{self.given} = {self.value} {self.variable.measure.own_unit}"
+        return self.given and f"{self.given} = {self._in_own_unit}"
+
+    @property
+    def _in_own_unit(self) -> str:
+        return f"{self.value} {self.variable.measure.own_unit}" if self.variable.is_number else self.value
 
     @property
     def shown(self) -> str:
         if self.origin:
             return f"{self.value} {self.variable.unit}".strip() + f" (from {self.origin})"
         if self.given:
-            return f"{self.value} {self.variable.measure.own_unit} ({self.given})"
+            return f"{self._in_own_unit} ({self.given})" if self.variable.is_number else self.given
         return f"{self.value} {self.variable.unit}".strip() if self.variable.is_number else self.value
 
     @property
@@ -245,6 +249,8 @@ def _read_label(variable: Variable, text: str) -> Entry | None:
         raise WorkbenchError(f"{variable.display_name} takes a date such as 2024-03-25, not {quoted(text)}.")
     if not variable.usable and spelling_key(text) != NOT_RECORDED:
         return Entry(variable, 0, text)  # the model kept none of this column's labels to check it against
+    if variable.is_rare(text):
+        return Entry(variable, len(variable.labels) - 1, variable.labels[-1], given=text)
     allowed = named(variable.labels, 70)
     advice = " Leave it out if it is unknown." if spelling_key(text) == NOT_RECORDED else ""
     if variable.pool and not advice:

@@ -386,7 +386,16 @@ def _retabled(network: BayesianNetwork, node: int, states: list[int]) -> tuple[T
 
 def _unmeasured(variable: Variable) -> Variable:
     """The variable without what was worked out for its present states."""
-    return replace(variable, cuts=None, counts=(), span=None, quartiles=None, whole=False, weighted=UNSET)
+    return replace(
+        variable,
+        cuts=None,
+        counts=(),
+        span=None,
+        quartiles=None,
+        outcome_deciles=(),
+        whole=False,
+        weighted=UNSET,
+    )
 
 
 def _unread(network: BayesianNetwork, name: str) -> BayesianNetwork:

@@ -52,6 +52,7 @@ def model_data(model: Model, progress: Progress) -> Data:
             "name": model.outcome.name,
             "title": model.outcome.display_name,
             "labels": model.classes,
+            "phrases": list(map(model.outcome.phrase, model.classes)),
             "counts": model.outcome.counts,
             "faults": [model.classes.index(fault) for fault in model.outcome.faults],
         },

@@ -41,4 +41,4 @@ function oddsFactor(weight) {
 }
 
 const trainingRange = ({ span, unit }) => `${span.map(numberText).join(" to ")} ${unit}`.trim();
-const outcomePhrase = (label) => `${model.outcome.title} = ${label}`;
+const outcomePhrase = (label) => model.outcome.phrases[model.outcome.labels.indexOf(label)];

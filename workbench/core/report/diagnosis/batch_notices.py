@@ -3,12 +3,14 @@
 import numpy as np
 
 from workbench.core.data.notice import Notice
+from workbench.core.data.variable import POOLED
 from workbench.core.diagnosis.batch import Scores
 from workbench.core.phrases import counted, listed
 from workbench.core.report.wording import LOCAL_PREVALENCE, percent
 
 _FAULTS = {
     "unusable": "a value that the model cannot read, which counts as unknown",
+    "rare label": f"a label that few training patients had, which counts as '{POOLED}'",
     "out of range": "a number outside the training range",
     "far out of range": "a number too far outside the training range to believe, which counts as unknown",
     "impossible": "findings that the network holds impossible, and no answer",

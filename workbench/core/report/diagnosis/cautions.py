@@ -83,6 +83,8 @@ def _message(diagnosis: Diagnosis, caveat: Caveat) -> str:
             )
         case "gap_code":
             return templates.GAP_CODE.format(finding=values[0])
+        case "rare_label":
+            return f"{values[0]} counts as '{caveat.entries[0].value}', as few training patients had it."
         case "approximate" if diagnosis.approximate:
             return f"This answer is approximate. {_SAMPLED.format('it is')}"
         case "approximate":

@@ -13,7 +13,7 @@ SLIGHT = 0.02  # a weight that changes the odds by a fiftieth
 
 
 def outcome_phrase(diagnosis: Diagnosis, label: str | None = None) -> str:
-    return f"{diagnosis.model.outcome.display_name} = {diagnosis.outcome if label is None else label}"
+    return diagnosis.model.outcome.phrase(diagnosis.outcome if label is None else label)
 
 
 def answer(diagnosis: Diagnosis) -> str:

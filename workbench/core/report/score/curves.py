@@ -129,7 +129,7 @@ class Curves:
         if not self.panels:
             return "No finding earned a place in the score, so every patient gets the prevalence."
         label = model.classes[self.outcomes[0]]
-        what = f"{model.outcome.display_name} = {label}" if len(self.outcomes) == 1 else "each outcome"
+        what = model.outcome.phrase(label) if len(self.outcomes) == 1 else "each outcome"
         said = f"Points for {what}, with 95% bands. {SCALE} Grey shows where the patients are."
         if weaker := len(score.curves) - len(self.panels):
             said += f" Not drawn: {counted(weaker, 'weaker finding')}."

@@ -103,7 +103,7 @@ def points_title(diagnosis: Diagnosis) -> str:
     assert diagnosis.tally is not None
     if len(diagnosis.probabilities) > 2:
         return f"Points for {diagnosis.outcome}, against {diagnosis.tally.rival}"
-    return f"Points for {diagnosis.model.outcome.display_name} = {diagnosis.outcome}"
+    return f"Points for {diagnosis.model.outcome.phrase(diagnosis.outcome)}"
 
 
 def adding_up(diagnosis: Diagnosis) -> str:

@@ -67,7 +67,7 @@ def range_table(diagnosis: Diagnosis, finding: str) -> TextTable:
     ]
     header = (variable.name_and_unit, "Probability", *["95% interval"] * (curve.intervals is not None), "")
     return TextTable(
-        f"Risk of {diagnosis.model.outcome.display_name} = {curve.outcome} by {variable.display_name}",
+        f"Risk of {diagnosis.model.outcome.phrase(curve.outcome)} by {variable.display_name}",
         header,
         rows,
         labels=0,

@@ -67,7 +67,7 @@ class AddTest(QWidget):
                 ]
         elif model is not None:
             labels = sorted(model.classes, key=lambda label: label != model.card.positive)
-            choices = [(label, f"{model.outcome.display_name} = {label}") for label in labels]
+            choices = [(label, model.outcome.phrase(label)) for label in labels]
         self.outcome.set_choices(choices)
         if chosen in self.outcome.values:
             self.outcome.set_value(chosen)
