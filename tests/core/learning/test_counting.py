@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import by_the_book as book
 from tests.support.tables import coded_of, linked_table
-from workbench.core.learning.counting import pack, tabulate
+from workbench.core.learning.counting import cross, family_counts, groups, pack, tabulate
 from workbench.core.learning.family_scores import CRITERIA, new_scorer, score_neighbours
 from workbench.core.progress import SILENT
 
@@ -62,6 +62,24 @@ def test_counts_do_not_overflow(cells):
         np.full((1, 300_000), 5, np.uint64), np.zeros(300_000, np.int32), cells, np.empty(0, np.int32)
     )
     assert counts[0, :4].tolist() == [300_000, 0, 300_000, 0]
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("parts", [1, 3])
+def test_variables_counted_together_have_their_own_counts(parts, weighted):
+    rng, sizes = np.random.default_rng(parts), [2, 3, 2, 70, 4, 2, 3]
+    codes = np.array([rng.choice(k, 30_000, p=rng.dirichlet([0.5] * k)) for k in sizes], np.uint8)
+    weights = rng.integers(1, 300, 30_000) if weighted else None
+    data = pack(codes, sizes, weights)
+    runs = groups(data, parts, len(sizes))
+    assert len(runs) < len(sizes)
+    tables = [table for run in runs for table in cross(data, run, parts)]
+    for a, b in np.ndindex(len(sizes), len(sizes)):
+        shape = 3, sizes[a], sizes[b]
+        expected = np.bincount(np.ravel_multi_index(codes[[-1, a, b]], shape), weights, math.prod(shape))
+        expected = expected.reshape(parts, -1, *shape[1:]).sum(axis=1)
+        assert np.array_equal(tables[a][..., data.lanes[b] : data.lanes[b] + sizes[b]], expected)
+        assert np.array_equal(family_counts(data, b, np.array([a])), expected.sum(axis=0))
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -60,6 +60,10 @@ class Coded:
 
     def table(self, child: int, parents: Sequence[int], prior: float = 0.5) -> Table:
         """The child's conditional probability table, with `prior` added to each count."""
-        counts, patients = self.counts(child, parents)
-        probabilities = (counts + prior) / (patients + prior * counts.shape[1])[:, None]
-        return Table(tuple(parents), probabilities, patients)
+
+        def estimate() -> Table:
+            counts, patients = self.counts(child, parents)
+            probabilities = (counts + prior) / (patients + prior * counts.shape[1])[:, None]
+            return Table(tuple(parents), probabilities, patients)
+
+        return self.cached(("table", child, tuple(parents), prior), estimate)

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.kernels import as_int, kernel
-from workbench.core.learning.counting import LANES, Counts, Data, extend_keys, tabulate, xlogx
+from workbench.core.learning.counting import LANES, Counts, Data, Ints, cross, groups, xlogx
 from workbench.core.parallel import parallel_map
 from workbench.core.progress import Progress
 
@@ -21,9 +21,15 @@ def pairwise_information(data: Data, progress: Progress, *, by_outcome: bool) ->
     n = len(data.sizes)
     information = np.zeros((int(data.sizes[-1]) if by_outcome else 1, n, n))
     step = max(1, _BATCH // (data.bits.size + 50 * n * len(information)))
-    parallel_map(
-        lambda first: _fill(data, first, min(first + step, n), information), range(0, n, step), progress
-    )
+    runs = groups(data, len(information), n)
+
+    def fill(first: int) -> None:
+        for group in runs[first : first + step]:
+            word = data.lanes[group.start] // LANES
+            for variable, counts in zip(group, cross(data, group, len(information), word), strict=True):
+                _fill(data.sizes, data.lanes, variable, counts, word * LANES, information)
+
+    parallel_map(fill, range(0, len(runs), step), progress)
     return information
 
 
@@ -33,20 +39,11 @@ def symmetrical_uncertainty(information: Floats) -> Floats:
 
 
 @kernel
-def _fill(data: Data, first: int, stop: int, information: Floats) -> None:
-    parts, n = len(information), len(data.sizes)
-    for a in range(first, stop):
-        size, word = data.sizes[a], data.lanes[a] // LANES
-        keys = np.zeros(data.codes.shape[1], np.int32)
-        if parts > 1:
-            extend_keys(keys, data.codes[n - 1], parts)
-        extend_keys(keys, data.codes[a], size)
-        counts = tabulate(data.bits[word:], keys, parts * size, data.weights)
-        for part in range(parts):
-            block = counts[part * size : (part + 1) * size]
-            for b in range(a, n):
-                shared = mutual_information(block, data.lanes[b] - word * LANES, data.sizes[b])
-                information[part, a, b] = information[part, b, a] = shared
+def _fill(sizes: Ints, lanes: Ints, a: int, counts: Counts, first_lane: int, information: Floats) -> None:
+    for part in range(len(information)):
+        for b in range(a, len(sizes)):
+            shared = mutual_information(counts[part], lanes[b] - first_lane, sizes[b])
+            information[part, a, b] = information[part, b, a] = shared
 
 
 @kernel

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 
 import numpy as np
 
@@ -67,7 +66,4 @@ class SearchSpace:
 
     def network(self, arcs: Flags) -> Network:
         """The network with these [child, parent] arcs, and its probabilities."""
-        coded, families = self.coded, enumerate(tuple(np.flatnonzero(row).tolist()) for row in arcs)
-        return Network(
-            tuple(coded.cached(("table", *each), partial(coded.table, *each)) for each in families)
-        )
+        return Network(tuple(self.coded.table(c, np.flatnonzero(row).tolist()) for c, row in enumerate(arcs)))

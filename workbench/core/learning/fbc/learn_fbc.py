@@ -6,7 +6,7 @@ from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.learning.coded import Coded
 from workbench.core.learning.constraints import tier_numbers
-from workbench.core.learning.counting import Ints, Keys, family_counts
+from workbench.core.learning.counting import Counts, Ints, Keys, cross, family_counts, groups
 from workbench.core.learning.fbc import trees
 from workbench.core.learning.settings import FBCSettings
 from workbench.core.learning.trace import MultinetTrace, Structure
@@ -36,15 +36,20 @@ def learn_fbc(
 
     pools = [_parents(*part, sizes, clique) for part in zip(information, orders, strict=True)]
 
-    def tree(task: tuple[int, int]) -> Tree:
-        part, child = task
-        return _tree(coded, rows[part], child, pools[part][child], settings.threshold_scale, borrowed)
+    def grow(group: range) -> list[list[Tree]]:
+        return [
+            [
+                _tree(coded, own, child, pool[child], table, settings.threshold_scale, borrowed)
+                for own, pool, table in zip(rows, pools, tables, strict=True)
+            ]
+            for child, tables in zip(group, cross(coded.data, group, len(rows)), strict=True)
+        ]
 
-    tasks = [(part, child) for part in range(len(rows)) for child in range(n)]
-    grown = parallel_map(tree, tasks, progress.part(0.3, 1, "Growing trees"), spread=coded.rows > 20_000)
+    tasks = groups(coded.data, len(rows), n)
+    grown = parallel_map(grow, tasks, progress.part(0.3, 1, "Growing trees"), spread=coded.rows > 20_000)
     prior = coded.table(n, [], 1.0)
     parts = tuple(
-        Network((*grown[part * n : (part + 1) * n], prior), tuple(order.tolist()))
+        Network((*(each[part] for some in grown for each in some), prior), tuple(order.tolist()))
         for part, order in enumerate(orders)
     )
     return Structure((Member(coded.variables, parts),), MultinetTrace(information, thresholds))
@@ -78,9 +83,11 @@ def _parents(information: Floats, order: Ints, sizes: Ints, clique: int) -> dict
     return pools
 
 
-def _tree(coded: Coded, rows: Keys, child: int, parents: Ints, scale: float, borrowed: float) -> Tree:
+def _tree(
+    coded: Coded, rows: Keys, child: int, parents: Ints, table: Counts, scale: float, borrowed: float
+) -> Tree:
     for room in (2_000, MAX_POSITIONS):
-        shape, units, tests = trees.grow(coded.data, rows, child, parents, scale, room)
+        shape, units, tests = trees.grow(coded.data, rows, child, parents, table, scale, room)
         if len(shape):
             counts = units / coded.data.unit
             patients = counts.sum(axis=1)
