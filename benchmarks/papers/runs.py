@@ -51,6 +51,9 @@ def cohort_of(path: Path) -> Cohort:
     )
     for name in source.frame.columns:
         schema = schema.edit(name, as_written=True)
+    for name, why in prepare(source.frame, schema).set_aside.items():
+        if why == "many_labels":  # they could be people's names, but these tables are public
+            schema = schema.with_role(name, "finding")
     return prepare(source.frame, schema, source.hash)
 
 
