@@ -7,6 +7,7 @@ bnlearn is conda-forge's `r-bnlearn`. A peer that is missing is left out. Loadin
 
 import argparse
 import importlib.util
+import itertools
 import os
 import re
 import shutil
@@ -16,11 +17,14 @@ import warnings
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from benchmarks.sampled import DATA, draw, fastest, public_network, random_network, true_arcs
-from workbench import CCBN, FBC, TAN, Committee, read_table
+from workbench import CCBN, FBC, TAN, Committee, Study, read_table
+from workbench.core.learning.learn import learn
+from workbench.core.learning.training import Training
 
 HILL_CLIMBING = {"delta": 0, "lookahead": 1, "start": "empty", "restarts": 1, "criterion": "bdeu"}
 LOOK_AHEAD = {"delta": 0, "criterion": "bdeu", "restarts": 10}
@@ -37,7 +41,7 @@ suppressMessages(library(bnlearn))
 rows <- read.csv("rows.csv", colClasses = "factor", check.names = FALSE)
 graph <- function(file) { g <- empty.graph(names(rows)); arcs(g) <- as.matrix(read.csv(file)); g }
 seconds <- system.time(theirs <- hc(rows, score = "bde", iss = 1))[["elapsed"]]
-tan <- system.time(bn.fit(tree.bayes(rows, tail(names(rows), 1)), rows))[["elapsed"]]
+tan <- min(replicate(3, system.time(bn.fit(tree.bayes(rows, tail(names(rows), 1)), rows))[["elapsed"]]))
 cat(seconds, shd(theirs, graph("true.csv")), shd(graph("ours.csv"), graph("true.csv")), tan)
 """
 
@@ -47,20 +51,44 @@ def fit(kind, frame, **settings):
     return fastest(lambda: kind(calibrate=False, **settings).fit(X, y).model_.arcs)
 
 
-def against_pybnesian(name, frame):
-    seconds, arcs = fit(CCBN, frame, **HILL_CLIMBING)
-    line = f"hill climbing, {name}: {seconds:.3f} s"
-    if importlib.util.find_spec("pybnesian"):
-        import pybnesian as peer
+def beside_pybnesian(frame, runs):
+    """The seconds of our whole `fit`, of our learning from a checked table and of theirs; and our lead."""
+    import pybnesian as peer
 
-        rows = frame.apply(lambda column: column.cat.set_categories(column.cat.categories.astype(object)))
-        score, empty = peer.BDe(rows), peer.DiscreteBN(list(rows))
-        theirs, graph = fastest(
-            lambda: peer.GreedyHillClimbing().estimate(peer.ArcOperatorSet(), score, empty), 1
+    seconds, arcs = fit(CCBN, frame, **HILL_CLIMBING)
+    study = Study.open(frame, target=frame.columns[-1], learner="ccbn", calibrate=False, **HILL_CLIMBING)
+    cohort = study.cohort
+    learning, _ = fastest(lambda: learn(Training(cohort), study.settings))
+    rows = frame.apply(lambda column: column.cat.set_categories(column.cat.categories.astype(object)))
+    score, empty = peer.BDe(rows), peer.DiscreteBN(list(rows))
+    theirs, graph = fastest(
+        lambda: peer.GreedyHillClimbing().estimate(peer.ArcOperatorSet(), score, empty), runs
+    )
+    return seconds, learning, theirs, 1 - score.score(peer.DiscreteBN(list(rows), arcs)) / score.score(graph)
+
+
+def against_pybnesian(name, frame):
+    seconds, learning, theirs, lead = beside_pybnesian(frame, 3 if name.startswith("random") else 1)
+    print(
+        f"hill climbing, {name}: fit {seconds:.3f} s, learning {learning:.3f} s; PyBNesian {theirs:.2f} s, "
+        f"{theirs / seconds:.1f}x and {theirs / learning:.1f}x; our score {lead:+.3%}",
+        flush=True,
+    )
+
+
+def on_fresh_networks(seed):
+    """Twenty random networks of each size. Their columns are in random order."""
+    seeds = itertools.count(seed)
+    for nodes, rows in ((20, 1_000), (40, 5_000), (40, 30_000)):
+        frames = (draw(random_network(nodes, each), rows, each) for each in itertools.islice(seeds, 20))
+        seconds, learning, theirs, lead = np.transpose([beside_pybnesian(frame, 3) for frame in frames])
+        print(
+            f"hill climbing, 20 networks of {nodes} nodes, {rows:,}: at the median, "
+            f"{np.median(theirs / seconds):.1f}x and {np.median(theirs / learning):.1f}x; our score "
+            f"{lead.mean():+.2%} on average, {lead.min():+.2%} at worst, "
+            f"and over 0.2% lower on {np.count_nonzero(lead < -0.002)}",
+            flush=True,
         )
-        better = 1 - score.score(peer.DiscreteBN(list(rows), arcs)) / score.score(graph)
-        line += f"; PyBNesian {theirs:.2f} s, {theirs / seconds:.1f}x; our score {better:+.3%}"
-    print(line, flush=True)
 
 
 def against_bnlearn(name, frame, network, rscript):
@@ -135,15 +163,20 @@ def main():
     )
     parser.add_argument("--rscript", default=shutil.which("Rscript"), help="an Rscript that has bnlearn")
     parser.add_argument("--weka", help="the class path of Weka 3.9")
+    parser.add_argument("--seed", type=int, default=1000, help="of the first fresh random network")
     arguments = parser.parse_args()
+    has_pybnesian = importlib.util.find_spec("pybnesian")
     warnings.simplefilter("ignore")
     once_warm()
     for name, make in TABLES.items():
         network, rows = make()
         frame = draw(network, rows)
-        against_pybnesian(name, frame)
+        if has_pybnesian:
+            against_pybnesian(name, frame)
         if arguments.rscript and not name.startswith("random"):
             against_bnlearn(name, frame, network, arguments.rscript)
+    if has_pybnesian:
+        on_fresh_networks(arguments.seed)
     for file in ("sick.arff", "hypothyroid.arff", "spectf.csv"):
         against_weka(file, arguments.weka)
 

@@ -16,6 +16,8 @@ from workbench.core.learning.learn import learn
 from workbench.core.learning.settings import CCBNSettings
 from workbench.core.progress import SILENT, Progress
 
+HILL_CLIMBING = {"delta": 0, "lookahead": 1, "start": "empty", "restarts": 1}
+
 
 @pytest.mark.parametrize("seed", range(12))
 def test_elimination_agrees_with_regrouping(seed, monkeypatch):
@@ -46,7 +48,8 @@ def test_and_and_or_skeletons_bound_the_arcs():
 
 @pytest.mark.parametrize(("width", "depth"), [(1, 1), (5, 2), (2, 3), (2, 4)])
 @pytest.mark.parametrize("criterion", ["bayes", "k2", "bdeu", "bic"])
-def test_search_takes_the_same_path_as_the_plain_one(width, depth, criterion):
+def test_search_takes_the_same_path_as_the_plain_one(width, depth, criterion, monkeypatch):
+    monkeypatch.setattr(search, "SCORE_EQUIVALENT", ())
     coded = coded_of(linked_table(width + depth, 150, 5, 3))
     codes, sizes, n = coded.data.codes, coded.data.sizes, len(coded.variables)
     family = cache(lambda child, parents: book.family_score(codes, sizes, child, parents, criterion))
@@ -63,6 +66,40 @@ def test_search_takes_the_same_path_as_the_plain_one(width, depth, criterion):
     assert set(map(tuple, arc_list(graph).tolist())) == expected
     assert (steps[0], steps[-1]) == pytest.approx((score(start), score(expected)))
     assert steps == sorted(steps)
+
+
+def collider(order):
+    """a → y ← b, where a and b matter more together than either does alone."""
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(2, size=(2, 3000))
+    y = rng.random(3000) < np.array([[0.02, 0.3], [0.3, 0.98]])[a, b]
+    return pd.DataFrame({"a": a, "b": b, "y": y})[list(order)].astype("category")
+
+
+@pytest.mark.parametrize("criterion", ["bdeu", "bic"])
+@pytest.mark.parametrize("order", ["aby", "yab", "ayb"])
+def test_hill_climbing_finds_a_collider_in_any_column_order(order, criterion):
+    learned = learned_of(collider(order), **HILL_CLIMBING, criterion=criterion)
+    assert sorted(learned.model.arcs) == [("a", "y"), ("b", "y")]
+    (steps,) = learned.trace.steps
+    assert (np.diff(steps) > 1e-6).all()
+
+
+def test_a_step_sideways_keeps_to_the_constraints():
+    for constraint in ({"required_arcs": [("y", "a")]}, {"forbidden_arcs": [("a", "y")]}):
+        arcs = learned_of(collider("yab"), **HILL_CLIMBING, criterion="bdeu", **constraint).model.arcs
+        assert ("y", "a") in arcs
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_steps_sideways_never_end_lower(seed, monkeypatch):
+    frame = linked_table(seed, 600, 12, 3)
+    learned = learned_of(frame, **HILL_CLIMBING, criterion="bdeu")
+    data, families = coded_of(frame).data, enumerate(learned.model.members[0].parts[0].cpts)
+    score = sum(book.family_score(data.codes, data.sizes, c, cpt.parents, "bdeu") for c, cpt in families)
+    monkeypatch.setattr(search, "SCORE_EQUIVALENT", ())
+    assert learned.trace.score == pytest.approx(score)
+    assert score > learned_of(frame, **HILL_CLIMBING, criterion="bdeu").trace.score - 1e-6
 
 
 def test_reused_work_gives_the_same_model():

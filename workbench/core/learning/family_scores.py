@@ -23,6 +23,7 @@ from workbench.core.learning.counting import (
 
 CRITERIA = ("bayes", "k2", "bdeu", "bic")
 BAYES, K2, BDEU, BIC = range(4)
+SCORE_EQUIVALENT = (BDEU, BIC)  # give one score to all networks with the same independences
 MAX_CELLS = 2**16  # in one family's table
 MAX_PARENTS = 15  # as many two-state parents as fit
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.core.arrays import Floats
 from workbench.core.kernels import kernel, step
@@ -15,12 +16,14 @@ from workbench.core.learning.ccbn.search_graph import (
     toggle,
 )
 from workbench.core.learning.counting import Data, Ints
+from workbench.core.learning.family_scores import SCORE_EQUIVALENT
 from workbench.core.progress import Progress
 
 _BATCH = 10_000_000  # rough operations between looks at the progress
 _PARENT, _CHILD, _REVERSES = range(3)  # a move
 _COUNT, _TRIED = range(2)  # a level's moves
 _LEVEL, _BEST_LENGTH, _STEPS = range(3)
+_MOST_TURNS = 2  # of one covered arc in a climb: there and back
 
 
 class _Plan(NamedTuple):
@@ -38,7 +41,7 @@ class _Plan(NamedTuple):
 def climb(
     data: Data, cache: ScoreCache, graph: Graph, width: int, depth: int, progress: Progress
 ) -> list[float]:
-    """Improve the graph until no sequence of moves does. Returns the first score and each step's."""
+    """Improve the graph until no sequence of moves does. Returns the first score and each gain's."""
     plan = _Plan(
         moves=np.zeros((depth, width, 3), np.int64),
         gains=np.zeros((depth, width)),
@@ -48,14 +51,44 @@ def climb(
         state=np.zeros(3, np.int64),
         scores=np.zeros(256),
     )
+    turns = np.zeros(graph.arcs.shape, np.uint8)
     scores: list[float] = []
-    finished = False
+    finished, level = False, False
     while not finished:
         progress(len(scores) / (len(scores) + len(graph.scores)))
         finished = _advance(data, cache, graph, plan)
-        scores += plan.scores[: plan.state[_STEPS]].tolist()
-        plan.state[_STEPS] = 0
+        if steps := plan.scores[: plan.state[_STEPS]].tolist():
+            scores += steps[level:]  # a step sideways leaves the score as it was
+            plan.state[_STEPS], level = 0, False
+        if finished and cache.scorer.criterion in SCORE_EQUIVALENT and _turn_covered_arc(graph, turns):
+            plan.levels[0, _COUNT], finished, level = -1, False, True
     return scores
+
+
+@kernel
+def _turn_covered_arc(graph: Graph, turns: NDArray[np.uint8]) -> bool:
+    """Reverse the least turned of the arcs whose ends have the same other parents, if one is left to try.
+
+    That gives an equivalent network, with the same score but other moves. Taking new arcs before old
+    ones makes the walk depth-first.
+    """
+    parents, n_parents = graph.parents, graph.n_parents
+    fewest, tail, head = _MOST_TURNS, 0, 0
+    for child in range(len(n_parents)):
+        for place in range(n_parents[child]):
+            parent = parents[child, place]
+            covered = n_parents[child] == n_parents[parent] + 1
+            for other in range(n_parents[parent]):
+                covered &= graph.arcs[child, parents[parent, other]]
+            allowed = graph.gains[child, parent] + graph.gains[parent, child] > -np.inf
+            if covered and allowed and turns[child, parent] < fewest:
+                fewest, tail, head = turns[child, parent], parent, child
+    if fewest == _MOST_TURNS:
+        return False
+    turns[head, tail] = turns[tail, head] = fewest + 1
+    toggle(graph, tail, head)
+    toggle(graph, head, tail)
+    return True
 
 
 @kernel
