@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.support.clinic import table
-from workbench import Study, WorkbenchError
+from workbench import Study, WorkbenchError, load_model
 from workbench.core.data.variable import Variable, interval_labels
 from workbench.core.diagnosis.diagnose import diagnose
 from workbench.core.model.model import Card, Member, Model
@@ -57,6 +57,25 @@ def test_a_column_in_another_unit_stops_the_scoring_until_it_is_vouched_for(mode
 @pytest.mark.parametrize("age", [28, 45, 70, 88])
 def test_patients_who_are_merely_older_or_younger_are_scored(model, age, count):
     assert model.score_table(patients(count, 3, age))["predicted"].notna().all()
+
+
+def infections(count, seed, share=0.3):
+    rng = np.random.default_rng(seed)
+    ill = rng.random(count) < share
+    skewed, plain = rng.lognormal(1 + 3 * ill, 1.1).round(1) + 0.1, rng.lognormal(1 + ill, 0.3).round(1)
+    return pd.DataFrame({"CRP": skewed, "lactate": plain, "ill": np.where(ill, "yes", "no")})
+
+
+@pytest.mark.parametrize("learner", ["score", "naive_bayes"])
+def test_another_unit_is_told_from_another_case_mix(learner, tmp_path):
+    Study.open(infections(800, 0), target="ill").learn(learner).save(tmp_path / "m.bnmodel")
+    model = load_model(tmp_path / "m.bnmodel")
+    for share in (0, 0.05, 0.7, 1):
+        assert model.score_table(infections(200, 1, share))["predicted"].notna().all()
+    for factor in (0.1, 10):
+        rows = infections(200, 2)
+        with pytest.raises(WorkbenchError, match="'CRP' looks to be in another unit"):
+            model.score_table(rows.assign(CRP=rows["CRP"] * factor))
 
 
 def test_headers_match_whatever_their_case_and_spacing(model):

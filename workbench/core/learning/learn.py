@@ -22,6 +22,7 @@ from workbench.core.learning.coded import Coded
 from workbench.core.learning.committee.learn_committee import learn_committee
 from workbench.core.learning.constraints import check_constraints, needed_names, not_applied
 from workbench.core.learning.fbc.learn_fbc import learn_fbc
+from workbench.core.learning.outcome_deciles import with_outcome_deciles
 from workbench.core.learning.settings import (
     CCBNSettings,
     CommitteeSettings,
@@ -106,7 +107,7 @@ def calibrate(
     training: Training, learned: Learned, settings: Settings, progress: Progress = SILENT
 ) -> Learned:
     """The model with a calibration fitted by cross-validation on the inner folds."""
-    model = learned.model
+    model = with_outcome_deciles(learned.model, training.cohort)
     if settings.calibrate and not model.pooling.calibrated:
         calibration = _calibration(training, learned, settings, progress.part(0, 1, "Calibrating"))
         model = replace(model, pooling=calibration.apply(model.pooling))

@@ -61,8 +61,8 @@ def learn(
     """Return the learned model. Its structure is posted first, if calibration is still to come."""
     from workbench.core.learning.learn import calibrate, learn_structure
 
-    if not settings.calibrate:
-        return learn_structure(training, settings, progress)
-    learned = learn_structure(training, settings, progress.part(0, 0.3))
-    post(learned)
-    return calibrate(training, learned, settings, progress.part(0.3, 1, "Calibrating"))
+    share = 0.3 if settings.calibrate else 1
+    learned = learn_structure(training, settings, progress.part(0, share))
+    if settings.calibrate:
+        post(learned)
+    return calibrate(training, learned, settings, progress.part(share, 1, "Calibrating"))
