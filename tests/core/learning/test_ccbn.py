@@ -22,7 +22,7 @@ HILL_CLIMBING = {"delta": 0, "lookahead": 1, "start": "empty", "restarts": 1}
 @pytest.mark.parametrize("seed", range(12))
 def test_elimination_agrees_with_regrouping(seed, monkeypatch):
     monkeypatch.setattr(consistency, "_BATCH", [1, 10**6][seed % 2])  # stopping for Cancel changes nothing
-    coded = coded_of(linked_table(seed, [25, 120, 300][seed % 3], 7, 3))
+    coded = coded_of(linked_table(seed, [25, 120, 300][seed % 3], 36 if seed == 0 else 7, 3))
     delta = [1e-4, 0.01, 0.04, 1 / coded.rows][seed % 4]
     candidates, contribution = consistency.eliminate(coded, delta, [], SILENT)
     for target in range(len(candidates)):
@@ -176,7 +176,8 @@ def test_a_search_of_any_depth_can_be_cancelled():
 
 
 def test_a_calibrated_search_of_a_wide_table_keeps_the_strongest_findings(monkeypatch):
-    monkeypatch.setattr("workbench.core.learning.learn.FEWEST_SCREENED", 10)
+    monkeypatch.setattr("workbench.core.learning.learn._WIDE", 50)
+    monkeypatch.setattr("workbench.core.learning.learn._FEWEST_SCREENED", 10)
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.choice(["a", "b"], (40, 60))).add_prefix("x")
     frame["y"] = np.where(np.arange(40) < 2, "a", frame["x59"])

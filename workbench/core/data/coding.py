@@ -109,7 +109,7 @@ def column_states(
 ) -> None:
     """Write each row's state: `gap` for a gap, and `unseen` (or `gap`) for a label that has none."""
     if column.levels is not None:
-        table = variable.intervals(column.levels)
+        table = np.append(variable.intervals(column.levels), gap).astype(out.dtype)
     else:
         place = {label: state for state, label in enumerate(variable.labels)}
         other = gap if unseen is None else unseen
@@ -117,8 +117,8 @@ def column_states(
         if variable.rare_checks:
             rare = (label for label in column.labels if label not in place and variable.is_rare(label))
             place |= dict.fromkeys(rare, len(variable.labels) - 1)
-        table = np.array([place.get(label, other) for label in column.labels], np.int16)
-    recode(column.codes, np.append(table, gap).astype(out.dtype), out)
+        table = np.array([*(place.get(label, other) for label in column.labels), gap], out.dtype)
+    recode(column.codes, table, out)
 
 
 @dataclass(frozen=True, eq=False)

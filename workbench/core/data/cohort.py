@@ -94,7 +94,7 @@ class Cohort:
         y = self.y[rows]
         return replace(
             self,
-            findings=tuple(replace(each, codes=each.codes[rows], weights=weights) for each in self.findings),
+            findings=tuple(each.weighed(rows, weights) for each in self.findings),
             outcome=weighed_outcome(self.outcome, y, weights),
             weights=weights,
             y=y,

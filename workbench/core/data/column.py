@@ -85,7 +85,13 @@ class Column:
         return self.counts() if self.weights is None else self.sums(self.weights.mass)
 
     def take(self, rows: NDArray[np.intp]) -> "Column":
-        return replace(self, codes=self.codes[rows], weights=self.weights and self.weights.take(rows))
+        return self.weighed(rows, self.weights and self.weights.take(rows))
+
+    def weighed(self, rows: NDArray[np.intp], weights: Weights | None) -> "Column":
+        """These rows, with these weights in place of their own."""
+        column = object.__new__(Column)  # `replace` is slow enough to tell in a wide table's folds
+        vars(column).update(vars(self), codes=self.codes[rows], weights=weights, memo={})
+        return column
 
     def without(self, places: NDArray[np.intp]) -> "Column":
         """The number with the values at these places as gaps."""

@@ -61,7 +61,7 @@ def try_model(model: Model, held: Cohort, seed: int, progress: Progress, *, spar
     joints, sampled, done = [], 0, 0
     while done < len(cases) and sampled < _MOST_SAMPLED:
         # As many more as would use up the allowance, were they sampled at the rate so far.
-        tried = max(done - len(held), 2)
+        tried = max(done - len(held), 1)
         stop = (
             len(cases) if sparse else len(held) + tried + tried * (_MOST_SAMPLED - sampled) // (sampled + 1)
         )

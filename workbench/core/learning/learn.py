@@ -31,7 +31,7 @@ from workbench.core.learning.settings import (
     Settings,
 )
 from workbench.core.learning.trace import Learned, SearchTrace, Structure
-from workbench.core.learning.training import FEWEST_SCREENED, MAX_FINDINGS, Split, Training
+from workbench.core.learning.training import MAX_FINDINGS, Split, Training
 from workbench.core.model.model import Card, Model
 from workbench.core.model.network import Network
 from workbench.core.parallel import parallel_map
@@ -47,6 +47,7 @@ _LEARNERS: dict[str, Callable[[Coded, Any, Progress], Structure]] = {
     "annealing": learn_annealing,
 }
 _LEAST_SLOPE = 0.02
+_WIDE, _FEWEST_SCREENED = 500, 200  # findings
 _MANY_PATIENTS = 2000
 _PLAIN_GAIN = 50  # nats, and one more for each finding: far more than a search can gain by chance
 _NO_SIGNAL = Doubt(
@@ -98,9 +99,10 @@ def learn_structure(training: Training, settings: Settings, progress: Progress =
 
 def _most_findings(cohort: Cohort, settings: Settings) -> int:
     """How many findings to learn from. A search among far more than there are patients mostly links noise."""
-    if isinstance(settings, CCBNSettings) and settings.calibrate:  # uncalibrated, it is the published method
-        return min(MAX_FINDINGS, max(FEWEST_SCREENED, cohort.patients))
-    return MAX_FINDINGS
+    is_published = not (isinstance(settings, CCBNSettings) and settings.calibrate)
+    if is_published or len(cohort.findings) <= _WIDE:
+        return MAX_FINDINGS
+    return min(MAX_FINDINGS, max(_FEWEST_SCREENED, cohort.patients))
 
 
 def calibrate(

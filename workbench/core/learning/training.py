@@ -23,7 +23,6 @@ from workbench.core.parallel import parallel_map
 from workbench.core.progress import SILENT, Progress
 
 MAX_FINDINGS = 2500  # learners weigh every pair, so time and memory grow with the square
-FEWEST_SCREENED = 500
 _ENOUGH_ROWS = 250_000  # in an inner fold; with more, a network is no less overconfident
 _ENOUGH_HELD = 10_000  # rows, to fit the few numbers of a calibration
 
@@ -47,7 +46,7 @@ class Training:
     """A cohort with its cut points, coded columns and inner folds, cached for tuning and sweeps."""
 
     def __init__(self, cohort: Cohort, *, for_trial: bool = False) -> None:
-        """Models that are only `for_trial` do not describe the numbers that they leave out."""
+        """Models that are only `for_trial` do not describe the findings that they leave out."""
         self.cohort, self._for_trial = cohort, for_trial
         # Only the latest of each is kept, since each holds a copy of the rows.
         self._findings: tuple[Variable, ...] | None = None
@@ -73,7 +72,8 @@ class Training:
         usable = [finding for finding in findings if finding.usable]
         message = f"Only the {most:,} findings that say most about the outcome are used."
         notices = (Notice("too_wide", message),) if len(usable) > most else ()
-        coding = Coding(findings, self.code(self.strongest(usable, needed, most), progress), notices)
+        used = tuple(self.strongest(usable, needed, most))
+        coding = Coding(used if self._for_trial else findings, self.code(used, progress), notices)
         self._coding = (forced, most), coding
         return coding
 

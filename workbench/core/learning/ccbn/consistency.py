@@ -105,7 +105,7 @@ def _eliminate(coded: Coded, delta: float, kept: list[int], progress: Progress) 
             marks=np.empty(min(_room(_SPARSENESS * count), _MOST_MARKS), np.uint16),
             table=np.empty(_room(2 * count), _ENTRY),
         )
-        while not _visit(rows, ranks, visits, verdicts, delta, min(first + stride, n)):
+        while not _visit(rows, ranks, visits, verdicts, delta, min(first + stride, n), _BATCH):
             progress()
 
     parallel_map(visit, range(0, n, stride), progress.part(0.1, 1), spread=spread)
@@ -138,15 +138,17 @@ def _row_keys(codes: NDArray[np.uint8], salts: Hashes) -> Hashes:
 
 
 @kernel
-def _visit(rows: _Rows, ranks: Ints, visits: _Visits, verdicts: _Verdicts, delta: float, stop: int) -> bool:
+def _visit(
+    rows: _Rows, ranks: Ints, visits: _Visits, verdicts: _Verdicts, delta: float, stop: int, batch: int
+) -> bool:
     """Visit each target's findings from the last rank up, keeping each whose removal would cost δ or more.
 
     When a finding is visited, the rest of the set is those ranked above it and those kept so far. The ranks
     are halved, tier upon tier, so that most visits look at few rows. Returns whether the targets before
-    `stop` are done.
+    `stop` are done, after about `batch` rows at most.
     """
     state, tiers, kept, work = visits.state, visits.tiers, visits.kept, 0
-    while work < _BATCH:
+    while work < batch:
         if state[_LEVEL] < 0:
             if state[_TARGET] + 1 == stop:
                 return True
