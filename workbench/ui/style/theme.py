@@ -1,10 +1,11 @@
 """The window's look in light and dark: named colours, a palette and one style sheet."""
 
 from dataclasses import asdict
+from functools import cache
 from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from workbench.core.report.colors import DARK, LIGHT, Colors
@@ -79,23 +80,28 @@ def _palette(colors: Colors) -> QPalette:
 
 def icon(name: str, color: str | None = None) -> QIcon:
     """One of the shipped icons: in a grey that suits both themes, or in the colour given."""
-    drawn = QIcon(str(resource("icons", f"{name}.svg")))
-    return drawn if color is None else QIcon(_tinted(drawn, color))
+    return _drawn(name) if color is None else QIcon(QPixmap(_tinted(name, color)))
 
 
 def fading_icon(name: str, color: str) -> QIcon:
     """An icon that fades when disabled. On a dark surface, Qt would make it brighter."""
     made = icon(name, color)
-    made.addPixmap(_tinted(made, theme.colors.outline), QIcon.Mode.Disabled)
+    made.addPixmap(QPixmap(_tinted(name, theme.colors.outline)), QIcon.Mode.Disabled)
     return made
 
 
-def _tinted(drawn: QIcon, color: str) -> QPixmap:
-    pixmap = QPixmap(drawn.pixmap(66))
-    with QPainter(pixmap) as painter:
+def _drawn(name: str) -> QIcon:
+    return QIcon(str(resource("icons", f"{name}.svg")))
+
+
+@cache
+def _tinted(name: str, color: str) -> QImage:
+    """An image, since a pixmap must not outlive the application."""
+    image = _drawn(name).pixmap(66).toImage()
+    with QPainter(image) as painter:
         painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
-        painter.fillRect(pixmap.rect(), QColor(color))
-    return pixmap
+        painter.fillRect(image.rect(), QColor(color))
+    return image
 
 
 theme = Theme()
