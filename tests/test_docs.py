@@ -14,7 +14,7 @@ WITH_EXAMPLES = [page for page in PAGES if examples(page.read_text(encoding="utf
 
 @pytest.mark.filterwarnings("ignore::workbench.core.errors.WorkbenchWarning")
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
-def test_the_examples_run(page, samples, tmp_path, monkeypatch):
+def test_the_examples_run(page, samples, tmp_path, monkeypatch, few_resamples):
     copy_samples(samples, tmp_path, page.name)
     monkeypatch.chdir(tmp_path)
     run_examples(page.read_text(encoding="utf-8"))

@@ -73,7 +73,7 @@ def test_no_learner_stores_a_private_value(table, learner, tmp_path):
     assert not found_in(tmp_path)
 
 
-def test_exports_reports_and_studies_hold_none_either(table, tmp_path, capsys):
+def test_exports_reports_and_studies_hold_none_either(table, tmp_path, capsys, few_resamples):
     study = Study.open(table, target="ill", learner="score")
     labels = study.cohort.by_name["cough"].labels
     edited = study.schema.edit("cough", order=labels[::-1])  # as moving one label in the window does

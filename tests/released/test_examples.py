@@ -13,7 +13,7 @@ PAGES = dict(zip(PARTS[1::2], PARTS[2::2], strict=True))
 
 @pytest.mark.filterwarnings("ignore::workbench.core.errors.WorkbenchWarning")
 @pytest.mark.parametrize("name", PAGES)
-def test_the_released_examples_run(name, samples, tmp_path, monkeypatch):
+def test_the_released_examples_run(name, samples, tmp_path, monkeypatch, few_resamples):
     assert examples(PAGES[name])
     copy_samples(samples, tmp_path, name)
     monkeypatch.chdir(tmp_path)

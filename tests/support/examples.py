@@ -45,6 +45,8 @@ def run_examples(page):
             continue
         arguments = shlex.split(text, comments=True)[1:]
         assert not any(each.startswith("--cluster") for each in arguments), "mark this block as text"
+        if arguments[:1] == ["evaluate"] and "--model" not in arguments:
+            arguments += ["--folds", "2"]  # the last one counts; ten would only take longer
         if arguments and arguments[0] in COMMANDS:
             assert run(arguments) == 0, text
         else:  # it would open the window

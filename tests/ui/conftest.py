@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QEvent
 
-from tests.ui.driver import make_window, pick, settle
+from tests.ui.driver import make_window, settle
+from workbench import Study
+from workbench.ui.pages.data.changes import with_outcome
 from workbench.ui.pages.model import rival
 from workbench.ui.widgets import dialogs
 
@@ -51,7 +53,6 @@ def window(qtbot, qapp, answers, tmp_path_factory, monkeypatch):
     window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
-    gc.unfreeze()
     assert not [each.name for each in set(threading.enumerate()) - before if not each.daemon]
 
 
@@ -78,12 +79,17 @@ def clinic(tmp_path):
 
 
 @pytest.fixture
-def data_page(window, clinic):
-    """The Data page on that table, with its outcome picked and CCBN as the learner."""
-    window.opener.open(clinic)
+def learned(window, clinic):
+    """That table is open, with an unsaved choice of outcome and CCBN as the learner. No page draws it."""
+    study = window.state.study
+    study.open(Study.open(clinic, learner="ccbn", restarts=1))
+    window.saver.begin(clinic.name, None)
+    study.set_schema(with_outcome(study.schema, "ill"), "Predict ill")
     settle(window)
-    window.state.study.set_learner("ccbn")
-    window.state.study.undo.clear()
-    pick(window.page.header.outcome, "ill")
+
+
+@pytest.fixture
+def data_page(window, learned):
+    window.show_page("data")
     settle(window)
     return window.page

@@ -46,7 +46,7 @@ def load_table(window, path, target=None, settings=None):
     from workbench.core.study.study import Study
 
     study = Study.open(path, target=target)
-    window.state.study.open(replace(study, settings=settings or CCBNSettings()))
+    window.state.study.open(replace(study, settings=settings or CCBNSettings(restarts=1)))
     settle(window)
 
 

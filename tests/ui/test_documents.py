@@ -19,7 +19,7 @@ probability (fever | flu) { (yes) 0.8, 0.2; (no) 0.1, 0.9; }
 
 
 @pytest.fixture
-def study(window, data_page, answers, tmp_path):
+def study(window, learned, answers, tmp_path):
     """A saved study, with the window back on Start. Also the identity of the model that it gave."""
     window.state.study.set_schema(window.state.study.schema.edit("verdict", role="excluded"), "Exclude")
     answers.paths.append(path := tmp_path / "clinic.bnstudy")
@@ -47,9 +47,7 @@ def test_a_sample_opens_in_one_click_and_is_as_its_tile_says(window, state, answ
     assert window.close() and not answers.asked
 
 
-def test_a_saved_model_opens_on_diagnose_with_no_page_for_learning(
-    window, state, data_page, answers, tmp_path
-):
+def test_a_saved_model_opens_on_diagnose_with_no_page_for_learning(window, state, learned, answers, tmp_path):
     identity = model_identity(state.fit.model)
     answers.paths += [tmp_path / "ill.bnmodel"] * 2
     press(window, "Ctrl+Shift+S")
@@ -62,7 +60,7 @@ def test_a_saved_model_opens_on_diagnose_with_no_page_for_learning(
 
 @pytest.mark.parametrize("live", [True, False])
 def test_saving_straight_after_an_exclusion_saves_the_new_model(
-    window, state, data_page, answers, tmp_path, live
+    window, state, learned, answers, tmp_path, live
 ):
     state.fit.set_live(live)
     state.study.set_schema(state.study.schema.edit("verdict", role="excluded"), "Exclude")
@@ -76,7 +74,7 @@ def test_saving_straight_after_an_exclusion_saves_the_new_model(
     assert ("age" in saved.index) != live
 
 
-def test_a_save_whose_learning_is_cancelled_says_so(window, state, data_page, answers, tmp_path):
+def test_a_save_whose_learning_is_cancelled_says_so(window, state, learned, answers, tmp_path):
     state.study.set_learner("fbc")
     answers.paths.append(path := tmp_path / "ill.bnmodel")
     window.menus.actions["save_model"].trigger()
@@ -121,7 +119,7 @@ def test_a_moved_table_can_be_found(window, state, study, clinic, answers):
 
 
 @pytest.mark.parametrize("name", ["bad.bnmodel", "bad.bnstudy", "bad.bif", "bad.csv", "absent.csv"])
-def test_a_bad_file_is_named_and_what_was_open_stays(window, state, data_page, answers, tmp_path, name):
+def test_a_bad_file_is_named_and_what_was_open_stays(window, state, learned, answers, tmp_path, name):
     model = state.fit.model
     if name != "absent.csv":
         (tmp_path / name).write_text("" if name == "bad.csv" else '{"format": "workbench')
@@ -130,7 +128,7 @@ def test_a_bad_file_is_named_and_what_was_open_stays(window, state, data_page, a
     assert state.fit.model is model and not answers.asked
 
 
-def test_unsaved_work_is_asked_about_and_a_failed_save_keeps_the_window(window, data_page, answers, tmp_path):
+def test_unsaved_work_is_asked_about_and_a_failed_save_keeps_the_window(window, learned, answers, tmp_path):
     answers.unsaved = "cancel"
     assert not window.close() and answers.asked == ["the study"]
     answers.unsaved = "save"
@@ -147,7 +145,7 @@ def test_a_threshold_makes_the_model_unsaved(window, state, study, answers, clin
     assert answers.asked == ["the model"] and state.fit.model.card.threshold == 0.3
 
 
-def test_nothing_is_saved_over_the_table(window, data_page, answers, clinic):
+def test_nothing_is_saved_over_the_table(window, learned, answers, clinic):
     before = clinic.read_bytes()
     answers.paths.append(clinic)
     press(window, "Ctrl+Shift+S")
@@ -187,7 +185,7 @@ def test_a_dropped_network_asks_for_its_outcome_and_exports(window, state, answe
     assert "fever" in (tmp_path / "flu.dot").read_text()
 
 
-def test_a_crashed_study_is_recovered_and_a_live_one_is_left_alone(window, state, data_page, tmp_path):
+def test_a_crashed_study_is_recovered_and_a_live_one_is_left_alone(window, state, learned, tmp_path):
     state.study.set_settings(state.study.settings.change(beam_width=9))
     folder = Path(state.preferences.fileName()).parent
     wait_until(

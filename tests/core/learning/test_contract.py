@@ -1,13 +1,14 @@
 """What every learner owes its users."""
 
 import pickle
+from functools import cache
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 
 from workbench import (
@@ -51,10 +52,16 @@ def learner(request):
     return clone(request.param)
 
 
-def test_learns_from_raw_columns(learner):
-    X, y = patients()
+@pytest.fixture(scope="module")
+def fitted():
+    """Each learner, fitted once to `patients()`."""
+    fit = cache(lambda kind: clone(next(each for each in LEARNERS if type(each) is kind)).fit(*patients()))
+    return lambda learner: fit(type(learner))
+
+
+def test_learns_from_raw_columns(learner, fitted):
     new, truth = patients(seed=1)
-    learner.fit(X, y)
+    learner = fitted(learner)
     probabilities = learner.predict_proba(new)
     assert learner.classes_.tolist() == list(learner.model_.classes) == ["cold", "flu", "well"]
     np.testing.assert_allclose(probabilities.sum(axis=1), 1)
@@ -63,15 +70,15 @@ def test_learns_from_raw_columns(learner):
     assert "diagnosis" in learner.model_.to_networkx()
 
 
-def test_with_no_findings_the_answer_is_the_prevalence(learner):
-    X, y = patients()
-    answer = learner.fit(X, y).model_.diagnose({}).probabilities
+def test_with_no_findings_the_answer_is_the_prevalence(learner, fitted):
+    _, y = patients()
+    answer = fitted(learner).model_.diagnose({}).probabilities
     assert answer == pytest.approx(y.value_counts(normalize=True).to_dict(), abs=1e-12)
 
 
-def test_columns_are_matched_by_name_and_gaps_are_unknown(learner):
-    X, y = patients()
-    learner.fit(X, y)
+def test_columns_are_matched_by_name_and_gaps_are_unknown(learner, fitted):
+    X, _ = patients()
+    learner = fitted(learner)
     np.testing.assert_array_equal(
         learner.predict_proba(X.iloc[:, ::-1].assign(extra=1)), learner.predict_proba(X)
     )
@@ -80,9 +87,10 @@ def test_columns_are_matched_by_name_and_gaps_are_unknown(learner):
     assert learner.predict_proba(case)[0] == pytest.approx(list(one.values()))
 
 
-def test_survives_saving_and_pickling(learner, tmp_path):
-    X, y = patients()
-    learner.fit(X, y).model_.save(tmp_path / "m.bnmodel")
+def test_survives_saving_and_pickling(learner, fitted, tmp_path):
+    X, _ = patients()
+    learner = fitted(learner)
+    learner.model_.save(tmp_path / "m.bnmodel")
     for copy in (load_model(tmp_path / "m.bnmodel"), pickle.loads(pickle.dumps(learner))):
         np.testing.assert_array_equal(copy.predict_proba(X), learner.predict_proba(X))
 
@@ -106,9 +114,11 @@ def test_takes_an_array_and_keeps_the_type_of_the_classes(learner):
 
 def test_works_in_pipelines_and_searches(learner):
     X, y = patients(120)
-    assert cross_val_score(Pipeline([("learner", learner)]), X, y, cv=2).min() > 0.7
-    search = GridSearchCV(learner, {"random_state": np.arange(2)}, cv=2, scoring="neg_log_loss").fit(X, y)
-    assert search.best_score_ > -0.7
+    pipeline, grid = Pipeline([("learner", learner)]), {"learner__random_state": np.arange(1, 2)}
+    search = GridSearchCV(pipeline, grid, cv=2, scoring=["accuracy", "neg_log_loss"], refit=False)
+    results = search.fit(X, y).cv_results_
+    assert min(results["split0_test_accuracy"], results["split1_test_accuracy"]) > 0.7
+    assert results["mean_test_neg_log_loss"] > -0.7
 
 
 def test_identifiers_are_set_aside_and_never_stored(learner, tmp_path):

@@ -121,7 +121,7 @@ def test_one_threshold_ties_the_curves_and_tables_and_is_saved(window, state, op
     assert page.result.validation.threshold is None
 
 
-def test_comparison_subgroups_and_files(window, open_page, answers, tmp_path):
+def test_comparison_subgroups_and_files(window, open_page, answers, tmp_path, few_resamples):
     page = open_page()
     press(window, page.setup.more.toggle)
     box = page.setup.rivals["naive_bayes"]
