@@ -119,6 +119,19 @@ def test_a_rare_label_is_known_again_and_a_typo_is_not(table, tmp_path):
     assert not [each for each in notices if each.kind == "unusable" and "cough" in each.message]
 
 
+def test_a_remark_in_the_outcome_is_no_class(table, tmp_path):
+    frame = pd.read_csv(table)
+    frame.loc[9, "ill"] = "ask Zqwife"
+    study = Study.open(frame, target="ill", learner="naive_bayes")
+    evaluation = study.evaluate(folds=2)
+    evaluation.model().save(tmp_path / "m.bnmodel")
+    (tmp_path / "figures.json").write_text(json.dumps(evaluation.to_dict()))
+    assert not found_in(tmp_path)
+    assert (study.cohort.outcome.labels, len(study.table)) == (("no", "yes"), len(frame) - 1)
+    (notice,) = (each for each in study.notices if each.kind == "stray_outcome")
+    assert study.apply(notice.remedy).cohort.n_classes == 3
+
+
 def test_the_search_finds_what_is_stored_on_request(table, tmp_path):
     Study.open(table, target="ill", min_patients=1).learn("naive_bayes").save(tmp_path / "m.bnmodel")
     assert found_in(tmp_path)

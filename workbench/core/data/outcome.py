@@ -66,8 +66,12 @@ def outcome_variable(target: Column) -> tuple[Variable, NDArray[np.uint8], list[
         counts=tuple(counts[seen].tolist()),
         title=settings.title,
         formula=settings.formula,
-        gap_codes=settings.gap_codes,
-        aliases={alias: label for alias, label in settings.merges.items() if label in labels},
+        gap_codes=tuple(code for code in settings.gap_codes if code not in target.private),
+        aliases={
+            alias: label
+            for alias, label in settings.merges.items()
+            if label in labels and alias not in target.private
+        },
     )
     y = np.empty(len(target.codes), np.uint8)
     column_states(target, outcome, 0, y)

@@ -22,7 +22,7 @@ from workbench.core.data.schema import Schema
 from workbench.core.data.screening.counts import weight_offers
 from workbench.core.data.screening.measurements import read_measured
 from workbench.core.data.screening.patients import find_patient, group_numbers
-from workbench.core.data.screening.privacy import with_private_spellings
+from workbench.core.data.screening.privacy import stray_outcomes, with_private_spellings
 from workbench.core.data.screening.screen import identifier_notice, screen
 from workbench.core.data.variable import POOLED
 from workbench.core.data.weighing import weigh_outcome
@@ -45,6 +45,10 @@ def prepare(frame: pd.DataFrame, schema: Schema, table_hash: str = "", progress:
     flow.exclude(unknown, f"No '{schema.target}' recorded")
     weighed, target, horizon = weigh_outcome(frame, schema, target, flow)
     rows, told = weighed.rows, np.flatnonzero(flow.kept | unknown)
+    stray = [] if weighed.count else stray_outcomes(target.take(rows), schema.min_patients)
+    if stray and schema.positive not in stray:
+        return _without_outcomes(stray, frame, schema, table_hash, progress)
+    target = with_private_spellings(target, series[schema.target], schema.min_patients)
     outcome, y, notices = outcome_variable(target.take(told) if flow.steps else target)
     outcome = replace(outcome, horizon=horizon or UNSET)
     notices += [*weighed.notices, *weight_offers(frame, schema, weighed.count)]
@@ -87,6 +91,20 @@ def prepare(frame: pd.DataFrame, schema: Schema, table_hash: str = "", progress:
         population=schema.population,
         definitions={name: text for name in defined if (text := schema.column(name).definition)},
     )
+
+
+def _without_outcomes(
+    stray: list[str], frame: pd.DataFrame, schema: Schema, table_hash: str, progress: Progress
+) -> Cohort:
+    """The cohort with these outcomes as gaps, since a model would store each as a class."""
+    name = str(schema.target)
+    gapped = schema.edit(name, gap_codes=(*schema.column(name).gap_codes, *stray), as_written=True)
+    cohort = prepare(frame, gapped, table_hash, progress)
+    message = f"In '{name}', only one patient has {named(stray)}, which counts as not recorded."
+    notice = Notice(
+        "stray_outcome", message, name, Remedy("Keep as an outcome", {name: {"as_written": True}})
+    )
+    return replace(cohort, notices=(*cohort.notices, notice))
 
 
 def _read_columns(

@@ -70,6 +70,15 @@ def with_private_spellings(column: Column, series: pd.Series, fewest: int) -> Co
     return replace(column, private=column.private | rare)
 
 
+def stray_outcomes(target: Column, fewest: int) -> list[str]:
+    """The phrases that one patient each has among common outcomes, which are likely to be remarks."""
+    counts = target.counts()[:-1]
+    lone = [target.labels[at] for at in np.flatnonzero(counts == 1) if " " in target.labels[at]]
+    common = np.count_nonzero(counts >= fewest)
+    stand_out = 1 < common == np.count_nonzero(counts) - len(lone) and 50 * len(lone) <= counts.sum()
+    return lone if stand_out and not (target.numbered or target.settings.as_written) else []
+
+
 def pooled(column: Column) -> Column:
     """The column with its private labels as one, so that anything may be shown of it."""
     if not column.private:
