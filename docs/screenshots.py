@@ -1,8 +1,10 @@
 """Redraw the pictures in docs/images by working a real window on the hypertension sample.
 
 Run it from the checkout with `python -m docs.screenshots`. With no display, put `xvfb-run -a` in front.
+Give the path of support2.csv to redraw the tutorial's picture of it too.
 """
 
+import sys
 import tempfile
 from pathlib import Path
 from unittest.mock import patch
@@ -12,6 +14,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from tests.ui.driver import click, make_window, pick, press, settle, wait_until
+from workbench import Study
 from workbench.ui.shell.window import MainWindow
 from workbench.ui.style.theme import theme
 from workbench.ui.widgets import dialogs
@@ -62,7 +65,6 @@ def validate(window: MainWindow) -> None:
     window.page.setup.rivals["logistic"].setChecked(True)
     click(window.page.setup.run)
     wait_until(lambda: window.page.result is not None)
-    shoot(window)
 
 
 def save_and_reopen(window: MainWindow, path: Path) -> None:
@@ -84,6 +86,25 @@ def diagnose(window: MainWindow) -> None:
     shoot(window)
 
 
+def hold_out(window: MainWindow, support2: Path) -> None:
+    study = Study.open(
+        support2,
+        target="death",
+        time="d.time",
+        horizon=180,
+        units={"d.time": "days"},
+        exclude=["surv2m", "sps", "aps", "prg2m", "prg6m", "dnr", "avtisst", "adlp", "adls", "dzgroup"],
+        hold_out="dzgroup == 'Cirrhosis'",
+        compare="surv6m",
+    )
+    window.state.study.open(study)
+    window.saver.begin(support2.name, None)
+    settle(window)
+    validate(window)
+    tabs = window.page.tabs
+    tabs.setCurrentIndex([tabs.tabText(at) for at in range(tabs.count())].index("Side by side"))
+
+
 def main() -> None:
     IMAGES.mkdir(exist_ok=True)
     with (
@@ -95,8 +116,12 @@ def main() -> None:
         try:
             learn(window)
             validate(window)
+            shoot(window)
             save_and_reopen(window, Path(folder) / "hypertension.bnmodel")
             diagnose(window)
+            for path in sys.argv[1:]:
+                hold_out(window, Path(path))
+                shoot(window, "side-by-side")
         finally:
             window.close()
 

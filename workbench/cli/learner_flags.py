@@ -37,11 +37,18 @@ network_option = click.option(
 )
 
 
-def setting_options(learners: Collection[str] = LEARNERS) -> Callable[[Command], Command]:
-    """Add the flags of these learners' settings. `take_settings` collects their values."""
+def setting_options(learners: Collection[str] = LEARNERS, **defaults: object) -> Callable[[Command], Command]:
+    """Add the flags of these learners' settings. `take_settings` collects their values.
+
+    `defaults` are for the help, where a command has its own.
+    """
     wanted = {name for learner in learners for name in LEARNERS[learner].__struct_fields__}
     shared_last = sorted(_OPTIONS.values(), key=lambda option: option.name in Settings.__struct_fields__)
-    flags = [_click_option(option) for option in shared_last if option.name in wanted]
+    flags = [
+        _click_option(option, defaults.get(option.name, option.default))
+        for option in shared_last
+        if option.name in wanted
+    ]
     for name, (flag, metavar, about) in _CONSTRAINTS.items():
         if name in wanted:
             shape: dict[str, Any] = {"nargs": len(metavar.split()), "multiple": True, "metavar": metavar}
@@ -68,11 +75,11 @@ def _columns(listed: str) -> list[str]:
     return [column.strip() for column in next(csv.reader([listed]), [])]
 
 
-def _click_option(option: Option) -> Callable[[Command], Command]:
+def _click_option(option: Option, default: object) -> Callable[[Command], Command]:
     flag, learners = as_flag(option.name), owners(option.name)
     scope = "" if len(learners) == len(LEARNERS) else f"{', '.join(learners)}; "
-    default = ("on" if option.default else "off") if option.kind is bool else str(option.default).lower()
-    about = f"{option.help}  [{scope}default: {default}]"
+    shown = ("on" if default else "off") if option.kind is bool else str(default).lower()
+    about = f"{option.help}  [{scope}default: {shown}]"
     if option.kind is bool:
         return click.option(f"{flag}/--no-{flag[2:]}", option.name, default=None, help=about)
     numbers = {int: ["N"], float: ["X"]}.get(option.kind, [])

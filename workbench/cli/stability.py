@@ -27,7 +27,7 @@ from workbench.core.report.stability import HEADER, MEANINGS, stability_rows, st
 @cluster_option
 @json_option
 @table_options
-@setting_options(NETWORKS)
+@setting_options(NETWORKS, restarts=1)
 def command(table: Path, as_json: bool, **flags: Any) -> None:
     """Learn a network on many resamples of TABLE's patients, and count how often each arc comes back.
 

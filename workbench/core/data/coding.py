@@ -68,7 +68,7 @@ def _fit_states(column: Column, cuts: tuple[float, ...]) -> Variable:
         states = np.searchsorted(cuts, column.levels, side="right")
         span = rounded_span(*usual_range(seen, counts[counts > 0])) if len(seen) > (not cuts) else None
         whole = not (seen % 1).any()
-        shape = {"labels": interval_labels(cuts, whole), "cuts": cuts, "span": span, "whole": whole}
+        shape = {"labels": interval_labels(cuts, whole, span), "cuts": cuts, "span": span, "whole": whole}
         shape["quartiles"] = span and rounded_quartiles(seen, counts[counts > 0])
         rows = np.bincount(states, counts, len(cuts) + 1).astype(np.int64).tolist()
     else:

@@ -53,7 +53,7 @@ MaxParents = Annotated[
 
 class ScoreSettings(Settings, frozen=True, kw_only=True, tag="score"):
     title = "Risk score"
-    summary = "One network whose log odds are a sum of points, with a smooth curve for each number."
+    summary = "Points for each finding add up to the log odds. A number gets a smooth curve."
     needs_cuts = False
 
     max_findings: Annotated[

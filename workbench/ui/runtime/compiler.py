@@ -1,4 +1,4 @@
-"""Follow numba's compiler, which is busy for about a minute of the first run after installing."""
+"""Follow numba's compiler, which is busy early in the first run after installing."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

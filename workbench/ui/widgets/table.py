@@ -1,5 +1,6 @@
 """Tables that copy into a spreadsheet."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -17,7 +18,7 @@ from workbench.core.formats.spreadsheet import delimited_text
 from workbench.ui.widgets.text import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
-NARROWEST_WORDS = 150
+NARROWEST_WORDS, NARROWEST_WRAPPED = 150, 100
 MOST_WRAPPED = 100  # rows; each must be measured
 ROOT = QModelIndex()
 Role = Qt.ItemDataRole
@@ -167,7 +168,13 @@ class ResultsTable(TableView):
         widths = list(self._widths)
         spare = self.viewport().width() - sum(widths)
         words = [index for index in self._rows.left if index < len(widths)]
-        if spare < 0 and words:  # shorten a long name before pushing the figures out of sight
+        if spare < 0 and self.wordWrap():
+            slack = {index: max(widths[index] - NARROWEST_WRAPPED, 0) for index in words}
+            share = min(-spare / max(sum(slack.values()), 1), 1)
+            for index in words:
+                widths[index] -= math.ceil(share * slack[index])
+            spare = self.viewport().width() - sum(widths)
+        elif spare < 0 and words:  # shorten a long name before pushing the figures out of sight
             widest = max(words, key=widths.__getitem__)
             given = min(-spare, max(widths[widest] - NARROWEST_WORDS, 0))
             widths[widest] -= given

@@ -115,7 +115,7 @@ def what_next(answer: Differential, explained: Disease) -> str:
     if not answer.useful_tests:
         return f"No single further finding would help {tests_aim(answer)}."
     best = answer.useful_tests[0]
-    return f"{best.title} would tell most. The figures are for {explained.title}."
+    return f"Most informative: {best.title}. The figures are for {explained.title}."
 
 
 def result_title(answer: Differential, result: Result, explained: Disease) -> str:

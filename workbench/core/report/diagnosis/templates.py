@@ -18,8 +18,8 @@ BASE = (
 )
 ALL_ENTERED = "Every finding that the model can use is entered."
 NO_USEFUL_TEST = "No single further finding would change the answer."
-TEST_LEAVES = "{test} would tell most{priced}. It would leave {outcome} at {low}."
-TEST_MOVES = "{test} would tell most{priced}. It could put {outcome} anywhere from {low} to {high}."
+TEST_LEAVES = "Most informative{priced}: {test}. It would leave {outcome} at {low}."
+TEST_MOVES = "Most informative{priced}: {test}. It could put {outcome} anywhere from {low} to {high}."
 
 DISAGREEMENT = (
     "How far the {members} members disagree: most put {outcome} at {range}. "

@@ -124,7 +124,7 @@ def side_by_side(title: str, columns: Sequence[tuple[str, Validation, str]], not
     rows = [["Patients", *(f"{each.sample.patients:,}" for _, each, _ in columns)]]
     if first.sample.outcome.size == 2:
         cases = (each.sample.outcome.counts[each.positive] for _, each, _ in columns)
-        rows.append([f"'{first.positive_label}'", *(f"{each:,}" for each in cases)])
+        rows.append([f"With the outcome '{first.positive_label}'", *(f"{each:,}" for each in cases)])
     rows += [
         [metric.title, *(figure(each.performance[key].overall[name]) for _, each, key in columns)]
         for name, metric in METRICS.items()
