@@ -47,7 +47,9 @@ def main(papers: tuple[str, ...], rivals_only: bool, cache: Path) -> None:
             names.remove("nbtree")
         run(results, dict.fromkeys(public.values(), names), rivals_only)
         if not rivals_only:
-            rewrite(counts=tables.fbc_counts(results, public), tables=tables.fbc_tables(results, public))
+            rewrite(counts=tables.fbc_counts(results, public))
+            click.echo("Error / AUC. A win for FBC is marked w, a loss L, and a rival not run –.")
+            click.echo(tables.fbc_tables(results, public))
 
 
 def run(results: Results, wanted: dict[Path, list[str]], rivals_only: bool) -> None:
