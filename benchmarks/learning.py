@@ -51,14 +51,21 @@ def fit(kind, frame, **settings):
     return fastest(lambda: kind(calibrate=False, **settings).fit(X, y).model_.arcs)
 
 
+def learning_alone(kind, frame, **settings):
+    """The seconds from a table that has been read and checked, as a peer's is, to the model."""
+    study = Study.open(
+        frame, target=frame.columns[-1], learner=kind.__name__.lower(), calibrate=False, **settings
+    )
+    cohort = study.cohort
+    return fastest(lambda: learn(Training(cohort), study.settings))[0]
+
+
 def beside_pybnesian(frame, runs):
-    """The seconds of our whole `fit`, of our learning from a checked table and of theirs; and our lead."""
+    """The seconds of our whole `fit`, of our learning alone and of theirs; and our score's lead."""
     import pybnesian as peer
 
     seconds, arcs = fit(CCBN, frame, **HILL_CLIMBING)
-    study = Study.open(frame, target=frame.columns[-1], learner="ccbn", calibrate=False, **HILL_CLIMBING)
-    cohort = study.cohort
-    learning, _ = fastest(lambda: learn(Training(cohort), study.settings))
+    learning = learning_alone(CCBN, frame, **HILL_CLIMBING)
     rows = frame.apply(lambda column: column.cat.set_categories(column.cat.categories.astype(object)))
     score, empty = peer.BDe(rows), peer.DiscreteBN(list(rows))
     theirs, graph = fastest(
@@ -106,10 +113,10 @@ def against_bnlearn(name, frame, network, rscript):
         f"bnlearn {theirs:.1f} s, SHD {their_distance:.0f}"
     )
     for kind in (TAN, FBC) if name.startswith("ALARM") else ():
-        seconds, _ = fit(kind, frame)
+        seconds, learning = fit(kind, frame)[0], learning_alone(kind, frame)
         print(
-            f"{kind.__name__}, {name}: {seconds:.3f} s; "
-            f"bnlearn's TAN {their_tan:.2f} s, {their_tan / seconds:.1f}x"
+            f"{kind.__name__}, {name}: fit {seconds:.3f} s, learning {learning:.3f} s; "
+            f"bnlearn's TAN {their_tan:.2f} s, {their_tan / seconds:.1f}x and {their_tan / learning:.1f}x"
         )
 
 
