@@ -1,10 +1,14 @@
 import itertools
+import os
 import random
+import re
 import subprocess
+import sys
 
 import pytest
 
 from workbench.core.errors import Cancelled
+from workbench.core.model import dot
 from workbench.core.model.layout import lay_out, lay_out_at_once, spread
 from workbench.core.progress import Progress
 
@@ -77,3 +81,13 @@ def test_an_imported_layout_keeps_its_shape_and_loses_its_overlaps():
 @pytest.mark.parametrize("second", [(0, 0), (0.001, 0)])
 def test_an_imported_layout_with_nodes_in_one_place_is_not_used(second):
     assert spread([(0, 0), second, (50, 50)], [(120, 40)] * 3, []) is None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the linker's log is glibc's")
+def test_graphviz_leaves_the_systems_x11_fit_for_a_later_window():
+    settings = os.environ | {"LD_DEBUG": "bindings", "LD_BIND_NOW": "1"}
+    log = subprocess.run(
+        [sys.executable, "-P", dot.__file__], input="digraph {}", env=settings, capture_output=True, text=True
+    ).stderr
+    bound = re.findall(r"binding file \S+/libxcb\.so\.1 \S+ to (\S+)", log)
+    assert bound and not any("pygraphviz" in library for library in bound)

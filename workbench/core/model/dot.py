@@ -1,10 +1,17 @@
 """One run of Graphviz's dot. It imports nothing of the package, so that it starts quickly as a script."""
 
+import ctypes
 import json
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
+
+# Were pygraphviz's Linux wheel to load X11, that would bind to the wheel's own copy of xcb, and a window that
+# the user's program opens later would crash.
+with suppress(OSError):
+    ctypes.CDLL("libX11.so.6")
 
 import pygraphviz
 
