@@ -26,7 +26,8 @@ def kernel(function: Function) -> Function:
 
     Where the package's folder is read-only, numba keeps the cache in the user's cache folder.
     """
-    compiled: Any = _compile(function, nogil=True)
+    # Options left unset would be inherited from a step that calls it.
+    compiled: Any = _compile(function, nogil=True, _nrt=True, forceinline=False)
     with suppress(RuntimeError):  # no folder can be written, so each run compiles for itself
         compiled._cache = _Cache(function)  # as `cache=True` does with numba's own class
     return cast(Function, compiled)

@@ -22,6 +22,7 @@ class ScoreCache(NamedTuple):
     salts: NDArray[np.uint64]  # (2, variables): as a child and as a parent
     keys: NDArray[np.uint64]
     scores: Floats  # (slots, variables), as `score_neighbours` writes them; NaN until needed
+    missing: Ints  # room for the variables that one family has yet to be scored with
 
 
 class Graph(NamedTuple):
@@ -44,7 +45,8 @@ class Graph(NamedTuple):
 def new_cache(n: int, criterion: int) -> ScoreCache:
     slots = min(_CACHED_SCORES // n, 200 * n)
     salts = np.random.default_rng(0).integers(1, 2**64, (2, n), np.uint64)
-    return ScoreCache(new_scorer(criterion), salts, np.zeros(slots, np.uint64), np.empty((slots, n)))
+    keys, scores = np.zeros(slots, np.uint64), np.empty((slots, n))
+    return ScoreCache(new_scorer(criterion), salts, keys, scores, np.empty(n, np.int64))
 
 
 def new_graph(
@@ -146,7 +148,7 @@ def toggle(graph: Graph, parent: int, child: int) -> None:
     graph.stale[child] = True
 
 
-@kernel
+@step
 def refresh(data: Data, cache: ScoreCache, graph: Graph, child: int) -> bool:
     """Bring one child's gains up to date. Returns whether that took any counting."""
     parents = graph.parents[child, : graph.n_parents[child]]
@@ -161,7 +163,7 @@ def refresh(data: Data, cache: ScoreCache, graph: Graph, child: int) -> bool:
         cache.keys[slot] = key
         scores.fill(np.nan)
     full = len(parents) >= graph.max_parents
-    missing, count = np.empty(len(options), np.int64), 0
+    missing, count = cache.missing, 0
     for option in options:
         if not (full or arcs[option]) and np.isnan(scores[option]):
             missing[count] = option
