@@ -60,8 +60,10 @@ def write_wide(path: Path, columns: int) -> None:
     import numpy as np
     import pandas as pd
 
-    cells = np.random.default_rng(0).integers(0, 50, (60, columns))
-    pd.DataFrame(cells).add_prefix("gene ").to_csv(path, index=False)
+    cells = np.random.default_rng(0).integers(0, 50, (200, columns))
+    frame = pd.DataFrame(cells).add_prefix("gene ")
+    frame["ill"] = np.where(cells[:, :4].sum(axis=1) > 100, "yes", "no")
+    frame.to_csv(path, index=False)
 
 
 def run_window(path: Path | None, tick: Callable[..., None]) -> None:
@@ -100,6 +102,14 @@ def steps(window, table: Path, wide: Path) -> Iterator[Step]:
     for mode in ("dark", "light"):
         yield f"Switch to {mode}", window.menus.actions[mode].trigger
     yield "Open the wide table", lambda: window.opener.open(wide)
+    yield "Choose its outcome", lambda: state.study.set_schema(with_outcome(state.study.schema, "ill"), "")
+    yield "Exclude all its columns", window.page.columns.use_none.click
+    yield "Undo", state.study.undo.undo
+    for learner in ("score", "ccbn"):
+        yield f"Learn it by {learner}", lambda each=learner: (state.study.set_learner(each), state.fit.learn())
+        for page in ("model", "tune", "validate", "diagnose", "data"):
+            yield f"Show {page.title()}", lambda page=page: window.go_to(page)
+    yield "Forget its changes", state.study.undo.setClean
     yield "Open the large table", lambda: window.opener.open(table)
     yield (
         "Choose its outcome",
