@@ -60,7 +60,7 @@ def write_wide(path: Path, columns: int) -> None:
     import numpy as np
     import pandas as pd
 
-    cells = np.random.default_rng(0).integers(0, 50, (200, columns))
+    cells = np.random.default_rng(0).integers(0, 50, (200, columns - 1))
     frame = pd.DataFrame(cells).add_prefix("gene ")
     frame["ill"] = np.where(cells[:, :4].sum(axis=1) > 100, "yes", "no")
     frame.to_csv(path, index=False)
@@ -106,7 +106,10 @@ def steps(window, table: Path, wide: Path) -> Iterator[Step]:
     yield "Exclude all its columns", window.page.columns.use_none.click
     yield "Undo", state.study.undo.undo
     for learner in ("score", "ccbn"):
-        yield f"Learn it by {learner}", lambda each=learner: (state.study.set_learner(each), state.fit.learn())
+        yield (
+            f"Learn it by {learner}",
+            lambda each=learner: (state.study.set_learner(each), state.fit.learn()),
+        )
         for page in ("model", "tune", "validate", "diagnose", "data"):
             yield f"Show {page.title()}", lambda page=page: window.go_to(page)
     yield "Forget its changes", state.study.undo.setClean

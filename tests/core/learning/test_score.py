@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from workbench import RiskScore, Study, WorkbenchError, load_model
 from workbench.core.diagnosis.points import bands
 from workbench.core.learning.score import design as designs
+from workbench.core.learning.score import learn_score
 from workbench.core.learning.score.design import Design
 from workbench.core.learning.score.posterior import Posterior
 from workbench.core.learning.score.terms import Shape
@@ -224,21 +225,39 @@ def test_a_design_acts_as_its_dense_matrix(monkeypatch):
     np.testing.assert_allclose(design.times(table), dense @ table)
     np.testing.assert_allclose(design.totals(dense @ table), dense.T @ dense @ table)
     np.testing.assert_allclose(design.gram(design.weights), gram)
-    monkeypatch.setattr(designs, "_ENOUGH_ROWS", 2000)
+    chances = np.random.default_rng(0).dirichlet([1, 1, 1], 4000)[:, :2].copy()
+    for least in (0, 0.3):
+        moves = (chances * (chances >= least)) * (dense @ table)
+        moves -= chances * (chances >= least) * moves.sum(axis=1, keepdims=True)
+        curved = design.curved(table, chances, np.full(2, float(least)))
+        np.testing.assert_allclose(curved, (dense.T * design.weights) @ moves)
+    monkeypatch.setattr(designs, "_MOST_ROWS", 2000)
     np.testing.assert_allclose(design.gram(design.weights), gram, rtol=0.15)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-def test_with_fixed_variances_the_fit_is_ridge_logistic_regression(classes):
+def test_with_fixed_variances_the_fit_is_ridge_logistic_regression(classes, monkeypatch):
+    monkeypatch.setattr(Posterior, "_relearned_variances", lambda self, wake: self.variances)
     design, dense = random_design(300, classes)
     shapes = [np.array([Shape.CONSTANT]), np.full(4, Shape.LINE), np.full(2, Shape.LINE)]
     prior = Posterior.prior(design, [np.eye(1), np.eye(4), np.eye(2)], shapes, classes, 1, np.zeros(7, int))
-    fitted = prior.fit(SILENT, learn_variances=False)
+    fitted = prior.fit(SILENT)
     scaled = dense * np.sqrt(prior.variances / (1 if classes == 2 else 2))
     peer = LogisticRegression(fit_intercept=False, tol=1e-8, max_iter=1000).fit(
         scaled, design.y, design.weights
     )
     np.testing.assert_allclose(np.exp(fitted.log_probabilities), peer.predict_proba(scaled), atol=1e-4)
+
+
+def test_findings_picked_on_a_sample_get_the_points_of_all_rows(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(4000, 3)).round(1), columns=["a", "b", "noise"])
+    y = rng.random(4000) < expit(X["a"] - X["b"] - 3)
+    whole = RiskScore().fit(X, y)
+    monkeypatch.setattr(learn_score, "_ENOUGH_ROWS", 1000)
+    sampled = RiskScore().fit(X, y)
+    assert used(sampled) == {"a", "b"}
+    assert np.abs(sampled.predict_proba(X) - whole.predict_proba(X)).mean() < 0.003
 
 
 def test_the_score_is_the_default_unless_a_setting_asks_for_ccbn():

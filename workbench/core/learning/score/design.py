@@ -14,7 +14,8 @@ from workbench.core.learning.counting import Ints
 Lower = NDArray[np.uint8]
 Shares = NDArray[np.float32]
 
-_ENOUGH_ROWS = 30_000  # to estimate a Gram matrix
+# Rows to estimate a Gram matrix from. Each costs the square of the terms, so with many terms fewer are used.
+_MOST_ROWS, _FEWEST_ROWS, _MOST_WORK = 30_000, 5000, 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,11 @@ class Design:
     @property
     def is_small(self) -> bool:
         """Whether a lone `gram` is exact."""
-        return len(self.y) <= _ENOUGH_ROWS
+        return len(self.y) <= self._enough_rows
+
+    @property
+    def _enough_rows(self) -> int:
+        return min(_MOST_ROWS, max(_FEWEST_ROWS, _MOST_WORK // len(self.sizes) ** 2))
 
     def select(self, terms: Sequence[int] | Ints) -> "Design":
         if np.array_equal(terms, np.arange(len(self.sizes))):
@@ -58,8 +63,8 @@ class Design:
 
     def lookup(self, values: Floats) -> Floats:
         """Each row's value in each term, as (rows, terms), from a value for each state."""
-        states, padded = self.lower + self.starts[:-1], np.append(values, 0)
-        return padded[states] + self.share * (padded[states + 1] - padded[states])
+        states = self.lower + self.starts[:-1]
+        return values.take(states) + self.share * np.diff(values, append=0).take(states)
 
     def times(self, table: Floats) -> Floats:
         """Each row's sum over its terms, as (rows, columns)."""
@@ -75,13 +80,24 @@ class Design:
         _totals(self.lower, self.share, self.starts, np.ascontiguousarray(values.T), totals)
         return totals[:, :-1].T
 
+    def curved(self, table: Floats, chances: Floats, least: Floats) -> Floats:
+        """The multinomial log loss's Hessian times a table, at these (rows, columns) chances.
+
+        Whatever chance the columns leave is that of a class with no points. So is a column's own in a row
+        where it is under `least`: of many classes, few are in question for any one patient.
+        """
+        columns, totals = np.zeros((2, table.shape[1], len(table) + 1))
+        columns[:, :-1] = table.T
+        _curved(self.lower, self.share, self.starts, self.weights, chances, least, columns, totals)
+        return totals[:, :-1].T
+
     def gram(self, weights: Floats, among: int = 1) -> Floats:
         """X' diag(weights) X. Of very many rows, some stand for the rest, picked by their weight.
 
         Fewer are picked where this is one `among` many such matrices.
         """
         half = np.zeros((self.starts[-1], self.starts[-1]))
-        enough = _ENOUGH_ROWS // min(among, 15)
+        enough = min(self._enough_rows, _MOST_ROWS // min(among, 15))
         least = 0.0 if len(self.y) <= enough else weights.sum() / enough
         _gram(self.lower, self.share, self.starts, np.ascontiguousarray(weights), least, half)
         return half + half.T
@@ -109,6 +125,40 @@ def _totals(lower: Lower, share: Shares, starts: Ints, values: Floats, totals: F
                 state, above = np.uint64(starts[term] + lower[row, term]), value * share[row, term]
                 sums[state] += value - above
                 sums[state + np.uint64(1)] += above
+
+
+@kernel
+def _curved(
+    lower: Lower,
+    share: Shares,
+    starts: Ints,
+    weights: Floats,
+    chances: Floats,
+    least: Floats,
+    columns: Floats,
+    totals: Floats,
+) -> None:
+    likely, moves = np.empty(len(columns), np.uint64), np.empty(len(columns))
+    for row in range(len(lower)):
+        count, mean = 0, 0.0
+        for column in range(len(columns)):
+            likely[count] = column
+            count += chances[row, column] >= least[column]
+        for place in range(count):
+            own, move = likely[place], 0.0
+            for term in range(lower.shape[1]):
+                state = np.uint64(starts[term] + lower[row, term])
+                below = columns[own, state]
+                move += below + share[row, term] * (columns[own, state + np.uint64(1)] - below)
+            moves[place] = move
+            mean += chances[row, own] * move
+        for place in range(count):
+            own = likely[place]
+            value = weights[row] * chances[row, own] * (moves[place] - mean)
+            for term in range(lower.shape[1]):
+                state, above = np.uint64(starts[term] + lower[row, term]), value * share[row, term]
+                totals[own, state] += value - above
+                totals[own, state + np.uint64(1)] += above
 
 
 @kernel

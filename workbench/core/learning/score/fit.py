@@ -1,8 +1,9 @@
 """Fit a score to some rows: all its findings at first, then ever fewer."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -38,6 +39,7 @@ class Fit:
     products: tuple[Product, ...]
     posterior: Posterior
     monotone: frozenset[str]
+    ratios: dict[Term, Floats] = field(default_factory=dict)  # `_own_ratios` so far, which smaller fits share
 
     def arrange(self, rows: Design, terms: Sequence[Term]) -> Design:
         """Rows that were coded in `terms`, in this fit's own terms."""
@@ -59,36 +61,52 @@ class Fit:
 
         Those of a monotone finding might not be so, and it has its fitted points instead.
         """
-        design, classes = self.posterior.design, self.posterior.loadings.shape[1]
-        counts = design.totals(np.eye(classes)[design.y] * design.weights[:, None])
-        points = np.zeros(counts.shape)
-        width = 0.9 * design.weights.sum() ** -0.2
-        tables = (self.split(table)[1:] for table in (counts, points, self.posterior.points))
-        for term, held, own, fitted in zip(self.terms, *tables, strict=False):
+        if not self.ratios:
+            design, classes = self.posterior.design, self.posterior.loadings.shape[1]
+            counts = self.split(
+                design.totals((np.arange(classes)[:, None] == design.y).T * design.weights[:, None])
+            )
+            width = 0.9 * design.weights.sum() ** -0.2
+            for term, held in zip(self.terms, counts[1:], strict=False):
+                self.ratios[term] = _own_ratios(term, held[:-1], width)
+        fitted = self.posterior.points
+        points = np.zeros(fitted.shape)
+        for term, start, stop in zip(
+            self.terms, *(self.posterior.design.starts[at:] for at in (1, 2)), strict=False
+        ):
             if term.name in self.monotone:
-                own[:] = fitted
-                continue
-            held = held[:-1]
-            if term.knots is not None:
-                held = np.exp(-(((term.line[:-1, None] - term.line[:-1]) / width) ** 2) / 2) @ held
-            shares = (held.sum(axis=1, keepdims=True) + 1e-9) / (held.sum() + 1e-9 * len(held))
-            extra = _PSEUDO_COUNT * len(held) * (shares if term.knots is not None else 1 / len(held))
-            held = held + extra
-            own[:-1] = np.log(held / held.sum(axis=0) / shares)
+                points[start:stop] = fitted[start:stop]
+            else:
+                points[start : stop - 1] = self.ratios[term]
         return points - points.mean(axis=1, keepdims=True)
 
-    def smaller(self, size: int, kept: Collection[str], progress: Progress) -> "Fit":
-        """The score with only the `size` findings that it would miss most, refitted."""
-        fit = self
+    def smaller(self, size: int, kept: Collection[str], progress: Progress, bar: float = np.inf) -> "Fit":
+        """The score with only the `size` findings that it would miss most, refitted.
+
+        A score whose loss is over the `bar` is fitted only roughly.
+        """
+        if len(self.terms) <= size:
+            return self
+        whole = self.posterior.design
+        fit = replace(self, posterior=replace(self.posterior, design=whole.take(np.arange(0))))  # no rows yet
         while len(fit.terms) > size:
-            worth = [
-                np.inf if term.name in kept else fit.posterior.wald(fit._parameters(term)) + self._alone[term]
-                for term in fit.terms
-            ]
+            alone = [np.inf if term.name in kept else self._alone[term] for term in fit.terms]
+            worth = fit.posterior.wald(fit._parameters()) + alone
             # Two findings that repeat each other both look weak, so only a few go at a time.
             weakest = np.argsort(worth, kind="stable")[: min(len(fit.terms) - size, 1 + len(fit.terms) // 20)]
             fit = fit._without({fit.terms[place] for place in weakest})
-        return self if fit is self else replace(fit, posterior=fit.posterior.fit(progress, 1))
+        left = {*fit.terms, *fit.products}
+        design = whole.select(
+            [0, *(at for at, t in enumerate((*self.terms, *self.products), 1) if t in left)]
+        )
+        information = fit.posterior.information if whole.is_small == design.is_small else None
+        posterior = replace(fit.posterior, design=design, information=information)
+        return replace(fit, posterior=posterior.fit(progress, 1, bar))
+
+    def refitted(self, rows: Design, progress: Progress) -> "Fit":
+        """The same findings and pairs, fitted to other rows that are coded in them."""
+        posterior = self.posterior.on(self.arrange(rows, self.terms)).fit(progress, 4)
+        return replace(self, posterior=posterior, ratios={})
 
     @cached_property
     def _alone(self) -> dict[Term, float]:
@@ -100,10 +118,13 @@ class Fit:
             worth[term] = float(np.clip(chi_square / 2 - 2 * (len(patients) - 1), 0, _MOST_ALONE))
         return worth
 
-    def _parameters(self, term: Term) -> Ints:
-        owners = [self.terms.index(term)]
-        owners += [len(self.terms) + place for place, each in enumerate(self.products) if term in each.terms]
-        return np.flatnonzero(np.isin(self.posterior.owners - 1, owners))
+    def _parameters(self) -> list[Ints]:
+        """Each finding's parameters, with that of its pair."""
+        ends = np.cumsum(np.bincount(self.posterior.owners)).tolist()
+        own = {term: np.arange(*span) for term, span in zip(self.terms, pairwise(ends), strict=False)}
+        for product, place in zip(self.products, ends[len(self.terms) :], strict=False):
+            own |= {term: np.append(own[term], place) for term in product.terms}
+        return list(own.values())
 
     def _without(self, terms: set[Term]) -> "Fit":
         left = [each not in terms for each in self.terms]
@@ -115,7 +136,17 @@ class Fit:
             tuple(product for product, stays in zip(self.products, paired, strict=True) if stays),
             posterior.select(np.flatnonzero(stay), stay[posterior.owners]),
             self.monotone,
+            self.ratios,
         )
+
+
+def _own_ratios(term: Term, held: Floats, width: float) -> Floats:
+    """Log likelihood ratios from the patients by state and class. A number's are smoothed over `width`."""
+    if term.knots is not None:
+        held = np.exp(-(((term.line[:-1, None] - term.line[:-1]) / width) ** 2) / 2) @ held
+    shares = (held.sum(axis=1, keepdims=True) + 1e-9) / (held.sum() + 1e-9 * len(held))
+    held = held + _PSEUDO_COUNT * len(held) * (shares if term.knots is not None else 1 / len(held))
+    return np.log(held / held.sum(axis=0) / shares)
 
 
 def fit_all(
@@ -155,7 +186,11 @@ def _with_pairs(fit: Fit, progress: Progress) -> Fit:
     """Test the likeliest pairs, and keep those that pass. A finding is in one pair at most."""
     design = fit.posterior.design
     rows = np.arange(0, len(design.y), 1 + len(design.y) // _ENOUGH_ROWS)
-    sample = replace(fit, posterior=replace(fit.posterior, design=design.take(rows)))
+    sample = (
+        replace(fit, posterior=replace(fit.posterior, design=design.take(rows)))
+        if len(rows) < len(design.y)
+        else fit
+    )
     products, tried = _likely_pairs(sample)
     if not products:
         return fit

@@ -12,6 +12,7 @@ from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
 from workbench.core.data.variable import Variable
 from workbench.core.errors import WorkbenchError
+from workbench.core.learning.score.design import Design
 from workbench.core.learning.score.fit import Fit, fit_all
 from workbench.core.learning.score.groups import design_effect
 from workbench.core.learning.score.network import as_network
@@ -27,6 +28,9 @@ from workbench.core.model.pooling import Pooling
 from workbench.core.parallel import parallel_map
 from workbench.core.progress import Progress
 
+_ENOUGH_ROWS = 250_000  # to pick findings and pairs on; their points are then fitted to all
+_FAR_BEHIND = 100.0  # nats of training loss, past which a size's last few no longer matter
+
 
 def learn_score(
     training: Training, settings: ScoreSettings, progress: Progress
@@ -41,16 +45,17 @@ def learn_score(
         raise WorkbenchError(f"{least} findings are to be kept, but max_findings is {limit}.")
     sizes = sizes_to_try(least, limit, len(terms))
     effect, before = design_effect(terms, cohort), np.log(cohort.effective_shares)
-    splits = training.splits(settings.random_state)
+    splits, sample = training.splits(settings.random_state), _sample(cohort)
 
     def run(split: Split | None) -> Fit | list[Floats]:
         if split is None:
-            return task.fit(terms, cohort, effect, progress.mute())
+            return task.fit(terms, sample, effect, progress.mute())
         own = task.terms(split.training.cohort)
         held, fit = code(own, split.held), task.fit(own, split.training.cohort, effect, progress.mute())
-        by_size = []
+        by_size, bar = [], np.inf
         for size in sizes:
-            fit = fit.smaller(size, settings.kept, progress.mute())
+            fit = fit.smaller(size, settings.kept, progress.mute(), bar)
+            bar = fit.posterior.loss + _FAR_BEHIND if size == limit else bar
             by_size.append(held_out_evidence(fit, fit.arrange(held, own), before))
         return by_size
 
@@ -76,9 +81,12 @@ def learn_score(
     with_all = fit.posterior.scores
     for size in sizes[: sizes.index(choice.size) + 1]:
         fit = fit.smaller(size, settings.kept, progress)
+    left_out = choice.real**0.5 * _left_out(with_all, fit)
+    if sample is not cohort:
+        fit = fit.refitted(_design(fit.terms, cohort, effect), progress)
     points = _blended(fit, choice.blend, before)
     member, constant = as_network(points, cohort, cohort, task.directions, progress)
-    score = points.as_score(constant, choice.sizes, choice.real**0.5 * _left_out(with_all, fit))
+    score = points.as_score(constant, choice.sizes, left_out)
     used = {variable.name: variable for variable in member.variables[:-1]}
     findings = [used.pop(each.name) if each.name in used else _unused(each) for each in cohort.findings]
     pooling = Pooling(calibrated=settings.calibrate)
@@ -128,11 +136,23 @@ class _Task:
         return [term for name in names if (term := self._terms[name]) is not None]
 
     def fit(self, terms: Sequence[Term], rows: Cohort, effect: float, progress: Progress) -> Fit:
-        design = replace(code(terms, rows), weights=rows.effective / effect)
-        outcome = self.cohort.outcome
+        design, outcome = _design(terms, rows, effect), self.cohort.outcome
         return fit_all(
             terms, design, outcome.size, outcome.labels.index(self.cohort.positive), self.directions, progress
         )
+
+
+def _design(terms: Sequence[Term], rows: Cohort, effect: float) -> Design:
+    return replace(code(terms, rows), weights=rows.effective / effect)
+
+
+def _sample(cohort: Cohort) -> Cohort:
+    """The rows to pick findings on. Of very many, a common outcome's are thinned and a rare one's stay."""
+    if len(cohort) <= _ENOUGH_ROWS:
+        return cohort
+    rng, most = np.random.default_rng(0), _ENOUGH_ROWS // cohort.n_classes
+    rows = (rng.permutation(np.flatnonzero(cohort.y == label))[:most] for label in range(cohort.n_classes))
+    return cohort.take(np.sort(np.concatenate(list(rows))))
 
 
 def _unused(column: Column) -> Variable:

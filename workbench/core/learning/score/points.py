@@ -9,6 +9,7 @@ from workbench.core.arrays import Floats
 from workbench.core.learning.counting import Ints
 from workbench.core.learning.score.design import Design
 from workbench.core.learning.score.fit import Fit, Product
+from workbench.core.learning.score.posterior import Posterior
 from workbench.core.learning.score.terms import Shape, Term, with_states
 from workbench.core.model.pooling import log_softmax
 from workbench.core.model.score import Curve, Pair, Rows, Score, Size, Uncertainty
@@ -28,7 +29,9 @@ class Points:
     curves: list[Floats]
     pairs: list[tuple[Product, Floats]]  # the earlier term comes first
     constant: Floats
-    roots: Floats  # (columns, entries, parameters): square roots of the entries' covariance
+    posterior: Posterior
+    entries: Ints  # the posterior's state for the constant, each state of a model, and each pair
+    table: Floats  # the points of all its states
 
     @classmethod
     def of(cls, fit: Fit, table: Floats) -> "Points":
@@ -61,22 +64,9 @@ class Points:
                 starts[2 + len(order) :] - 1,
             ]
         )
-        assert posterior.covariances is not None
-        roots = np.array(
-            [posterior.basis[entries] @ np.linalg.cholesky(each) for each in posterior.covariances]
-        )
-        if len(roots) > 1:  # the columns were fitted as if independent, which flatters a rare class
-            roots *= np.sqrt(len(roots) / (len(roots) - 1))
-        # The prior's variances are estimates too, and poor ones where there are few events.
-        counts = np.bincount(posterior.design.y, posterior.design.weights)
-        events = max(counts.sum() - counts.max(), _FEW_EVENTS)
-        roots *= np.sqrt(1 + _FEW_EVENTS / events)
-        # The points may be off by their distance from the posterior's mean, and all shrunk too far.
         table[0] = _constant(posterior.design, table)
-        shifts = np.array([table - posterior.points, table * np.sqrt(_SHRINKING / events)])[:, entries]
-        roots = np.concatenate((roots, (shifts @ np.linalg.pinv(posterior.loadings)).T), axis=2)
         curves = [table[own].round(_DIGITS) for own in rows]
-        return cls(list(terms.values()), curves, pairs, table[0], roots)
+        return cls(list(terms.values()), curves, pairs, table[0], posterior, entries, table)
 
     def as_score(self, constant: Floats, sizes: Sequence[Size], left_out: float) -> Score:
         curves = [
@@ -93,16 +83,34 @@ class Points:
         centred = tuple((constant - constant.mean()).tolist())
         return Score(centred, tuple(curves), tuple(pairs), self._uncertainty(left_out), tuple(sizes))
 
+    def _roots(self) -> Floats:
+        """(columns, entries, parameters): square roots of the entries' covariance."""
+        posterior, entries, table = self.posterior, self.entries, self.table
+        assert posterior.covariances is not None
+        roots = np.array(
+            [posterior.basis[entries] @ np.linalg.cholesky(each) for each in posterior.covariances]
+        )
+        if len(roots) > 1:  # the columns were fitted as if independent, which flatters a rare class
+            roots *= np.sqrt(len(roots) / (len(roots) - 1))
+        # The prior's variances are estimates too, and poor ones where there are few events.
+        counts = np.bincount(posterior.design.y, posterior.design.weights)
+        events = max(counts.sum() - counts.max(), _FEW_EVENTS)
+        roots *= np.sqrt(1 + _FEW_EVENTS / events)
+        # The points may be off by their distance from the posterior's mean, and all shrunk too far.
+        shifts = np.array([table - posterior.points, table * np.sqrt(_SHRINKING / events)])[:, entries]
+        return np.concatenate((roots, (shifts @ np.linalg.pinv(posterior.loadings)).T), axis=2)
+
     def _uncertainty(self, left_out: float) -> Uncertainty:
         """The covariance as its leading factors, which are those that matter most to most patients."""
         shares = np.concatenate(
             [[1], *(term.shares[: term.size] for term in self.terms), np.ones(len(self.pairs))]
         )
-        rank = max(8, _MOST_FACTORS // len(self.roots))
-        axes = np.linalg.svd(self.roots * np.sqrt(shares)[:, None], full_matrices=False)[2][:, :rank]
-        factors = self.roots @ axes.transpose(0, 2, 1)
+        roots = self._roots()
+        rank = max(8, _MOST_FACTORS // len(roots))
+        axes = np.linalg.svd(roots * np.sqrt(shares)[:, None], full_matrices=False)[2][:, :rank]
+        factors = roots @ axes.transpose(0, 2, 1)
         factors *= np.where(np.sqrt(np.arange(1, len(shares) + 1)) @ factors < 0, -1, 1)[:, None]
-        own = np.sqrt(np.maximum((self.roots**2).sum(axis=2) - (factors**2).sum(axis=2), 0))
+        own = np.sqrt(np.maximum((roots**2).sum(axis=2) - (factors**2).sum(axis=2), 0))
         return Uncertainty(tuple(map(_rows, factors.round(4))), _rows(own.round(4)), round(left_out, 4))
 
 

@@ -4,7 +4,7 @@ Each term's line, bends and gap have a variance of their own, so a curve bends o
 (MacKay's automatic relevance determination). Steps and pairs lie dormant until the rows demand them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -36,11 +36,21 @@ _WAKING, _WAKING_STEP = 6.0, 16.0
 _SCALES = np.array([(1, 1), (1, 4), (1, 0.2), (1, 0.03), (0.1, 0.03), (0.01, 0.003)])  # of lines, of bends
 _CLOSE_ENOUGH = 0.05  # nats left to gain
 _FIRST_WAKE, _MOST_ROUNDS = 3, 25
+_DRIFT, _LEAST_DRIFT = 0.1, 0.05  # of a state's curvature, within which the information matrix is kept
+_UNLIKELY = 0.005  # of a class's mean curvature; a row that gives it less chance adds next to none
 
 
 def class_loadings(classes: int) -> Floats:
     """(columns, classes): how a column of weights moves each class. Two classes need only one column."""
     return np.array([[-0.5, 0.5]]) if classes == 2 else np.sqrt(0.5) * np.eye(classes)
+
+
+@dataclass(frozen=True, eq=False)
+class Information:
+    """The likelihood's curvature, which is dear to work out and changes little from step to step."""
+
+    matrices: Floats  # (columns, parameters, parameters)
+    by_state: Floats  # (states, columns): the total curvature of each state's rows at the time
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +67,7 @@ class Posterior:
     rising: Floats  # (limits, parameters): combinations that may not be negative, times `signs`
     signs: Floats  # (columns,)
     covariances: Floats | None = None  # (columns, parameters, parameters); columns are taken as independent
+    information: Information | None = None
 
     @classmethod
     def prior(
@@ -93,7 +104,9 @@ class Posterior:
     @cached_property
     def scores(self) -> Floats:
         """Each row's points, as (rows, classes)."""
-        return self.design.times(self.basis @ self.weights) @ self.loadings
+        # Each class's column lies together in memory, which makes sums over few classes quick.
+        sums = self.design.times(self.basis @ self.weights)
+        return (self.loadings.T * sums.T).T if len(self.loadings) == 1 else sums * self.loadings[0, 0]
 
     @cached_property
     def log_probabilities(self) -> Floats:
@@ -103,24 +116,35 @@ class Posterior:
     def awake(self) -> NDArray[np.bool_]:
         return self.variances > DORMANT
 
-    def fit(self, progress: Progress, least: int = 6, *, learn_variances: bool = True) -> "Posterior":
-        """Newton steps until little is left to gain, at least `least` of them."""
+    def fit(self, progress: Progress, least: int = 6, bar: float = np.inf) -> "Posterior":
+        """Newton steps until little is left to gain, at least `least` of them.
+
+        The further the loss stays above the `bar`, the rougher a fit will do.
+        """
         fitted = self
         for turn in range(1, _MOST_ROUNDS + 1):
             progress()
             fitted, gain = fitted._newton_step()
-            if turn >= least and gain < _CLOSE_ENOUGH + 1e-3 * self._loss:
+            if turn >= least and gain < _CLOSE_ENOUGH + 1e-3 * self.loss + 0.2 * max(fitted.loss - bar, 0):
                 break
-            if learn_variances:
-                fitted = replace(fitted, variances=fitted._relearned_variances(wake=turn >= _FIRST_WAKE))
+            fitted = fitted._with_variances(fitted._relearned_variances(wake=turn >= _FIRST_WAKE))
         return fitted
+
+    def on(self, design: Design) -> "Posterior":
+        """The same model for other rows, whose classes may be in other proportions."""
+        classes = self.loadings.shape[1]
+        new, old = (np.log(np.bincount(d.y, d.weights, classes) + 0.5) for d in (design, self.design))
+        weights = self.weights.copy()
+        weights[0] += (new - old - (new - old).mean()) @ np.linalg.pinv(self.loadings)
+        return replace(self, design=design, weights=weights, information=None)
 
     def select(self, terms: Ints, parameters: NDArray[np.bool_]) -> "Posterior":
         """The model with only these terms and parameters, whose weights take over from the rest."""
-        assert self.covariances is not None
+        assert self.covariances is not None and self.information is not None
         kept, gone = np.flatnonzero(parameters), np.flatnonzero(~parameters)
-        across = self.covariances[:, kept][..., gone]
-        taken = across @ np.linalg.inv(self.covariances[:, gone][..., gone])
+        rows = self.covariances.take(kept, axis=1)
+        across = rows[..., gone]
+        taken = across @ np.linalg.inv(self.covariances[:, gone[:, None], gone])
         weights = self.weights[kept] - (taken @ self.weights[gone].T[..., None])[..., 0].T
         states = np.isin(np.repeat(np.arange(len(self.design.sizes)), self.design.sizes), terms)
         return replace(
@@ -132,7 +156,11 @@ class Posterior:
             variances=self.variances[kept],
             weights=weights,
             rising=self.rising[:, kept][self.rising[:, kept].any(axis=1)],
-            covariances=self.covariances[:, kept][..., kept] - taken @ across.transpose(0, 2, 1),
+            covariances=rows.take(kept, axis=2) - taken @ across.transpose(0, 2, 1),
+            information=Information(
+                self.information.matrices.take(kept, axis=1).take(kept, axis=2),
+                self.information.by_state[states],
+            ),
         )
 
     def extended(self, design: Design, bases: Sequence[Floats], shape: Shape) -> "Posterior":
@@ -147,11 +175,12 @@ class Posterior:
             variances=np.append(self.variances, np.full(len(added), DORMANT)),
             weights=np.pad(self.weights, ((0, len(added)), (0, 0))),
             rising=np.pad(self.rising, ((0, 0), (0, len(added)))),
+            information=None,
         )
         return wider._newton_step()[0]
 
     def woken(self, shape: Shape) -> "Posterior":
-        return replace(self, variances=np.where(self.shapes == shape, _WOKEN, self.variances))
+        return self._with_variances(np.where(self.shapes == shape, _WOKEN, self.variances))
 
     def score_statistics(self) -> Floats:
         """For each dormant parameter, the chi-square for setting it free, allowing for all the rest."""
@@ -159,54 +188,89 @@ class Posterior:
         gained = np.maximum(DORMANT - np.einsum("cpp->pc", self.covariances), 1e-16)
         return np.where(self.awake, 0, (self.weights**2 / gained).sum(axis=1))
 
-    def wald(self, parameters: Ints) -> float:
-        """Twice the log posterior that would be lost by setting these parameters to zero."""
+    def wald(self, groups: Sequence[Ints]) -> Floats:
+        """For each group of parameters, twice the log posterior that would be lost by setting it to zero."""
         assert self.covariances is not None
-        weights = self.weights[parameters].T[..., None]
-        return float(
-            (weights * np.linalg.solve(self.covariances[:, parameters][..., parameters], weights)).sum()
-        )
+        sizes, lost = np.array([len(group) for group in groups]), np.empty(len(groups))
+        for size in set(sizes.tolist()):  # groups of one size are solved together
+            alike = np.flatnonzero(sizes == size)
+            own = np.array([groups[place] for place in alike])
+            weights = self.weights.T[:, own, None]
+            solved = np.linalg.solve(self.covariances[:, own[..., None], own[:, None]], weights)
+            lost[alike] = (weights * solved).sum(axis=(0, 2, 3))
+        return lost
 
     @cached_property
-    def _loss(self) -> float:
+    def loss(self) -> float:
+        """Minus the log posterior."""
         fit = self.design.weights @ self.log_probabilities[np.arange(len(self.design.y)), self.design.y]
         return float((self.weights**2 / self.variances[:, None]).sum() / 2 - fit)
 
+    def _with_variances(self, variances: Floats) -> "Posterior":
+        changed = replace(self, variances=variances)
+        vars(changed).update(scores=self.scores, log_probabilities=self.log_probabilities)  # which stay
+        return changed
+
     def _newton_step(self) -> tuple["Posterior", float]:
         """The model after one step, and the loss that the step saved."""
-        design, loadings = self.design, self.loadings
-        chances = np.exp(self.log_probabilities)
-        residuals = -chances
-        residuals[np.arange(len(chances)), design.y] += 1
-        slope = self._gathered(residuals) - self.weights / self.variances[:, None]
-        curvatures = chances @ (loadings**2).T - (chances @ loadings.T) ** 2
-        if len(loadings) > 1:  # one class's points can rise only against the others'
-            curvatures *= len(loadings) / (len(loadings) - 1)
-        covariances = np.array([self._covariance(design.weights * each) for each in curvatures.T])
+        design, columns = self.design, len(self.loadings)
+        # A column moves its own class against all the others. Of two classes, it is the second's.
+        scale = 1.0 if columns == 1 else self.loadings[0, 0]
+        chances = np.exp(self.log_probabilities[:, -columns:])
+        own = (np.arange(self.loadings.shape[1])[-columns:, None] == design.y).T
+        weights = design.weights[:, None]
+        slope = scale * (self.basis.T @ design.totals((own - chances) * weights))
+        slope -= self.weights / self.variances[:, None]
+        curvatures = chances * (1 - chances) * weights
+        # One class's points can rise only against the others'.
+        information = self._informed(curvatures, scale**2 * columns / (columns - 1) if columns > 1 else 1.0)
+        covariances = np.array([self._covariance(matrix) for matrix in information.matrices])
+        least = _UNLIKELY * curvatures.sum(axis=0) / weights.sum()
+
+        def curved(direction: Floats) -> Floats:
+            by_state = design.curved(self.basis @ direction, chances, least)
+            return scale**2 * (self.basis.T @ by_state) + direction / self.variances[:, None]
+
         step = (
-            self._limited(self.weights + self._solve(slope, chances, covariances), covariances) - self.weights
+            self._limited(self.weights + self._solve(slope, curved, covariances), covariances) - self.weights
         )
         allowed = (self.rising @ self.weights * self.signs >= -1e-9).all()
         for size in 0.5 ** np.arange(8):
-            moved = replace(self, weights=self.weights + size * step, covariances=covariances)
-            if moved._loss <= self._loss + 1e-9 or not allowed:
+            weights = self.weights + size * step
+            moved = replace(self, weights=weights, covariances=covariances, information=information)
+            if moved.loss <= self.loss + 1e-9 or not allowed:
                 break
-        return moved, abs(self._loss - moved._loss)
+        return moved, abs(self.loss - moved.loss)
 
-    def _gathered(self, by_class: Floats) -> Floats:
-        """A gradient with respect to the weights, from one with respect to each row's scores."""
-        return self.basis.T @ self.design.totals(by_class @ self.loadings.T * self.design.weights[:, None])
-
-    def _covariance(self, curvature: Floats) -> Floats:
+    def _informed(self, curvatures: Floats, scale: float) -> Information:
+        """The information at the rows' curvatures. A column's stays while no state's curvature drifts."""
+        by_state, size = scale * self.design.totals(curvatures), len(self.weights)
+        if (known := self.information) is None:
+            matrices, moved = np.empty((len(self.loadings), size, size)), np.ones(len(self.loadings), bool)
+        else:
+            moved = (np.abs(by_state - known.by_state) > _DRIFT * known.by_state + _LEAST_DRIFT).any(axis=0)
+            if not moved.any():
+                return known
+            matrices, by_state = known.matrices.copy(), np.where(moved, by_state, known.by_state)
         across = self.basis.T
-        precision = across @ (across @ self.design.gram(curvature, len(self.loadings))).T
-        precision[np.diag_indices(len(precision))] *= 1 + 1e-10  # against rounding, with very many rows
-        precision[np.diag_indices(len(precision))] += 1 / self.variances
-        half = lapack.dpotri(lapack.dpotrf(precision, lower=True)[0], lower=True)[0]
-        return half + np.tril(half, -1).T
+        for column in np.flatnonzero(moved):
+            gram = self.design.gram(curvatures[:, column], len(self.loadings))
+            matrices[column] = scale * (across @ (across @ gram).T)
+        return Information(matrices, by_state)
 
-    def _solve(self, slope: Floats, chances: Floats, covariances: Floats) -> Floats:
-        """The Newton step, by conjugate gradients. Where the covariances are exact, the first is enough."""
+    def _covariance(self, information: Floats) -> Floats:
+        precision = information.copy()
+        diagonal = precision.reshape(-1)[:: len(precision) + 1]
+        diagonal *= 1 + 1e-10  # against rounding, with very many rows
+        diagonal += 1 / self.variances
+        root = lapack.dpotrf(precision.T, lower=True, overwrite_a=True)[0]
+        half = lapack.dpotri(root, lower=True, overwrite_c=True)[0]
+        whole = half + half.T
+        np.fill_diagonal(whole, half.diagonal())
+        return whole
+
+    def _solve(self, slope: Floats, curved: Callable[[Floats], Floats], covariances: Floats) -> Floats:
+        """The Newton step, by conjugate gradients. Where the covariances are whole, the first is enough."""
 
         def preconditioned(vector: Floats) -> Floats:
             return (covariances @ vector.T[..., None])[..., 0].T
@@ -219,11 +283,9 @@ class Posterior:
         for _ in range(10 if self.design.is_small else 3):
             if size <= (1e-3 if self.design.is_small else 0.03) * first:
                 break
-            moves = chances * (self.design.times(self.basis @ direction) @ self.loadings)
-            moves -= chances * moves.sum(axis=1, keepdims=True)
-            curved = self._gathered(moves) + direction / self.variances[:, None]
-            length = size / (direction * curved).sum()
-            step, left = step + length * direction, left - length * curved
+            bent = curved(direction)
+            length = size / (direction * bent).sum()
+            step, left = step + length * direction, left - length * bent
             turned, last = preconditioned(left), size
             size = (left * turned).sum()
             direction = turned + size / last * direction
@@ -269,19 +331,29 @@ class Posterior:
         """One term's variances, with a rise or a step woken if that has clearly the most evidence."""
         assert self.covariances is not None
         shapes, dormant = self.shapes[own], np.flatnonzero(~self.awake[own])
-        options = np.tile(variances, (1 + len(dormant), len(_SCALES), 1))
+        options = np.tile(variances, (len(_SCALES), 1))
         smooth = np.flatnonzero(shapes <= Shape.BEND)
-        options[..., smooth] = (options[..., smooth] * _SCALES[:, shapes[smooth]]).clip(2 * DORMANT)
-        options[1 + np.arange(len(dormant)), :, dormant] = _WOKEN
+        options[:, smooth] = (options[:, smooth] * _SCALES[:, shapes[smooth]]).clip(2 * DORMANT)
         # The likelihood is taken as normal, with the other terms summed out.
-        precisions = np.linalg.inv(self.covariances[:, own][..., own])
+        precisions = np.linalg.inv(self.covariances[:, own[:, None], own])
         pulls = precisions @ self.weights[own].T[..., None]
-        tried = precisions + np.eye(len(own)) * (1 / options - 1 / self.variances[own])[..., None, None, :]
-        fits = (pulls * np.linalg.solve(tried, pulls)).sum(axis=(-2, -1)) - np.linalg.slogdet(tried)[1]
-        evidence = fits.sum(axis=-1) - len(precisions) * np.log(options).sum(axis=-1)
+        tried = precisions + np.eye(len(own)) * (1 / options - 1 / self.variances[own])[:, None, None, :]
+        spreads = np.linalg.inv(tried)  # (scales, columns, parameters, parameters)
+        means = spreads @ pulls
+        fits = (pulls * means).sum(axis=(-2, -1)) - np.linalg.slogdet(tried)[1]
+        asleep = fits.sum(axis=-1) - len(precisions) * np.log(options).sum(axis=-1)
+        # Waking a parameter changes one entry of the precision, which Sherman and Morrison's formula follows.
+        change = 1 / _WOKEN - 1 / variances[dormant]
+        ratios = 1 + change * spreads[..., dormant, dormant]
+        gains = -change * means[..., dormant, 0] ** 2 / ratios
+        gains -= np.log(np.abs(ratios) * _WOKEN / variances[dormant])
+        evidence = np.vstack((asleep, asleep + gains.sum(axis=1).T))
         evidence[1:] -= np.where(shapes[dormant] == Shape.STEP, _WAKING_STEP, _WAKING)[:, None]
         woken, scale = np.unravel_index(evidence.argmax(), evidence.shape)
-        return options[woken, scale] if woken else variances
+        if not woken:
+            return variances
+        options[scale, dormant[woken - 1]] = _WOKEN
+        return options[scale]
 
 
 def _starting_variances(terms: int) -> Floats:

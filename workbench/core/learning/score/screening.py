@@ -13,7 +13,7 @@ MOST_CANDIDATES = 80
 _FALSE_SHARE = 0.5  # of the candidates; with more, what was picked by chance drowns the rest
 _FEWEST_CANDIDATES = 3
 _BANDS, _MOST_LABELS = 5, 60
-_CELLS = 2_000_000  # rows times columns, counted at once
+_CELLS = 200_000  # rows times columns, counted at once
 
 
 def candidates(cohort: Cohort, kept: Collection[str], most: int) -> list[str]:
@@ -47,14 +47,19 @@ def _p_values(cohort: Cohort, weights: Floats) -> Floats:
 
 def _tested(columns: Sequence[Column], cohort: Cohort, weights: Floats) -> Floats:
     """The chi-square p-value of each finding's independence. A number is tested for a trend too."""
-    codes = np.array([column.codes for column in columns], np.int64)
     numbers = np.array([column.is_number for column in columns])
-    distinct = np.array([max(column.distinct, _BANDS) for column in columns])
-    bands = np.where(numbers[:, None], codes * _BANDS // distinct[:, None], np.minimum(codes, _MOST_LABELS))
-    shape = len(columns), max(int(bands.max()), 0) + 1, cohort.n_classes
-    cells = (np.arange(shape[0])[:, None] * shape[1] + bands) * shape[2] + cohort.y
-    weights = np.broadcast_to(weights, codes.shape)
-    counts = np.bincount(cells[codes != GAP], weights[codes != GAP], np.prod(shape)).reshape(shape)
+    distinct = np.array([column.distinct for column in columns])
+    # One table gives the band of every value of every column. Each column's values follow its gap.
+    owners, firsts = np.repeat(np.arange(len(columns)), distinct + 1), np.cumsum(distinct + 1) - distinct
+    places = np.arange(len(owners)) - firsts[owners]
+    by_rank = places * _BANDS // np.maximum(distinct, _BANDS)[owners]
+    bands = np.where(numbers[owners], by_rank, np.minimum(places, _MOST_LABELS)).clip(GAP) - GAP
+    shape = len(columns), int(bands.max()) + 1, cohort.n_classes
+    cells = ((owners * shape[1] + bands) * shape[2]).take(
+        [column.codes for column in columns] + firsts[:, None]
+    )
+    cells += cohort.y
+    counts = np.bincount(cells.ravel(), np.tile(weights, len(columns)), np.prod(shape)).reshape(shape)[:, 1:]
 
     by_band, by_class = counts.sum(axis=2), counts.sum(axis=1) + 1e-9
     total, freedom = by_class.sum(axis=1), cohort.n_classes - 1
