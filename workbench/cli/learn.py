@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-import pyarrow
 
 from workbench.cli.flags import FILE
 from workbench.cli.learner_flags import learner_option, setting_options, take_settings
@@ -45,7 +44,6 @@ def command(table: Path, output: Path, as_json: bool, **flags: Any) -> None:
         notices = study.review(progress.part(0.8, 1, "Checking"))
     print_notices(notices)
     del study  # a large table's memory is wanted for learning
-    pyarrow.default_memory_pool().release_unused()
     with progress_bar("Learning") as progress:
         learned = learn(training, settings, progress)
     print_notices(learned.notices)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 import pandas as pd
+import pyarrow as pa
 from msgspec import ValidationError, convert, structs
 
 from workbench.core.api import DiagnosticModel
@@ -278,6 +279,7 @@ class Study:
             raise WorkbenchError(message, Remedy("Name the outcome", ask="target"))
         if cache.training is None:
             cache.training = Training(prepare(source.frame, self.schema, source.hash, progress))
+            pa.default_memory_pool().release_unused()  # what reading has freed is wanted for learning
         return cache.training
 
     def review(self, progress: Progress = SILENT) -> list[Notice]:

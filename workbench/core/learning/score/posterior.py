@@ -194,7 +194,7 @@ class Posterior:
         sizes, lost = np.array([len(group) for group in groups]), np.empty(len(groups))
         for size in set(sizes.tolist()):  # groups of one size are solved together
             alike = np.flatnonzero(sizes == size)
-            own = np.array([groups[place] for place in alike])
+            own = np.array([groups[place] for place in alike.tolist()])
             weights = self.weights.T[:, own, None]
             solved = np.linalg.solve(self.covariances[:, own[..., None], own[:, None]], weights)
             lost[alike] = (weights * solved).sum(axis=(0, 2, 3))
@@ -245,6 +245,7 @@ class Posterior:
     def _informed(self, curvatures: Floats, scale: float) -> Information:
         """The information at the rows' curvatures. A column's stays while no state's curvature drifts."""
         by_state, size = scale * self.design.totals(curvatures), len(self.weights)
+        moved: Any
         if (known := self.information) is None:
             matrices, moved = np.empty((len(self.loadings), size, size)), np.ones(len(self.loadings), bool)
         else:
