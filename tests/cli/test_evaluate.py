@@ -66,7 +66,7 @@ def test_tables_show_a_dash_where_json_has_null(table, evaluate, capsys):
     assert "Optimistic" in out and "female" in out and "nan" not in out.lower()
 
 
-def test_a_validated_model_is_saved_and_then_tested_elsewhere(table, evaluate, tmp_path):
+def test_a_validated_model_is_saved_and_then_tested_elsewhere(table, evaluate, tmp_path, few_resamples):
     found, _ = evaluate(*table, "--folds", 3, "--threshold", 0.3, "-o", "m.bnmodel", "--report", "r.html")
     assert run(["learn", *table, "-o", "plain.bnmodel"]) == 0
     model = load_model("m.bnmodel")

@@ -118,14 +118,14 @@ def test_a_moved_table_can_be_found(window, state, study, clinic, answers):
     assert model_identity(state.fit.model) == study[1]
 
 
-@pytest.mark.parametrize("name", ["bad.bnmodel", "bad.bnstudy", "bad.bif", "bad.csv", "absent.csv"])
-def test_a_bad_file_is_named_and_what_was_open_stays(window, state, learned, answers, tmp_path, name):
+def test_a_bad_file_is_named_and_what_was_open_stays(window, state, learned, answers, tmp_path):
     model = state.fit.model
-    if name != "absent.csv":
-        (tmp_path / name).write_text("" if name == "bad.csv" else '{"format": "workbench')
-    open_file(window, tmp_path / name)
-    assert name in window.banner.message and window.banner.level == "error"
-    assert state.fit.model is model and not answers.asked
+    for name in ("bad.bnmodel", "bad.bnstudy", "bad.bif", "bad.csv", "absent.csv"):
+        if name != "absent.csv":
+            (tmp_path / name).write_text("" if name == "bad.csv" else '{"format": "workbench')
+        open_file(window, tmp_path / name)
+        assert name in window.banner.message and window.banner.level == "error"
+        assert state.fit.model is model and not answers.asked
 
 
 def test_unsaved_work_is_asked_about_and_a_failed_save_keeps_the_window(window, learned, answers, tmp_path):

@@ -11,7 +11,7 @@ from workbench.core.evaluation.validation.validation import cross_validate
 from workbench.core.learning.settings import CCBNSettings
 
 ILL = Schema(target="ill")
-QUICK = CCBNSettings(calibrate=False)
+QUICK = CCBNSettings(calibrate=False, restarts=1)
 
 
 def patients(rows=240, seed=0):

@@ -3,11 +3,11 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from workbench import AODE, CCBN, FBC, TAN, Committee, NaiveBayes, RiskScore
 
-QUICK = {"calibrate": False}  # calibration is the same for these, and takes most of their time
+QUICK = {"calibrate": False}  # calibration takes most of their time, and test_contract.py has it
 LEARNERS = [
     RiskScore(),
     CCBN(restarts=1),
-    Committee(8),
+    Committee(8, **QUICK),
     *(kind(**QUICK) for kind in (FBC, NaiveBayes, TAN, AODE)),
 ]
 

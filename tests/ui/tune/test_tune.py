@@ -6,7 +6,7 @@ from tests.support.risky import risky_table
 from tests.ui.driver import click, load_table, settle
 from workbench.core.learning.settings import CCBNSettings
 
-QUICK = CCBNSettings(calibrate=False)
+QUICK = CCBNSettings(calibrate=False, restarts=1)
 
 
 @pytest.fixture
@@ -47,6 +47,8 @@ def test_a_clicked_point_is_adopted_and_marks_figures_optimistic(window, state, 
 
 
 def test_nested_validation_leaves_nothing_picked_by_eye(window, state, page):
+    window.show_page("validate").setup.folds.setValue(2)
+    window.show_page("tune")
     click(page.tabs.buttons["search"])
     view = run(window, page)
     click_at(view.plot, view.plot.position(1, 2).toPoint())
