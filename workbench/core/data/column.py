@@ -34,7 +34,7 @@ _LONG = 5000  # rows; over fewer, looking for a short cut takes longer than the 
 _CODE = re.compile(r"[A-Za-z]\d[\d.]+")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)  # a wide table's folds hold 200,000
 class Column:
     """A cleaned column: its distinct numbers or labels, and each row's position among them."""
 
@@ -70,9 +70,7 @@ class Column:
         """Patients for each value, and last the gaps. The array is shared, so do not write to it."""
         if (counts := self.memo.get("counts")) is None:
             if self.weights is None:
-                counts = tally(
-                    self.codes, self.distinct + 1
-                ).copy()  # or the view would hold all four tallies
+                counts = tally(self.codes, self.distinct + 1).copy()  # a view would hold all four tallies
             else:
                 counts = self.sums(self.weights.counts).astype(np.int64)
             # Those of long, unrounded measurements would double a table's memory.
@@ -89,9 +87,9 @@ class Column:
 
     def weighed(self, rows: NDArray[np.intp], weights: Weights | None) -> "Column":
         """These rows, with these weights in place of their own."""
-        column = object.__new__(Column)  # `replace` is slow enough to tell in a wide table's folds
-        vars(column).update(vars(self), codes=self.codes[rows], weights=weights, memo={})
-        return column
+        # `replace` is slow enough to tell in a wide table's folds.
+        values = self.levels, self.labels, self.stray, self.numbered
+        return Column(self.name, self.settings, self.codes[rows], *values, weights, self.private)
 
     def without(self, places: NDArray[np.intp]) -> "Column":
         """The number with the values at these places as gaps."""

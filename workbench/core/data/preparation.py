@@ -36,10 +36,9 @@ _MOST_EXCLUDED = 50  # that are read in search of the patient
 
 def prepare(frame: pd.DataFrame, schema: Schema, table_hash: str = "", progress: Progress = SILENT) -> Cohort:
     """Filter the rows, clean the columns, and take the safe readings. The frame has its derived columns."""
-    series = {str(name): column for name, column in frame.items()}
     _check_names(frame, schema)
     assert schema.target is not None
-    target = read_outcome(series[schema.target], schema.column(schema.target))
+    target = read_outcome(frame[schema.target], schema.column(schema.target))
     flow = filtered(frame, schema)
     unknown = flow.kept & target.gaps
     flow.exclude(unknown, f"No '{schema.target}' recorded")
@@ -48,14 +47,14 @@ def prepare(frame: pd.DataFrame, schema: Schema, table_hash: str = "", progress:
     stray = [] if weighed.count else stray_outcomes(target.take(rows), schema.min_patients)
     if stray and schema.positive not in stray:
         return _without_outcomes(stray, frame, schema, table_hash, progress)
-    target = with_private_spellings(target, series[schema.target], schema.min_patients)
+    target = with_private_spellings(target, frame[schema.target], schema.min_patients)
     outcome, y, notices = outcome_variable(target.take(told) if flow.steps else target)
     outcome = replace(outcome, horizon=horizon or UNSET)
     notices += [*weighed.notices, *weight_offers(frame, schema, weighed.count)]
-    names = [name for name in series if name not in (schema.target, weighed.count)]
-    findings, identifiers, aside, remarks = _read_columns(series, names, schema, rows, progress.part(0, 0.6))
+    names = [name for name in frame.columns.tolist() if name not in (schema.target, weighed.count)]
+    findings, identifiers, aside, remarks = _read_columns(frame, names, schema, rows, progress.part(0, 0.6))
     group = schema.group
-    groups = None if group is None else group_numbers(read_column(series[group], schema.column(group)))[rows]
+    groups = None if group is None else group_numbers(read_column(frame[group], schema.column(group)))[rows]
     positive, known = choose_positive(outcome, horizon.event if horizon else schema.positive)
     cohort = Cohort(findings, outcome, y, groups, rows, positive, table_hash, (*notices, *remarks), group)
     cohort = replace(cohort, positive_known=known).setting_aside(aside)
@@ -63,14 +62,19 @@ def prepare(frame: pd.DataFrame, schema: Schema, table_hash: str = "", progress:
         cohort = cohort.weighed(np.arange(len(rows)), weighed.weights)
     if weighed.count is not None and schema.count is None:
         cohort = replace(cohort, set_aside=cohort.set_aside | {weighed.count: "count"})
-    cohort = without_outcome_sources(cohort, schema, series)
+    cohort = without_outcome_sources(cohort, schema, frame.columns.tolist())
     cohort = with_inputs(screen(cohort, identifiers, schema, progress.part(0.6, 1)), schema, frame)
     if not cohort.findings:
         why = [notice for notice in cohort.notices if notice.column in cohort.set_aside][:5]
         message = f"The table has no findings to learn '{schema.target}' from."
         remedies = [notice.remedy for notice in why if notice.remedy]
         raise WorkbenchError(" ".join([message, *(notice.message for notice in why)]), *remedies[:1])
-    findings = tuple(with_private_spellings(c, series[c.name], schema.min_patients) for c in cohort.findings)
+    findings = tuple(
+        with_private_spellings(each, frame[each.name], schema.min_patients)
+        if each.name in schema.columns
+        else each
+        for each in cohort.findings
+    )
     notices = [notice for column in findings for notice in _column_notices(column)]
     cohort = replace(cohort, findings=findings)
     if schema.drop_duplicates and weighed.count is None:  # two counted rows are never the same patients
@@ -108,12 +112,12 @@ def _without_outcomes(
 
 
 def _read_columns(
-    series: dict[str, pd.Series], names: list[str], schema: Schema, rows: NDArray[np.intp], progress: Progress
+    frame: pd.DataFrame, names: list[str], schema: Schema, rows: NDArray[np.intp], progress: Progress
 ) -> tuple[tuple[Column, ...], list[Column], list[Notice], list[Notice]]:
     """The findings, the identifiers, the notices on columns that are set aside, and those on gap codes."""
 
     def read(name: str) -> tuple[str, Column | None, list[Notice]]:
-        cells, settings = series[name], schema.column(name)
+        cells, settings = frame[name], schema.column(name)
         if is_date(cells):
             return "date", None, []
         if settings.role != "finding" and all_different(cells):
@@ -177,12 +181,11 @@ def find_groups(
     frame: pd.DataFrame, schema: Schema, rows: NDArray[np.intp], y: NDArray[np.uint8], target: str
 ) -> Column | None:
     """The column that groups these rows, in a table that is only tested on: as chosen, or the patient."""
-    series = {str(name): column for name, column in frame.items()}
     if schema.group is not None:
-        return read_column(series[schema.group], schema.column(schema.group)).take(rows)
+        return read_column(frame[schema.group], schema.column(schema.group)).take(rows)
     if schema.independent_rows:
         return None
     findings, identifiers, _, _ = _read_columns(
-        series, [n for n in series if n != target], schema, rows, SILENT
+        frame, [n for n in frame.columns.tolist() if n != target], schema, rows, SILENT
     )
     return find_patient(identifiers, findings, y)

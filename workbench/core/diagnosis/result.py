@@ -1,5 +1,6 @@
 """The result of diagnosing one case."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -53,15 +54,30 @@ class Diagnosis:
         """Whether the model holds the finding's values. If not, a weight of 0 says nothing of the finding."""
         return self.model.findings[self.model.index[finding]].usable
 
-    def marginals(self) -> dict[str, Floats]:
+    def marginals(self) -> Mapping[str, Floats]:
         """For each variable, the probability of each of its states."""
-        shares = {
-            f.name: self.preposterior.marginal[self.preposterior.states(c)]
-            for c, f in enumerate(self.model.findings)
-        }
-        return shares | {self.model.outcome.name: np.array(list(self.probabilities.values()))}
+        return _Marginals(self)
 
     @property
     def useful_tests(self) -> list[NextTest]:
         """The next tests that could move the answer, best first."""
         return [test for test in self.next_tests if test.information]
+
+
+@dataclass(frozen=True, eq=False)
+class _Marginals(Mapping[str, Floats]):
+    """Each is looked up when it is asked for, since a model may have 20,000 findings."""
+
+    diagnosis: Diagnosis
+
+    def __getitem__(self, name: str) -> Floats:
+        model, preposterior = self.diagnosis.model, self.diagnosis.preposterior
+        if name == model.outcome.name:
+            return np.array(list(self.diagnosis.probabilities.values()))
+        return preposterior.marginal[preposterior.states(model.index[name])]
+
+    def __iter__(self) -> Iterator[str]:
+        return (each.name for each in (*self.diagnosis.model.findings, self.diagnosis.model.outcome))
+
+    def __len__(self) -> int:
+        return len(self.diagnosis.model.findings) + 1

@@ -40,11 +40,11 @@ class Graph:
     @cached_property
     def neighbours(self) -> dict[str, list[str]]:
         """For each node, those it is linked with, strongest first."""
-        found: dict[str, list[str]] = {name: [] for name in self.variables}
+        found: dict[str, list[str]] = {}
         for link in self.links:
-            found[link.parent].append(link.child)
-            found[link.child].append(link.parent)
-        return {name: list(dict.fromkeys(others)) for name, others in found.items()}
+            found.setdefault(link.parent, []).append(link.child)
+            found.setdefault(link.child, []).append(link.parent)
+        return {name: list(dict.fromkeys(found[name])) if name in found else [] for name in self.variables}
 
     @cached_property
     def blanket(self) -> list[str]:

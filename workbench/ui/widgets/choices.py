@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -103,6 +103,8 @@ class Picker(QComboBox):
         self.setItemDelegate(QStyledItemDelegate(self))
         if isinstance(view := self.view(), QListView):
             view.setUniformItemSizes(True)  # or it measures each of a wide table's columns
+        self._texts = QStringListModel(self)  # the usual model makes an object of each choice
+        self.setModel(self._texts)
         self.values: list[Any] = []
         self.set_choices(choices)
         self.activated.connect(lambda index: self.chosen.emit(self.values[index]))
@@ -114,8 +116,8 @@ class Picker(QComboBox):
     def set_choices(self, choices: Choices) -> None:
         listed = list(choices)
         self.values = [value for value, _ in listed]
-        self.clear()
-        self.addItems([text for _, text in listed])
+        self._texts.setStringList([text for _, text in listed])
+        self.setCurrentIndex(0 if listed and not self.placeholderText() else -1)
 
     def set_value(self, value: Any) -> None:
         self.setCurrentIndex(self.values.index(value) if value in self.values else -1)

@@ -23,7 +23,7 @@ from workbench.ui.widgets.text import tooltip
 
 BLOCK = 64
 MOST_COPIED = 2_000_000  # cells
-MEASURED_COLUMNS = 60
+MEASURED_COLUMNS = 40
 GAP = "·"
 _DISPLAY, _COLOR, _ALIGNMENT, _TIP = map(
     int, (Role.DisplayRole, Role.ForegroundRole, Role.TextAlignmentRole, Role.ToolTipRole)

@@ -44,7 +44,6 @@ class FindingsForm(Card):
         self._used: list[str] = []
         self._unused: list[str] = []
         self._keys: dict[str, str] = {}
-        self._titles: dict[str, str] = {}
         self.search.textChanged.connect(lambda: self._list(to_top=True))
         self.search.returnPressed.connect(self._to_best)
         self.scope.chosen.connect(lambda: self._list(to_top=True))
@@ -107,11 +106,10 @@ class FindingsForm(Card):
 
     def _set_model(self) -> None:
         about, self._used = self.session.baseline, self.session.used
-        findings, used = list(self.session.inputs.values()) if about else [], set(self._used)
+        used = set(self._used)
         unused = (about.findings[column].name for column in about.unused) if about else ()
         self._unused = [name for name in unused if name not in used]
-        self._keys = {f.name: _search_key(f"{f.display_name} {f.name}") for f in findings}
-        self._titles = {f.name: _search_key(f.display_name) for f in findings}
+        self._keys = {}
         self.fields.set_items([], rebuild=True)
         self._list()
         self._count()
@@ -145,13 +143,18 @@ class FindingsForm(Card):
             names = [name for name in names if name in self.session.patient.values]
         if not words:
             return names
-        found = [name for name in names if all(word in self._keys[name] for word in words)]
+        if not self._keys:  # only now, as a model may have 20,000 findings
+            self._keys = {
+                f.name: _search_key(f"{f.display_name} {f.name}") for f in self.session.inputs.values()
+            }
+        found = [name for name in names if all(word in self._keys.get(name, "") for word in words)]
         return sorted(found, key=partial(self._distance, " ".join(words)))
 
     def _distance(self, phrase: str, name: str) -> int:
         """How a finding fits the search: 0 exactly, 1 at its start, 2 at a word's start, 3 elsewhere."""
         key = self._keys[name]
-        exact = phrase in (_search_key(name), self._titles[name])
+        texts = (name, self.session.inputs[name].display_name) if f" {phrase} " in f" {key} " else ()
+        exact = phrase in map(_search_key, texts)
         return [exact, key.startswith(phrase), f" {phrase}" in key, True].index(True)
 
     def _to_first(self) -> None:

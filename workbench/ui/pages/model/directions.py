@@ -37,9 +37,9 @@ class Directions(QWidget):
         cohort = self.state.fit.cohort
         whose = f" of '{shortened(cohort.positive, 30)}'" if cohort and cohort.n_classes > 2 else ""
         self._about.setText(f"Hold a curve so that the risk{whose} only rises, or only falls.")
-        titles = {finding.name: finding.display_name for finding in model.findings} if model else {}
         curves = model.score.curves[:_MOST] if model and model.score else ()
         names = {curve.finding for curve in curves if curve.knots} | held.keys()
+        titles = {f.name: f.display_name for f in model.findings if f.name in names} if model else {}
         # In the table's order, so that rows do not trade places under the pointer.
         ordered = [name for name in {**titles, **held} if name in names]
         if ordered != list(self.controls):

@@ -9,6 +9,7 @@ from workbench.core.data.variable import Variable
 from workbench.core.learning.settings import Settings
 from workbench.core.learning.trace import SearchTrace
 from workbench.core.model.graph import Graph, Link, member_graph, model_graph
+from workbench.core.model.inference.engine import log_priors
 from workbench.core.model.model import Member, Model
 from workbench.core.progress import Progress
 from workbench.ui.pages.model.knowledge import card_settings
@@ -62,6 +63,8 @@ def prepare(fit: Fit, number: int | None, last: Shown | None, progress: Progress
     model, trace = fit.learned.model, fit.learned.trace
     number = 0 if len(model.members) == 1 else number if (number or 0) < len(model.members) else None
     graph = model_graph(model, progress) if number is None else member_graph(model, model.members[number])
+    if model.score:
+        log_priors(model)  # the curves need the engine, which is slow to build for a wide table
     has_skeleton = isinstance(trace, SearchTrace) and model.card.learner == "ccbn"
     shown = Shown(fit, number, graph, None, _before(fit, number, last))
     return replace(shown, skeleton=_skeleton(shown)) if has_skeleton else shown
