@@ -55,7 +55,10 @@ def text_of(path):
             return "".join(
                 archive.read(name).decode() for name in archive.namelist() if name.endswith(".xml")
             )
-    return re.sub(r"base64,[\w+/=]+|<svg.*?</svg>", "", path.read_text("utf-8"), flags=re.S)
+    # Encoded numbers and hashes can spell a mark by chance.
+    return re.sub(
+        r"(base64,|sha256-| \d )[A-Za-z\d+/=]{8,}|<svg.*?</svg>", "", path.read_text("utf-8"), flags=re.S
+    )
 
 
 def found_in(folder):

@@ -143,13 +143,17 @@ class Measure:
 
     def conversions(self) -> dict[str, tuple[float, float]]:
         """For the `unit_key` of each common unit that converts, the factor and then the offset to apply."""
-        lines = {unit: self._line(unit) for unit in (unit_key(self.own_unit), *_common_units())}
-        return {unit: line for unit, line in lines.items() if line} if self.own_unit else {}
+        if not (own := unit_key(self.own_unit)):
+            return {}
+        substance = _substance(self.name, self.title)
+        lines = {unit: _line(unit_key(unit), own, substance) for unit in (own, *_common_units())}
+        return {unit: line for unit, line in lines.items() if line}
 
     def _line(self, unit: str) -> tuple[float, float] | None:
         return _line(unit_key(unit), unit_key(self.own_unit), _substance(self.name, self.title))
 
 
+@lru_cache(4096)
 def unit_key(unit: str) -> str:
     """The form that a unit's spellings share: `x10⁹/L` gives `10^9/l`, and `µmol per L` gives `umol/l`."""
     key = unit.lower().replace(" per ", "/")

@@ -53,9 +53,13 @@ def standardise(
     x = np.column_stack([own, *others, np.ones(len(y))])
     ridge = np.r_[np.full(x.shape[1] - 1, _RIDGE), 1e-6]
     beta = np.zeros(x.shape[1])
+    beta[-1] = logit((mass @ y + 0.5) / (mass.sum() + 1))
     for _ in range(50):
         fitted = expit(x @ beta)
-        inverse = np.linalg.inv((x.T * (mass * fitted * (1 - fitted))) @ x + np.diag(ridge))
+        scaled = (
+            x * np.sqrt(mass * fitted * (1 - fitted))[:, None]
+        )  # a matrix times itself takes half the time
+        inverse = np.linalg.inv(scaled.T @ scaled + np.diag(ridge))
         step = inverse @ (x.T @ (mass * (y - fitted)) - ridge * beta)
         beta += step / max(1, np.abs(step).max() / 2)
         if np.abs(step).max() < 1e-6:
@@ -68,7 +72,7 @@ def standardise(
         each = expit(x @ beta)
         risks.append(risk := np.average(each, weights=mass))
         slopes.append((mass * each * (1 - each)) @ x / (mass.sum() * risk * (1 - risk)))
-    influence = scores @ inverse @ np.transpose(slopes)
+    influence = scores @ (inverse @ np.transpose(slopes))
     if sample.groups is not None and np.ptp(sample.groups) > 0:
         group = np.unique(sample.groups, return_inverse=True)[1]
         influence = np.column_stack([np.bincount(group, each) for each in influence.T])
