@@ -36,9 +36,11 @@ _MOST_EXCLUDED = 50  # that are read in search of the patient
 
 def prepare(frame: pd.DataFrame, schema: Schema, table_hash: str = "", progress: Progress = SILENT) -> Cohort:
     """Filter the rows, clean the columns, and take the safe readings. The frame has its derived columns."""
+    progress()
     _check_names(frame, schema)
     assert schema.target is not None
     target = read_outcome(frame[schema.target], schema.column(schema.target))
+    progress()
     flow = filtered(frame, schema)
     unknown = flow.kept & target.gaps
     flow.exclude(unknown, f"No '{schema.target}' recorded")
@@ -50,7 +52,9 @@ def prepare(frame: pd.DataFrame, schema: Schema, table_hash: str = "", progress:
     target = with_private_spellings(target, frame[schema.target], schema.min_patients)
     outcome, y, notices = outcome_variable(target.take(told) if flow.steps else target)
     outcome = replace(outcome, horizon=horizon or UNSET)
+    progress()
     notices += [*weighed.notices, *weight_offers(frame, schema, weighed.count)]
+    progress()
     names = [name for name in frame.columns.tolist() if name not in (schema.target, weighed.count)]
     findings, identifiers, aside, remarks = _read_columns(frame, names, schema, rows, progress.part(0, 0.6))
     group = schema.group

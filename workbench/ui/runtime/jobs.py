@@ -2,12 +2,13 @@
 
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from workbench.core.errors import Cancelled, WorkbenchError
 from workbench.core.memory import OUT_OF_MEMORY, ran_out
@@ -15,6 +16,7 @@ from workbench.core.progress import Progress
 from workbench.ui.runtime.garbage import Collector
 
 UNEXPECTED = "This stopped on an unexpected error."
+_PULSE, _LATE, _GIVEN_UP = 0.01, 0.02, 0.15  # seconds
 
 
 @dataclass(eq=False)
@@ -70,6 +72,9 @@ class Jobs(QObject):
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._collector = Collector(self, lambda: self.idle)
+        self._beat = 0.0  # when the window's thread last had a turn
+        self._pulse = QTimer(self, interval=round(1000 * _PULSE))
+        self._pulse.timeout.connect(self._feel_pulse)
 
     def start(
         self,
@@ -140,6 +145,7 @@ class Jobs(QObject):
         for _, thread in self._threads.values():
             _join(thread)
         self._threads.clear()
+        self._pulse.stop()
         self._collector.close()
 
     def _launch(self, owner: Hashable) -> None:
@@ -147,16 +153,30 @@ class Jobs(QObject):
             job = self._wanted[owner]
             thread = threading.Thread(target=self._run, args=(job,), name="workbench-job")
             self._threads[owner] = job, thread
+            if not self._pulse.isActive():
+                self._beat = time.monotonic()
+                self._pulse.start()
             try:
                 thread.start()
             except (RuntimeError, MemoryError) as error:  # there is no room for its stack
                 job.error = error
                 self._ended.emit(job)
 
+    def _feel_pulse(self) -> None:
+        self._beat = time.monotonic()
+        if not self._threads:
+            self._pulse.stop()
+
     def _run(self, job: Job) -> None:
+        def listen(share: float | None, stage: str) -> None:
+            job.listen(share, stage)
+            # Work that drops and retakes the GIL for each of many short columns starves the window of it.
+            while _LATE < time.monotonic() - self._beat < _GIVEN_UP:
+                time.sleep(0.002)
+
         post = [lambda value: self._posted.emit(job, _Box(value))] if job.partial else []
         try:
-            job.result = job.work(Progress(job.listen), *post)
+            job.result = job.work(Progress(listen), *post)
         except BaseException as error:
             job.error = error
             traceback.clear_frames(error.__traceback__)  # free what the work held, which may be all there is
