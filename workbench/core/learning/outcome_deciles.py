@@ -32,7 +32,7 @@ def with_outcome_deciles(model: Model, cohort: Cohort) -> Model:
         places = np.minimum(len(rows) - known + (known * DECILES).astype(int), len(rows) - 1)
         picked = np.take_along_axis(codes, places, axis=1)
         for place in np.flatnonzero(known >= _FEWEST):
-            own[place] = columns[place].levels[picked[place]]  # type: ignore[index]
+            own[place] = np.asarray(columns[place].levels)[picked[place]]
     ends = np.stack([np.fmin.reduce(deciles), np.fmax.reduce(deciles)], axis=1)
     found = {
         column.name: tuple(tuple(float(f"{value:.2g}") for value in end) for end in own.tolist())
