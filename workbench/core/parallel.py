@@ -4,8 +4,10 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from typing import TypeVar
 
+from workbench.core.blas import one_blas_thread
 from workbench.core.errors import WorkbenchError
 from workbench.core.memory import check_room
 from workbench.core.progress import SILENT, Progress
@@ -42,14 +44,14 @@ def parallel_map(
     pool = ThreadPoolExecutor(workers, "workbench", _mark_worker) if workers > 1 else None
     results: list[Result] = []
     every = 1 if spread else 1 + len(items) // 1000  # for a short column, a report costs as much as the work
-    try:
+    with ExitStack() as stack:
+        if pool:
+            stack.enter_context(one_blas_thread())
+            stack.callback(pool.shutdown, cancel_futures=True)
         for result in pool.map(checked, items) if pool else map(work, items):
             results.append(result)
             if len(results) % every == 0 or len(results) == len(items):
                 progress(len(results) / len(items))
-    finally:
-        if pool:
-            pool.shutdown(cancel_futures=True)
     return results
 
 

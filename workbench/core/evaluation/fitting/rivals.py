@@ -18,9 +18,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
-from threadpoolctl import threadpool_limits
 
 from workbench.core.arrays import Floats, Mask
+from workbench.core.blas import one_blas_thread
 from workbench.core.data.coding import kept_labels
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
@@ -44,7 +44,7 @@ TUNING_ROWS = 15_000  # enough to tune on; the chosen value is then fitted to ev
 def steady() -> ExitStack:
     """A context with no solver warnings and one thread for linear algebra, so that sums never vary."""
     stack = ExitStack()
-    stack.enter_context(threadpool_limits(1, user_api="blas"))
+    stack.enter_context(one_blas_thread())
     stack.enter_context(warnings.catch_warnings())
     warnings.filterwarnings("ignore", category=ConvergenceWarning)
     warnings.filterwarnings("ignore", message="The number of unique classes")

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from workbench.core.arrays import Floats
+from workbench.core.blas import one_blas_thread
 from workbench.core.data.coding import fit_variable
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
@@ -32,6 +33,7 @@ _ENOUGH_ROWS = 250_000  # to pick findings and pairs on; their points are then f
 _FAR_BEHIND = 100.0  # nats of training loss, past which a size's last few no longer matter
 
 
+@one_blas_thread()
 def learn_score(
     training: Training, settings: ScoreSettings, progress: Progress
 ) -> tuple[tuple[Variable, ...], Structure]:
@@ -98,6 +100,7 @@ def full_scores(cohort: Cohort, kept: tuple[str, ...]) -> Callable[[Cohort, Prog
     task = _Task(cohort, ScoreSettings(kept=kept))
     effect, before = design_effect(task.terms(cohort), cohort), np.log(cohort.effective_shares)
 
+    @one_blas_thread()
     def learn(rows: Cohort, progress: Progress) -> Member:
         points = _blended(task.fit(task.terms(rows), rows, effect, progress), USUAL_BLEND, before)
         return as_network(points, cohort, rows, (), progress)[0]
