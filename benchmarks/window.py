@@ -95,6 +95,7 @@ def steps(window, table: Path, wide: Path) -> Iterator[Step]:
     from workbench.ui.pages.data.changes import with_outcome
 
     state = window.state
+    window.saver.may_discard = lambda *_, **__: True  # or a dialog would wait for an answer
     yield "Load the libraries and kernels", lambda: None
     yield "Open a sample", window.pages["start"].samples["Hypertension"].click
     for page in ("model", "tune", "validate", "diagnose", "start"):
@@ -112,7 +113,6 @@ def steps(window, table: Path, wide: Path) -> Iterator[Step]:
         )
         for page in ("model", "tune", "validate", "diagnose", "data"):
             yield f"Show {page.title()}", lambda page=page: window.go_to(page)
-    yield "Forget its changes", state.study.undo.setClean
     yield "Open the large table", lambda: window.opener.open(table)
     yield (
         "Choose its outcome",
