@@ -61,6 +61,13 @@ def test_a_large_tables_network_is_believed_only_as_far_as_new_patients_bear_out
         assert chances.std() < 0.005
 
 
+def test_many_rows_of_a_few_patients_are_no_large_table():
+    rng, patients = np.random.default_rng(0), np.arange(2400) // 60
+    X = rng.integers(2, size=(40, 100))[patients] ^ (rng.random((2400, 100)) < 0.1)
+    learner = CCBN(lookahead=1, restarts=1).fit(X, patients % 2, groups=patients)
+    assert learner.predict_proba(rng.integers(2, size=(500, 100)))[:, 1].std() < 0.05
+
+
 def test_calibrating_behind_the_structure_gives_the_same_model():
     frame, settings = linked_table(1, 300, 8), CCBNSettings()
     training = training_of(frame)

@@ -132,7 +132,7 @@ def _calibration(training: Training, learned: Learned, settings: Settings, progr
     cohort, model, splits = training.cohort, learned.model, training.splits(settings.random_state)
     if isinstance(learned.trace, SearchTrace):
         settings = settings.change(delta=learned.trace.delta)
-        if cohort.patients >= _MANY_PATIENTS:
+        if cohort.patients >= _MANY_PATIENTS and cohort.groups is None:  # chance counts groups, not rows
             enough = 1 + np.searchsorted(np.cumsum([len(split.held) for split in splits]), _MANY_PATIENTS)
             quick = _cross_fit(
                 training, splits[:enough], partial(_recounted, model), settings, progress.mute()
@@ -179,11 +179,8 @@ def _choose_delta(training: Training, settings: CCBNSettings, progress: Progress
     losses, splits = [], training.splits(settings.random_state)
     for turn, delta in enumerate(deltas):
         part = progress.part(turn / len(deltas), (turn + 1) / len(deltas))
-        losses.append(
-            _cross_fit(
-                training, splits, partial(_relearned, settings.change(delta=delta)), settings, part
-            ).loss
-        )
+        relearned = partial(_relearned, settings.change(delta=delta))
+        losses.append(_cross_fit(training, splits, relearned, settings, part).loss)
     return deltas[int(np.argmin(np.round(losses, 6)))]
 
 

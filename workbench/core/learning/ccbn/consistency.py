@@ -87,11 +87,8 @@ def _eliminate(coded: Coded, delta: float, kept: list[int], progress: Progress) 
     protected = np.zeros((n, n), bool)
     protected[coded.outcome, kept] = True
 
-    verdicts, count, depth = (
-        _Verdicts(protected, candidates, contribution),
-        len(rows.weights),
-        n.bit_length() + 1,
-    )
+    verdicts = _Verdicts(protected, candidates, contribution)
+    count, depth = len(rows.weights), n.bit_length() + 1
     spread = rows.codes.size > 50_000
     stride = -(-n // (4 * worker_count())) if spread else n
 
