@@ -34,6 +34,8 @@ COMMANDS = [
     *(f"diagnose {learner}.bnmodel age=63 sex=male" for learner in LEARNERS),
     f"evaluate {HEART} --learner ccbn --learner logistic --learner forest --folds 2 --report report.pdf",
     "learn visits.csv --target ill --group patient --learner committee -o visits.bnmodel",
+    f"learn {HEART} --criterion bdeu -o equivalent.bnmodel",
+    "learn visits.csv --target ward -o wards.bnmodel",
     "predict visits.bnmodel visits.csv -o scored.xlsx",
     "inspect scored.xlsx",
     "show ccbn.bnmodel --figure network.svg",
