@@ -10,7 +10,7 @@ from tests.core.evaluation.patients import ILL, QUICK, patients
 from workbench.core.data.preparation import prepare
 from workbench.core.data.weights import Weights
 from workbench.core.evaluation.fitting.candidates import candidate
-from workbench.core.evaluation.fitting.rivals import Rivals, steady
+from workbench.core.evaluation.fitting.rivals import Rivals, without_warnings
 from workbench.core.evaluation.fitting.runner import Plan
 from workbench.core.evaluation.metrics.curves import Curves
 from workbench.core.evaluation.metrics.estimates import measure
@@ -80,6 +80,6 @@ def test_a_rival_learns_the_weighted_prevalence(name):
     plain = prepare(patients(900), ILL)
     cohort = plain.weighed(np.arange(900), Weights(np.ones(900, np.int64), np.where(plain.y, 1.0, 6.0)))
     train, test = cohort.take(np.arange(300)), cohort.take(np.arange(300, 900))
-    with steady():
+    with without_warnings():
         found = Rivals(train, test, SILENT).predict(name)[:, 1]
     assert np.average(found, weights=test.weights.mass) == pytest.approx(train.outcome.shares[1], abs=0.04)

@@ -20,7 +20,6 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 from workbench.core.arrays import Floats, Mask
-from workbench.core.blas import one_blas_thread
 from workbench.core.data.coding import kept_labels
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.column import Column
@@ -41,10 +40,9 @@ INNER_FOLDS = 3
 TUNING_ROWS = 15_000  # enough to tune on; the chosen value is then fitted to every training row
 
 
-def steady() -> ExitStack:
-    """A context with no solver warnings and one thread for linear algebra, so that sums never vary."""
+def without_warnings() -> ExitStack:
+    """A context in which the solvers give no warnings."""
     stack = ExitStack()
-    stack.enter_context(one_blas_thread())
     stack.enter_context(warnings.catch_warnings())
     warnings.filterwarnings("ignore", category=ConvergenceWarning)
     warnings.filterwarnings("ignore", message="The number of unique classes")

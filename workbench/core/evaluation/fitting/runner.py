@@ -11,6 +11,7 @@ from types import ModuleType
 import numpy as np
 
 from workbench.core.arrays import Floats
+from workbench.core.blas import one_blas_thread
 from workbench.core.data.cohort import Cohort
 from workbench.core.data.counted_rows import merge_counts, split_counts
 from workbench.core.errors import WorkbenchError
@@ -140,7 +141,7 @@ def run_folds(
             keep(result)
             count(len(candidates))
     else:
-        with _steady(candidates):
+        with _without_warnings(candidates):
             quiet = progress.mute()
             parallel_map(lambda task: keep(_fit_fold(candidates, cohort, *task, quiet, count)), tasks, quiet)
     return found
@@ -170,6 +171,7 @@ def _blank(cohort: Cohort, folds: Integers, plan: Plan) -> Predictions:
     )
 
 
+@one_blas_thread()
 def _fit_fold(
     candidates: Sequence[Candidate],
     cohort: Cohort,
@@ -208,13 +210,15 @@ def _fit_network(
 def _fit_fold_remotely(
     candidates: Sequence[Candidate], cohort: Cohort, repeat: int, fold: int, rows: Integers
 ) -> FoldResult:
-    _steady(candidates)  # never closed: the worker's other threads are in folds too
+    _without_warnings(candidates)  # never closed: the worker's other threads are in folds too
     return _fit_fold(candidates, cohort, repeat, fold, rows)
 
 
-def _steady(candidates: Sequence[Candidate]) -> ExitStack:
-    """A context that keeps scikit-learn quiet and repeatable, if any candidate needs it."""
-    return _rivals().steady() if any(entry.settings is None for entry in candidates) else ExitStack()
+def _without_warnings(candidates: Sequence[Candidate]) -> ExitStack:
+    """A context that keeps scikit-learn quiet, if any candidate needs it."""
+    return (
+        _rivals().without_warnings() if any(entry.settings is None for entry in candidates) else ExitStack()
+    )
 
 
 def _rivals() -> ModuleType:
