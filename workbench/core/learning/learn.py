@@ -57,10 +57,17 @@ _NO_SIGNAL = Doubt(
 _DELTAS = (0.0, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03)
 
 
-def learn(training: Training, settings: Settings, progress: Progress = SILENT) -> Learned:
-    """A model learned from the cohort, calibrated unless the settings say not."""
+def learn(
+    training: Training,
+    settings: Settings,
+    progress: Progress = SILENT,
+    on_draft: Callable[[Learned], object] | None = None,
+) -> Learned:
+    """A model learned from the cohort, calibrated unless the settings say not. `on_draft` gets it before."""
     share = 0.4 if settings.calibrate and not isinstance(settings, CommitteeSettings | ScoreSettings) else 1
     learned = learn_structure(training, settings, progress.part(0, share))
+    if on_draft and settings.calibrate:
+        on_draft(learned)
     return calibrate(training, learned, settings, progress.part(share, 1))
 
 

@@ -74,13 +74,15 @@ class Evaluation:
         """Write a report, as .html, .pdf or .docx. Pass the validated `model` if it is at hand."""
         from workbench.core.report.validation.report import save_report  # loads matplotlib
 
-        shown: dict[str, Any] = {
-            "breakdowns": self.breakdowns,
-            "risk_factors": risk_factors,
-            "cluster": cluster,
-        }
         save_report(
-            self.validation, path, progress, model=model or self.learned, external=self.external, **shown
+            self.validation,
+            path,
+            progress,
+            model=model or self.learned,
+            breakdowns=self.breakdowns,
+            external=self.external,
+            risk_factors=risk_factors,
+            cluster=cluster,
         )
 
 

@@ -59,10 +59,6 @@ def learn(
     training: Training, settings: Settings, progress: Progress, post: Callable[[Learned], None]
 ) -> Learned:
     """Return the learned model. Its structure is posted first, if calibration is still to come."""
-    from workbench.core.learning.learn import calibrate, learn_structure
+    from workbench.core.learning.learn import learn
 
-    share = 0.3 if settings.calibrate else 1
-    learned = learn_structure(training, settings, progress.part(0, share))
-    if settings.calibrate:
-        post(learned)
-    return calibrate(training, learned, settings, progress.part(share, 1, "Calibrating"))
+    return learn(training, settings, progress, on_draft=post)

@@ -118,20 +118,11 @@ def _ranks(uncertainty: Floats) -> Ints:
 def _distinct_rows(coded: Coded) -> _Rows:
     codes = coded.data.codes
     salts = np.random.default_rng(0).integers(0, 2**64, len(codes), np.uint64) | 1
-    kinds = pd.factorize(_row_keys(codes, salts))[0]
+    kinds = pd.factorize(np.einsum("v,vr->r", salts, codes))[0]
     example = np.empty(kinds.max() + 1, np.intp)
     example[kinds] = np.arange(len(kinds))
     weights = np.bincount(kinds, None if coded.weights is None else coded.data.weights).astype(np.int32)
     return _Rows(codes.take(example, axis=1), weights, salts, int(weights.sum()))
-
-
-@kernel
-def _row_keys(codes: NDArray[np.uint8], salts: Hashes) -> Hashes:
-    keys = np.zeros(codes.shape[1], np.uint64)
-    for variable in range(len(codes)):
-        for row in range(len(keys)):
-            keys[row] += salts[variable] * codes[variable, row]
-    return keys
 
 
 @kernel

@@ -87,7 +87,7 @@ class Posterior:
         owners = np.repeat(np.arange(len(bases)), [len(each) for each in shapes])
         every, loadings = np.concatenate(shapes), class_loadings(classes)
         weights = np.zeros((len(every), len(loadings)))
-        before = np.log(np.bincount(design.y, design.weights, classes) + 0.5)
+        before = _log_counts(design, classes)
         weights[0] = (before - before.mean()) @ np.linalg.pinv(loadings)
         variances = _starting_variances(len(bases) - 1)[every]
         basis = _block_diagonal(bases)
@@ -133,7 +133,7 @@ class Posterior:
     def on(self, design: Design) -> "Posterior":
         """The same model for other rows, whose classes may be in other proportions."""
         classes = self.loadings.shape[1]
-        new, old = (np.log(np.bincount(d.y, d.weights, classes) + 0.5) for d in (design, self.design))
+        new, old = _log_counts(design, classes), _log_counts(self.design, classes)
         weights = self.weights.copy()
         weights[0] += (new - old - (new - old).mean()) @ np.linalg.pinv(self.loadings)
         return replace(self, design=design, weights=weights, information=None)
@@ -355,6 +355,10 @@ class Posterior:
             return variances
         options[scale, dormant[woken - 1]] = _WOKEN
         return options[scale]
+
+
+def _log_counts(design: Design, classes: int) -> Floats:
+    return np.log(np.bincount(design.y, design.weights, classes) + 0.5)
 
 
 def _starting_variances(terms: int) -> Floats:
